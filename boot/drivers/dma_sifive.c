@@ -43,4 +43,4 @@ static tc_dma_state poll(uintptr_t address, unsigned channel)
     return TC_DMA_FAILED;
 }
 
-const tc_dma_driver tc_dma_sifive = {start, poll};
+const tc_dma_driver tc_dma_sifive = {.start = start, .poll = poll};

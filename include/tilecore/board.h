@@ -14,13 +14,27 @@ typedef struct tc_console_driver {
 
 typedef enum tc_dma_state { TC_DMA_DONE, TC_DMA_BUSY, TC_DMA_FAILED } tc_dma_state;
 
-/* A channel has one user, who polls each transfer to its end before starting the next, and does
- * the fences and the cache work. `address` is the board's dma_address. */
+/* `rows` runs of `bytes` each: at least 1 of both, at any alignment. A step is the bytes from one
+ * row's start to the next, and may be negative or zero. Only the source's rows may overlap. */
+typedef struct tc_dma_rows {
+    void *to;
+    const void *from;
+    size_t bytes, rows;
+    ptrdiff_t to_step, from_step;
+} tc_dma_rows;
+
+/* A channel has one user, who polls each transfer to its end, and does the fences and the cache
+ * work for the data. `address` is the board's dma_address. */
 typedef struct tc_dma_driver {
-    /* At least 1 byte, at any alignment. */
+    /* At least 1 byte, at any alignment. The last transfer has been polled to its end. */
     void (*start)(uintptr_t address, unsigned channel, void *to, const void *from, size_t bytes);
-    /* A channel that reports TC_DMA_FAILED has stopped, and is ready for another transfer. */
+    /* The state of the oldest transfer whose end it has not reported. One that is TC_DMA_FAILED has
+     * stopped. The user then polls the rest to their ends, and the channel is ready for more. */
     tc_dma_state (*poll)(uintptr_t address, unsigned channel);
+    /* Optional, and used instead of `start`. Makes one transfer of as many of the first rows as it
+     * can, and returns how many: 0 only if earlier transfers leave no room. Transfers proceed with
+     * no further call, in any order. `*rows` lasts only for the call. */
+    size_t (*append)(uintptr_t address, unsigned channel, const tc_dma_rows *rows);
 } tc_dma_driver;
 
 /* What may differ from one start to the next. A field left zero keeps its default. */

@@ -39,9 +39,11 @@ $(OBJECTS)/%.o: % $(FLAGS_STAMP)
 	$(call compile,$(LIBRARY_CFLAGS))
 $(BOOT_BUILD)/%.o: % $(FLAGS_STAMP)
 	$(call compile,$(LIBRARY_CFLAGS) -DTC_SUPERVISOR=$(if $(filter supervisor,$(BOARD_MODE)),1,0))
-# A port sees only the public headers, and its warnings do not stop it.
+# A port sees only the public headers, and its warnings do not stop it. It may leave out the last
+# members of a driver, which are optional.
 $(BOARD_BUILD)/%.o: % $(FLAGS_STAMP)
-	$(call compile,$(TARGET_CFLAGS) -Wall -Wextra -DTC_BOARD_NAME='"$(BOARD_NAME)"')
+	$(call compile,$(TARGET_CFLAGS) -Wall -Wextra -Wno-missing-field-initializers \
+	    -DTC_BOARD_NAME='"$(BOARD_NAME)"')
 define typed_rule
 $(OBJECTS)/%.$(1).o: % $(FLAGS_STAMP)
 	$$(call compile,$$(LIBRARY_CFLAGS) $(call type_flags,$(1)))

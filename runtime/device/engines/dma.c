@@ -1,10 +1,11 @@
 /* For accelerators: the board's DMA controller moves tiles while the worker computes.
  *
- * A worker's transfers wait in a ring and go in order, one contiguous run at a time. There are no
- * interrupts: each call of the engine ends the run in flight, if it is done, and starts the next.
+ * A worker's copies wait in a ring. There are no interrupts: each call of the engine sends the
+ * driver as many more rows as it takes, and polls only to wait or to make room.
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <tilecore/block.h>
 #include <tilecore/board.h>
 
@@ -14,29 +15,26 @@
 const char tc_engine_name[] = "dma";
 const tc_engine_traits tc_engine = {0};
 
-enum { RING = 8, LEAST_RUN_BYTES = 64 /* the worker moves fewer sooner than it sets up a run */ };
+enum { RING = 64 /* a step's tiles, one of them a padded window in dozens of parts */ };
+/* The worker moves fewer bytes sooner than it sets up a transfer, or a descriptor for a row. */
+enum { LEAST_TRANSFER_BYTES = 64, LEAST_ROW_BYTES = 16 };
 
-typedef struct run {
-    char *to;
-    const char *from;
-    size_t bytes;
-} run;
+typedef struct copy {
+    tc_dma_rows all;
+    size_t sent_rows, arrived_rows;
+    unsigned transfers; /* how many the driver has yet to report */
+    unsigned lane;
+} copy;
 
-static _Thread_local struct {
-    struct pending {
-        tc_transfer rest; /* the rows not yet started */
-        unsigned lane;
-    } ring[RING];
-    unsigned added, finished;
-    run in_flight; /* no bytes if the channel is idle */
-} channel;
+static const tc_board *const board = &tc_this_board;
+static _Thread_local copy ring[RING];
+static _Thread_local unsigned added, sent, finished; /* counts of whole copies */
 
 __attribute__((constructor(101))) static void require_controller(void)
 {
-    if (tc_this_board.dma)
+    if (board->dma)
         return;
-    printf("tilecore: COPY=dma needs a DMA controller, and board %s has none\n",
-           tc_this_board.name);
+    printf("tilecore: COPY=dma needs a DMA controller, and board %s has none\n", board->name);
     exit(1);
 }
 
@@ -46,125 +44,150 @@ static void fence(void)
     __asm__ volatile("fence iorw, iorw" ::: "memory");
 }
 
-/* Has the worker copy the ends of a run that share a cache line with other data, which would be
- * lost when the line is invalidated. Returns the whole lines between. */
-static run without_ragged_ends(run all, size_t line)
+static tc_dma_rows after(tc_dma_rows all, size_t rows)
 {
-    size_t head = -(uintptr_t)all.to & (line - 1);
-    if (head > all.bytes)
-        head = all.bytes;
-    size_t tail = (all.bytes - head) & (line - 1), last = all.bytes - tail;
-    if (head)
-        tc_move_bytes(all.to, all.from, head);
-    if (tail)
-        tc_move_bytes(all.to + last, all.from + last, tail);
-    return (run){all.to + head, all.from + head, last - head};
+    all.to = (char *)all.to + (ptrdiff_t)rows * all.to_step;
+    all.from = (const char *)all.from + (ptrdiff_t)rows * all.from_step;
+    all.rows -= rows;
+    return all;
 }
 
-static void start_run(run next)
+static void prepare(tc_dma_rows next)
 {
-    const tc_board *board = &tc_this_board;
-    size_t line = board->cache_line_bytes;
-    if (line) {
-        next = without_ragged_ends(next, line);
-        if (!next.bytes)
-            return;
+    for (size_t line = board->cache_line_bytes; line && next.rows; next = after(next, 1)) {
         uintptr_t first = (uintptr_t)next.from & -line;
         board->cache_clean(first, next.bytes + (first == (uintptr_t)next.from ? 0 : line));
         /* A dirty line, evicted later, would overwrite what the controller brings. */
         board->cache_invalidate((uintptr_t)next.to, next.bytes);
     }
     fence(); /* The controller must see our stores, and not overtake our loads. */
-    board->dma->start(board->dma_address, tc_this_hart.worker, next.to, next.from, next.bytes);
-    channel.in_flight = next;
 }
 
-static tc_dma_state poll_run(void)
+/* Offers the driver the rows that it has not had, and says whether it took any. */
+static bool send(copy *next)
 {
-    const tc_board *board = &tc_this_board;
-    if (!channel.in_flight.bytes)
-        return TC_DMA_DONE;
+    if (!board->dma->append && ring[finished % RING].transfers)
+        return false;
+    tc_dma_rows rest = after(next->all, next->sent_rows);
+    if (board->dma->append) {
+        rest.rows = board->dma->append(board->dma_address, tc_this_hart.worker, &rest);
+    } else {
+        rest.rows = 1;
+        prepare(rest);
+        board->dma->start(board->dma_address, tc_this_hart.worker, rest.to, rest.from, rest.bytes);
+    }
+    next->sent_rows += rest.rows;
+    next->transfers += rest.rows > 0;
+    sent += next->sent_rows == next->all.rows;
+    return rest.rows > 0;
+}
+
+static tc_dma_state poll(copy *oldest)
+{
     tc_dma_state state = board->dma->poll(board->dma_address, tc_this_hart.worker);
-    if (state == TC_DMA_BUSY)
+    if (state == TC_DMA_BUSY || --oldest->transfers)
         return state;
     fence();                       /* No load of the data may come before the load of the state. */
     if (board->cache_line_bytes) { /* The core may have fetched old lines meanwhile. */
-        board->cache_invalidate((uintptr_t)channel.in_flight.to, channel.in_flight.bytes);
+        for (size_t row = oldest->arrived_rows; row < oldest->sent_rows; row++)
+            board->cache_invalidate((uintptr_t)after(oldest->all, row).to, oldest->all.bytes);
         fence();
     }
-    channel.in_flight.bytes = 0;
+    oldest->arrived_rows = oldest->sent_rows;
     return state;
 }
 
-/* Starts the next run of a transfer, or has the worker move all of one that is too scattered. */
-static void continue_transfer(tc_transfer *rest)
+/* Waits until `count` copies have finished, and sends all that the driver has room for. */
+static void advance(unsigned count)
 {
-    ptrdiff_t size = (ptrdiff_t)rest->element_bytes, row_bytes = (ptrdiff_t)rest->cols * size;
-    bool dense_rows = rest->cols == 1 || (rest->to.col_step == size && rest->from.col_step == size);
-    bool no_gaps = rest->to.row_step == row_bytes && rest->from.row_step == row_bytes;
-    size_t rows = no_gaps ? rest->rows : 1, bytes = rows * (size_t)row_bytes;
-    if (!dense_rows || bytes < LEAST_RUN_BYTES ||
-        tc_this_hart.worker >= tc_this_board.dma_channels) {
-        tc_move(rest);
-        rest->rows = 0;
-        return;
-    }
-    start_run((run){rest->to.start, rest->from.start, bytes});
-    rest->rows -= rows;
-    rest->to.start += rest->to.row_step;
-    rest->from.start += rest->from.row_step;
-}
-
-/* Goes as far as it can without waiting. */
-static void advance(void)
-{
-    while (channel.finished != channel.added) {
-        run last = channel.in_flight;
-        tc_dma_state state = poll_run();
-        if (state == TC_DMA_BUSY)
+    for (;;) {
+        while (sent != added && send(&ring[sent % RING])) {}
+        bool waiting = (int)(count - finished) > 0;
+        if (!waiting && sent == added)
             return;
+        copy *oldest = &ring[finished % RING];
+        const tc_dma_rows *all = &oldest->all;
+        tc_dma_state state = poll(oldest);
         if (state == TC_DMA_FAILED)
             tc_abort(TC_ERROR_COPY, "DMA channel %u failed to copy %zu bytes from %p to %p",
-                     tc_this_hart.worker, last.bytes, (const void *)last.from, (void *)last.to);
-        tc_transfer *rest = &channel.ring[channel.finished % RING].rest;
-        if (rest->rows)
-            continue_transfer(rest);
-        else
-            channel.finished++;
+                     tc_this_hart.worker, all->rows * all->bytes, all->from, all->to);
+        if (state == TC_DMA_BUSY && !waiting)
+            return;
+        finished += oldest->arrived_rows == all->rows;
     }
 }
 
-static void wait_until_finished(unsigned count)
+/* Takes rows that all start at the same place in a cache line. The worker copies the ends that
+ * share a line with other data, which would be lost when the line is invalidated. */
+static void add(tc_walk to, tc_walk from, size_t rows, size_t bytes, unsigned lane)
 {
-    do
-        advance();
-    while ((int)(count - channel.finished) > 0);
+    size_t line = MAX(board->cache_line_bytes, 1), head = -(uintptr_t)to.start & (line - 1);
+    size_t middle = (bytes - head) & -line, tail = bytes - head - middle;
+    if (head)
+        tc_move(&(tc_transfer){to, from, rows, head, 1});
+    to.start += head;
+    from.start += head;
+    tc_dma_rows all = {to.start, from.start, middle, rows, to.row_step, from.row_step};
+    to.start += middle;
+    from.start += middle;
+    if (tail)
+        tc_move(&(tc_transfer){to, from, rows, tail, 1});
+    if (!middle)
+        return;
+    if (board->dma->append) /* Once for all rows, however many offers it takes to send them. */
+        prepare(all);
+    if (added - finished == RING)
+        advance(finished + 1);
+    ring[added++ % RING] = (copy){.all = all, .lane = lane};
+}
+
+/* Rows `first`, `first + period` and so on, as bytes. */
+static tc_walk every(size_t period, size_t first, tc_walk of)
+{
+    return (tc_walk){of.start + (ptrdiff_t)first * of.row_step, (ptrdiff_t)period * of.row_step, 1};
 }
 
 void tc_engine_start(const tc_transfer *transfer, unsigned lane, bool inward)
 {
     (void)inward;
-    if (channel.added - channel.finished == RING)
-        wait_until_finished(channel.finished + 1);
-    channel.ring[channel.added++ % RING] = (struct pending){*transfer, lane};
-    advance();
+    tc_walk to = transfer->to, from = transfer->from;
+    ptrdiff_t size = (ptrdiff_t)transfer->element_bytes, width = (ptrdiff_t)transfer->cols * size;
+    bool adjacent = transfer->cols == 1 || (to.col_step == size && from.col_step == size);
+    size_t rows = to.row_step == width && from.row_step == width ? 1 : transfer->rows;
+    size_t bytes = transfer->rows / rows * (size_t)width, line = MAX(board->cache_line_bytes, 1);
+    bool overlapping = rows > 1 && labs(to.row_step) < width;
+    bool too_short = bytes < MAX(LEAST_ROW_BYTES, line) ||
+                     bytes * (board->dma->append ? rows : 1) < LEAST_TRANSFER_BYTES;
+    if (!adjacent || overlapping || too_short || tc_this_hart.worker >= board->dma_channels) {
+        tc_move(transfer);
+    } else {
+        size_t period = 1; /* Rows this far apart start at the same place in a cache line. */
+        while (period < rows && (period * (size_t)to.row_step & (line - 1)))
+            period *= 2;
+        for (size_t row = 0; row < MIN(period, rows); row++)
+            add(every(period, row, to), every(period, row, from), howmany(rows - row, period),
+                bytes, lane);
+    }
+    advance(finished);
 }
 
 void tc_engine_wait(unsigned lane)
 {
-    unsigned count = channel.added;
-    while (count != channel.finished && channel.ring[(count - 1) % RING].lane != lane)
+    unsigned count = added;
+    while (count != finished && ring[(count - 1) % RING].lane != lane)
         count--;
-    wait_until_finished(count);
+    advance(count);
 }
 
 void tc_engine_wait_all(void)
 {
-    wait_until_finished(channel.added);
+    advance(added);
 }
 
 void tc_engine_abandon(void)
 {
-    while (poll_run() == TC_DMA_BUSY) {}
-    channel.finished = channel.added;
+    for (; finished != added; finished++)
+        while (ring[finished % RING].transfers)
+            poll(&ring[finished % RING]);
+    sent = added;
 }

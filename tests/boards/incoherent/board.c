@@ -84,6 +84,7 @@ const tc_board tc_this_board = {
     .console = &tc_console_16550,
     .console_address = 0x10000000,
     .clint = 0x2000000,
+    /* NOLINTNEXTLINE(clang-diagnostic-missing-field-initializers): as released ports have it */
     .dma = &(const tc_dma_driver){start, poll},
     .dma_address = 1,
     .dma_channels = CHANNELS,
