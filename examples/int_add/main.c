@@ -19,16 +19,22 @@ static tc_status tiling(const tc_call *call, tc_tiling *result)
     return TC_OK;
 }
 
+static void copy_in(tc_queue *in, size_t first, size_t end)
+{
+    for (unsigned port = 0; port < 2 && first < end; port++)
+        tc_queue_load(in, tc_global_slice(tc_input(port), first, MIN(TILE, end - first)));
+}
+
 static void kernel(const tc_block *block)
 {
-    tc_queue *in = tc_queue_create(TC_QUEUE_IN, 2, TILE * sizeof(int32_t));
+    tc_queue *in = tc_queue_create(TC_QUEUE_IN, 4, TILE * sizeof(int32_t));
     tc_queue *out = tc_queue_create(TC_QUEUE_OUT, 2, TILE * sizeof(int32_t));
     tc_range share = tc_block_share(block, tc_input(0).cols);
-    for (size_t done = 0; done < share.count; done += TILE) {
-        size_t first = share.first + done, length = MIN(TILE, share.count - done);
-        tc_global sums = tc_global_slice(tc_output(0), first, length);
-        tc_queue_load(in, tc_global_slice(tc_input(0), first, length));
-        tc_queue_load(in, tc_global_slice(tc_input(1), first, length));
+    size_t end = share.first + share.count;
+    copy_in(in, share.first, end);
+    for (size_t first = share.first; first < end; first += TILE) {
+        copy_in(in, first + TILE, end); /* The next tiles arrive while these are added. */
+        tc_global sums = tc_global_slice(tc_output(0), first, MIN(TILE, end - first));
         tc_tile x = tc_dequeue(in);
         tc_tile y = tc_dequeue(in);
         tc_tile z = tc_queue_alloc_for(out, sums);
