@@ -16,6 +16,7 @@ from tilecore import firmware
 from tilecore.errors import TilecoreError
 
 ECHO = "tests/programs/echo"
+TIMED = "tests/programs/timed"
 # What the self-test is run with, and the workers and engine that it must then find.
 BOARDS = {
     "sifive-u": ({"VLEN": 512, "CPU_OPTIONS": HOSTILE}, 4, "dma"),
@@ -127,6 +128,37 @@ def test_sifive_dma(record_property):
 def test_cache_hooks_are_called_in_order_around_slow_dma(record_property):
     output = run_cases(record_property, BOARD="tests/boards/incoherent", HARTS=3)
     assert int(re.search(r"(\d+) transfers in order", output)[1]) > 100
+
+
+each_timed_board = pytest.mark.parametrize("board", ["timed", "timed-incoherent"])
+
+
+@each_timed_board
+def test_dma_overlaps_compute(record_property, board):
+    variables = {"BOARD": f"tests/boards/{board}", "APP": TIMED, "ARGS": "overlap_"}
+    output = run_cases(record_property, **variables)
+    stalls = re.findall(r".*stalled.*", output)
+    assert len(stalls) == 15
+    assert re.findall(r".*stalled.*", make("run", **variables).stdout) == stalls
+
+
+@each_timed_board
+@pytest.mark.parametrize(
+    "program", [{}, {"APP": TIMED, "ARGS": "copies_"}], ids=["selftest", "copies"]
+)
+def test_dma_that_takes_time_with_a_worker_that_has_no_channel(record_property, board, program):
+    output = run_cases(record_property, BOARD=f"tests/boards/{board}", HARTS=3, **program)
+    transfers = [int(count) for count in re.findall(r"made (\d+) transfers", output)]
+    assert len(transfers) == 2
+    assert min(transfers) > 100
+
+
+def test_a_driver_of_two_functions_builds_without_a_warning(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/boards/incoherent", tmp_path / "board")
+    assert "{start, poll}" in (folder / "board.c").read_text()
+    done = make("image", BOARD=folder, APP=ECHO)
+    assert done.returncode == 0
+    assert "warning" not in done.stdout
 
 
 def test_flash_refuses_a_damaged_image(tmp_path):

@@ -1,0 +1,2 @@
+include tests/boards/timed/board.mk
+BOARD_SOURCES += tests/boards/timed/controller.c
