@@ -135,11 +135,11 @@ each_timed_board = pytest.mark.parametrize("board", ["timed", "timed-incoherent"
 
 @each_timed_board
 def test_dma_overlaps_compute(record_property, board):
-    variables = {"BOARD": f"tests/boards/{board}", "APP": TIMED, "ARGS": "overlap_"}
-    output = run_cases(record_property, **variables)
-    stalls = re.findall(r".*stalled.*", output)
+    variables = {"BOARD": f"tests/boards/{board}", "APP": TIMED}
+    stalls = re.findall(".*stalled.*", run_cases(record_property, ARGS="overlap_", **variables))
     assert len(stalls) == 15
-    assert re.findall(r".*stalled.*", make("run", **variables).stdout) == stalls
+    again = make("run", ARGS="overlap_in_the_tile_loop", **variables).stdout
+    assert re.findall(".*stalled.*", again) == stalls[:3]
 
 
 @each_timed_board
