@@ -48,6 +48,9 @@ typedef struct tc_lock {
 void tc_lock_take(tc_lock *lock);
 void tc_lock_release(tc_lock *lock);
 
+/* The CRC-32 of zlib. It uses no variables, so it works before memory is set up. */
+uint32_t tc_crc32(const void *data, size_t size);
+
 /* For the checker and the profiler. A program that calls none of this links none of it. */
 
 typedef struct tc_bounds {

@@ -4,22 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "boot/machine.h"
+
 /* UTF-8 has no use for these bytes, so frames can share the console with text. */
 enum { START = 0xf5, END = 0xf6, ESCAPE = 0xf7, ESCAPE_FLIP = 0x20 };
 enum { HEADER_BYTES = offsetof(tc_frame, payload), CHECKSUM_BYTES = sizeof(uint32_t) };
 _Static_assert(HEADER_BYTES == 8, "the struct is the layout on the wire");
 
-/* CRC-32, as in zlib. */
 static uint32_t checksum(const tc_frame *frame)
 {
-    const uint8_t *bytes = (const uint8_t *)frame;
-    uint32_t crc = UINT32_MAX;
-    for (size_t i = 0; i < HEADER_BYTES + frame->length; i++) {
-        crc ^= bytes[i];
-        for (int bit = 0; bit < 8; bit++)
-            crc = crc >> 1 ^ (0xedb88320 & -(crc & 1));
-    }
-    return ~crc;
+    return tc_crc32(frame, HEADER_BYTES + frame->length);
 }
 
 static int next_byte(void)

@@ -22,10 +22,8 @@ $(APP_BUILD)/app/%.o: $(APP_DIR)/% $(APP_STAMP)
 $(APP_BUILD)/%.o: % $(APP_STAMP)
 	$(call compile,$(APP_FLAGS))
 
-# For boot/checksum.c. The last 8 bytes from gzip are the CRC-32 of its input, and a length.
-add_checksum = $(TOOL_PREFIX)objcopy -O binary $(1) $(1).bin && \
-    head -c -4 $(1).bin | gzip -1 | tail -c 8 | head -c 4 >$(1).crc && \
-    $(TOOL_PREFIX)objcopy --update-section .checksum=$(1).crc $(1) && rm $(1).bin $(1).crc
+ADD_CHECKSUM = $(if $(BOARD_CHECKSUM),scripts/toolchain.sh require $(PYTHON):python3 && \
+    $(PYTHON) -I scripts/tilecore/checksum.py $(TOOL_PREFIX)objcopy)
 
 # The whole archive is offered so that the registry can hold every operator; the linker then drops
 # all that the program cannot reach.
@@ -38,7 +36,7 @@ $(ELF): $(LINK_INPUTS) $(LIBRARY) $(MEMORY_MAP) linker/sections.ld \
 	$(QUIET)$(TOOL_PREFIX)gcc $(PICOLIBC_FLAGS) $(LINK_FLAGS) $(LINK_INPUTS) \
 	    -Wl,--whole-archive $(LIBRARY) -Wl,--no-whole-archive $(APP_LDFLAGS) -lm -o $@.new
 	$(if $(AFTER_LINK),$(QUIET)$(AFTER_LINK) $@.new)
-	$(if $(BOARD_CHECKSUM),$(QUIET)$(call add_checksum,$@.new))
+	$(if $(ADD_CHECKSUM),$(QUIET)$(ADD_CHECKSUM) $@.new)
 	@mv $@.new $@
 
 -include $(wildcard $(APP_OBJECTS:.o=.d))

@@ -12,7 +12,7 @@ import time
 import pytest
 
 from support import HOSTILE, ROOT, make, run_cases
-from tilecore import firmware
+from tilecore import checksum, firmware
 from tilecore.errors import TilecoreError
 
 ECHO = "tests/programs/echo"
@@ -161,6 +161,11 @@ def test_a_driver_of_two_functions_builds_without_a_warning(tmp_path):
     assert "warning" not in done.stdout
 
 
+def test_a_stored_flash_image_of_version_1():
+    image = bytes.fromhex("6f000000 74696c65636f7265 01000000 0d3bf406")
+    assert checksum.checksum(image) == image[-4:]
+
+
 def test_flash_refuses_a_damaged_image(tmp_path):
     command = firmware.qemu_command({"BOARD": "virt-flash", "APP": ECHO})
     assert "-kernel" not in command
@@ -174,6 +179,7 @@ def test_flash_refuses_a_damaged_image(tmp_path):
         os.truncate(flash, 32 << 20)
         return firmware.run(command, 60)
 
+    assert image[-8:] == b"\1\0\0\0" + checksum.checksum(image)
     assert boot(image) == "end\n"
     # A constant, the first values of the data, the checksum itself, and a write cut short.
     places = image.index(b"[%s]"), len(image) - 12, len(image) - 1

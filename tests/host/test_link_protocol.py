@@ -7,6 +7,7 @@ import select
 import socket
 import subprocess
 import threading
+import time
 import tty
 
 import numpy as np
@@ -50,6 +51,19 @@ def replies_to(session, data):
                 return replies
             replies.append(reply)
     raise AssertionError("the server fell silent")
+
+
+def test_stored_frames_of_version_1(session):
+    """Allocating no bytes, with a sequence number that needs escapes."""
+    request = bytes.fromhex("f50103f7d5f72a0100000000a61840d5f6")
+    reply = bytes.fromhex("f50100f7d5f72a0100000000451fcf5bf6")
+    assert frames.encode(Frame(Command.ALLOCATE, 0x0AF5, numbers(0))) == request
+    assert frames.decode(reply[1:-1]) == Frame(0, 0x0AF5, numbers(0))
+    session.transport.send(request)
+    received, deadline = b"", time.monotonic() + 60
+    while not received.endswith(frames.END) and time.monotonic() < deadline:
+        received += session.transport.receive()
+    assert received == reply
 
 
 GOOD = frames.encode(Frame(Command.ALLOCATE, 1, numbers(64)))

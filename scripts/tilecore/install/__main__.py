@@ -41,6 +41,11 @@ def shell_command(marked: str) -> str:
     return " ".join(map(word, shlex.split(marked)))
 
 
+def finishing(made: dict[str, str]) -> list[str]:
+    """The commands that take a linked ELF, in order."""
+    return [made[name] for name in ("AFTER_LINK", "ADD_CHECKSUM") if made[name]]
+
+
 def fields(made: dict[str, str]) -> dict[str, str]:
     """The values for the templates. Flags that name installed files are the templates' own."""
     project = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -51,14 +56,14 @@ def fields(made: dict[str, str]) -> dict[str, str]:
     linking = [flag for flag in linking if not flag.startswith("-T")]
     # GCC takes picolibc's specs only once, and one command may both compile and link.
     libc = f"-isystem{made['PICOLIBC_DIR']}/include -ftls-model=local-exec"
-    variant = made["AFTER_LINK"].replace("scripts/", '"$scripts"/')
-    after_link = [variant and f'{variant} "$elf"', made["ADD_CHECKSUM"]]
+    finish = " && ".join(f'{step} "$elf"' for step in finishing(made))
+    finish = finish.replace("scripts/", '"$scripts"/')
     return {
         **made,
         "VERSION": project["version"],
         "CFLAGS": " ".join([f"-march={made['ARCH']}", *compiling, libc]),
         "LDFLAGS": " ".join([made["PICOLIBC_FLAGS"], *linking]),
-        "FINISH": " && ".join(filter(None, after_link)) or "# This SDK's images lack nothing.",
+        "FINISH": finish or "# This SDK's images lack nothing.",
         "QEMU_PLAIN": shell_command(made["QEMU_PLAIN"]),
         "QEMU_WITH_ARGS": shell_command(made["QEMU_WITH_ARGS"]),
     }
@@ -77,7 +82,7 @@ def complete_library(library: Path, made: dict[str, str]) -> None:
 
 
 def assemble(root: Path, made: dict[str, str]) -> None:
-    helpers = re.findall(r"scripts/\S+", made["AFTER_LINK"])
+    helpers = re.findall(r"scripts/\S+", " ".join(finishing(made)))
     copies = {
         **{path: path for path in Path("include/tilecore").rglob("*.h")},
         # Not beside the host's own cblas.h, which it would replace or hide.
