@@ -4,6 +4,13 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from perfetto.protos.perfetto.trace.perfetto_trace_pb2 import (
+    Trace,
+    TracePacket,
+    TrackDescriptor,
+    TrackEvent,
+)
+
 from tilecore.profiler.launches import Launch, Span, stage_of
 from tilecore.profiler.log import VERSION, Log
 
@@ -61,50 +68,23 @@ def as_json(by_hart: dict[int, list[Slice]]) -> bytes:
     return json.dumps(trace).encode()
 
 
-# Field numbers and values of Perfetto's perfetto_trace.proto.
-_PACKET = 1
-_TIMESTAMP, _SEQUENCE, _TRACK_EVENT, _TRACK_DESCRIPTOR = 8, 10, 11, 60
-_TRACK_UUID, _TRACK_NAME = 1, 2
-_ANNOTATION, _TYPE, _EVENT_TRACK, _EVENT_NAME = 4, 9, 11, 23
-_ANNOTATION_VALUE, _ANNOTATION_NAME = 3, 10
-_BEGIN, _END = 1, 2
-
-
-def _varint(value: int) -> bytes:
-    return bytes([value]) if value < 128 else bytes([value % 128 + 128]) + _varint(value // 128)
-
-
-def _message(fields: dict[int, int | bytes]) -> bytes:
-    return b"".join(
-        _varint(number * 8) + _varint(value)
-        if isinstance(value, int)
-        else _varint(number * 8 + 2) + _varint(len(value)) + value
-        for number, value in fields.items()
-    )
-
-
-def _packet(fields: dict[int, int | bytes]) -> bytes:
-    return _message({_PACKET: _message({_SEQUENCE: 1, **fields})})
-
-
-def _packets(track: int, slices: list[Slice]) -> Iterator[bytes]:
+def _packets(track: int, slices: list[Slice]) -> Iterator[TracePacket]:
     for name, start, end, moved, inner in slices:
-        begin: dict[int, int | bytes] = {
-            _TYPE: _BEGIN,
-            _EVENT_TRACK: track,
-            _EVENT_NAME: name.encode(),
-        }
+        begin = TrackEvent(type=TrackEvent.TYPE_SLICE_BEGIN, track_uuid=track, name=name)
         if moved:
-            begin[_ANNOTATION] = _message({_ANNOTATION_NAME: b"bytes", _ANNOTATION_VALUE: moved})
-        yield _packet({_TIMESTAMP: start, _TRACK_EVENT: _message(begin)})
+            begin.debug_annotations.add(name="bytes", uint_value=moved)
+        yield TracePacket(timestamp=start, track_event=begin)
         yield from _packets(track, inner)
-        yield _packet({_TIMESTAMP: end, _TRACK_EVENT: _message({_TYPE: _END, _EVENT_TRACK: track})})
+        finish = TrackEvent(type=TrackEvent.TYPE_SLICE_END, track_uuid=track)
+        yield TracePacket(timestamp=end, track_event=finish)
 
 
 def as_protobuf(by_hart: dict[int, list[Slice]]) -> bytes:
     """In Perfetto's own format."""
-    packets = []
+    trace = Trace()
     for hart, slices in by_hart.items():
-        track = _message({_TRACK_UUID: hart + 1, _TRACK_NAME: b"hart %d" % hart})
-        packets += [_packet({_TRACK_DESCRIPTOR: track}), *_packets(hart + 1, slices)]
-    return b"".join(packets)
+        trace.packet.add(track_descriptor=TrackDescriptor(uuid=hart + 1, name=f"hart {hart}"))
+        trace.packet.extend(_packets(hart + 1, slices))
+    for packet in trace.packet:
+        packet.trusted_packet_sequence_id = 1
+    return bytes(trace.SerializeToString())
