@@ -31,7 +31,8 @@ LINK_FLAGS = -march=$(ARCH) -mabi=$(ABI) -nostartfiles -Wl,--defsym=__local_byte
     -T$(MEMORY_MAP) -Tlinker/sections.ld -Wl,--gc-sections,--no-warn-rwx-segments $(LIBC_FLAGS) \
     $(VARIANT_LDFLAGS)
 LINK_INPUTS = $(APP_OBJECTS) $(BOOT_OBJECTS) $(ENGINE_OBJECT)
-$(ELF): $(LINK_INPUTS) $(LIBRARY) $(MEMORY_MAP) linker/sections.ld \
+LINK_TOOLS := $(if $(AFTER_LINK),$(LINK_PACKAGES)/.ready)
+$(ELF): $(LINK_TOOLS) $(LINK_INPUTS) $(LIBRARY) $(MEMORY_MAP) linker/sections.ld \
     $(call stamp,$(ELF).link,$(LINK_FLAGS) $(LINK_INPUTS) $(APP_LDFLAGS))
 	$(QUIET)$(TOOL_PREFIX)gcc $(PICOLIBC_FLAGS) $(LINK_FLAGS) $(LINK_INPUTS) \
 	    -Wl,--whole-archive $(LIBRARY) -Wl,--no-whole-archive $(APP_LDFLAGS) -lm -o $@.new

@@ -50,6 +50,9 @@ $(call require,TOOLCHAIN,gcc clang)
 JOBS ?= $(shell nproc)
 PYTHON ?= python3
 
+# The Python packages for AFTER_LINK. python.mk fetches them.
+LINK_PACKAGES := $(BUILD)/link-packages
+
 # A variant adds to VARIANT (a suffix for folders) with VARIANT_CFLAGS, or, if it only links
 # differently, to LINK_VARIANT. Either may add to VARIANT_LDFLAGS, name a command to run on the
 # linked ELF in AFTER_LINK, and keep sources out of the library with VARIANT_ONLY.

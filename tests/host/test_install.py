@@ -19,6 +19,19 @@ int main(int argc, char **argv)
     return argc == 1;
 }
 """
+FAULTS = """#include <tilecore/tilecore.h>
+#include <tilecore/leak.h>
+volatile int by = 40;
+int main(int argc, char **)
+{
+    if (argc == 1)
+        return 1 << by;
+    tc_context *context;
+    TC_MUST(tc_context_create(&context));
+    tc_leak(context);
+    return tc_context_destroy(context);
+}
+"""
 
 
 def install(**variables):
@@ -60,11 +73,18 @@ def test_make_install_for_a_flash_board(tmp_path):
 
 def test_make_install_of_the_checked_build(tmp_path):
     install(PREFIX=tmp_path / "sdk", CHECK=1)
-    (tmp_path / "main.c").write_text("volatile int by = 40;\nint main(void) {\nreturn 1 << by; }")
-    (tmp_path / "Makefile").write_text("include sdk/share/tilecore/tilecore.mk\n")
-    assert re.search(
-        r"(?s)UBSan: shift.* at +main\.c:3", run("make", "run", cwd=tmp_path, ok=False)
+    sdk = (tmp_path / "sdk").rename(tmp_path / "my sdk")
+    (sdk / "include/tilecore/leak.h").write_text(
+        "static inline void tc_leak(tc_context *c) { static void *p; tc_malloc(c, &p, 1); }"
     )
+    (tmp_path / "main.c").write_text(FAULTS)
+    (tmp_path / "Makefile").write_text("include my\\ sdk/share/tilecore/tilecore.mk\n")
+    user = {"cwd": tmp_path, "ok": False, "PATH": BARE_PATH}
+    assert re.search(r"(?s)UBSan: shift.* at +main\.c:7", run("make", "run", **user))
+    assert re.search(r"(?s)leak.* at +main\.c:10", run("make", "run", "ARGS=leak", **user))
+    finish = sdk / "bin/tilecore-finish"
+    assert "not an image that was built with CHECK=1" in run(finish, "main.c", **user)
+    assert "cannot add the source lines" in run(finish, "build/firmware.bin", **user)
 
 
 def test_a_prefix_that_build_tools_cannot_name(tmp_path):

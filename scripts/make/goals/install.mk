@@ -9,7 +9,7 @@ marked_qemu = $(foreach ELF,/@ELF@,$(foreach FLASH,/@FLASH@,$(foreach VLEN,@VLEN
     $(foreach HARTS,@HARTS@,$(QEMU_COMMAND)))))
 INSTALLED = ABI ARCH BOARD_NAME CHECK COPY HARTS LOCAL_KIB OPTIMIZE TIMEOUT VLEN \
     TOOL_PREFIX PICOLIBC_DIR PICOLIBC_FLAGS TARGET_CFLAGS LINK_FLAGS LIBC_FLAGS MEMORY_MAP AFTER_LINK \
-    LIBRARY BOOT_OBJECTS ENGINE_OBJECT QEMU_FLASH_BYTES ADD_CHECKSUM QEMU_PLAIN QEMU_WITH_ARGS
+    LINK_PACKAGES LIBRARY BOOT_OBJECTS ENGINE_OBJECT QEMU_FLASH_BYTES ADD_CHECKSUM QEMU_PLAIN QEMU_WITH_ARGS
 installed: QEMU_PLAIN = $(if $(QEMU_MACHINE),$(marked_qemu))
 installed: QEMU_WITH_ARGS = $(if $(QEMU_MACHINE),$(foreach ARGS,@ARGS$(comma)@,$(marked_qemu)))
 
@@ -19,7 +19,7 @@ install: ## Install the headers, the library and the files for make, pkg-config 
 	@scripts/toolchain.sh require $(PYTHON):python3
 	@$(LOCKED_MAKE) installed BOARD=$(call quote,$(value BOARD))
 
-installed: $(LIBRARY) $(BOOT_OBJECTS) $(ENGINE_OBJECT)
+installed: $(LINK_TOOLS) $(LIBRARY) $(BOOT_OBJECTS) $(ENGINE_OBJECT)
 	@PYTHONPATH=scripts $(PYTHON) -m tilecore.install -- \
 	    $(call quote,$(value DESTDIR)) $(call quote,$(value PREFIX)) \
 	    $(foreach name,$(INSTALLED),$(call quote,$(name)=$(strip $($(name)))))

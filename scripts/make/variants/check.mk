@@ -26,7 +26,7 @@ VARIANT_CFLAGS += -DTC_CHECK -fno-omit-frame-pointer -fno-optimize-sibling-calls
     $(strip $(INSTRUMENT) $(NO_LINES))
 VARIANT_LDFLAGS += -Wl,--defsym=__watchdog_seconds=$(WATCHDOG)
 AFTER_LINK = scripts/toolchain.sh require $(PYTHON):python3 && \
-    $(PYTHON) -I scripts/tilecore/lines.py $(TOOL_PREFIX)readelf
+    PYTHONPATH=$(LINK_PACKAGES) $(PYTHON) -SP scripts/tilecore/lines.py
 else
 VARIANT_ONLY += runtime/check/%
 endif

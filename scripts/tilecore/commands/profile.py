@@ -102,7 +102,7 @@ def run(options: argparse.Namespace) -> int:
         return 0
 
     settings = _settings(options)
-    readelf, image = firmware.make("profile-tools", settings).splitlines()
+    image = Path(firmware.make("profile-tools", settings).removesuffix("\n"))
     command = firmware.qemu_command(settings)
     with tempfile.TemporaryDirectory() as folder:
         plugin = f"{firmware.plugin('segments')},dir={folder}"
@@ -111,7 +111,6 @@ def run(options: argparse.Namespace) -> int:
             print(f"tilecore: the firmware exited with status {status}", file=sys.stderr)
         events = log.parse(console)
         recorded = _recorded_launches(events)
-        lines = LineTable(readelf, Path(image), firmware.source_root())
-        prices = model.apply(options.core, Path(folder), lines, events, recorded)
+        prices = model.apply(options.core, Path(folder), LineTable(image), events, recorded)
     _show(options.output, events, recorded, prices)
     return int(status != 0)

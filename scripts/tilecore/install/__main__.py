@@ -57,7 +57,7 @@ def fields(made: dict[str, str]) -> dict[str, str]:
     # GCC takes picolibc's specs only once, and one command may both compile and link.
     libc = f"-isystem{made['PICOLIBC_DIR']}/include -ftls-model=local-exec"
     finish = " && ".join(f'{step} "$elf"' for step in finishing(made))
-    finish = finish.replace("scripts/", '"$scripts"/')
+    finish = finish.replace(made["LINK_PACKAGES"], '"$packages"').replace("scripts/", '"$scripts"/')
     return {
         **made,
         "VERSION": project["version"],
@@ -96,6 +96,8 @@ def assemble(root: Path, made: dict[str, str]) -> None:
     for target, source in copies.items():
         (root / target).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, root / target)
+    if made["AFTER_LINK"]:
+        shutil.copytree(made["LINK_PACKAGES"], root / PRIVATE / "packages")
     complete_library(root / "lib/libtilecore.a", made)
 
     values = fields(made)
