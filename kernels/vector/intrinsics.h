@@ -9,4 +9,12 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+/* Repeats a statement for each i below `count`, a constant of 8 at most. Vectors cannot be array
+ * elements, but pointers to them can, and once unrolled those leave the vectors in registers:
+ *
+ *     vint32m4_t s0, s1, *const sum[] = {&s0, &s1};
+ *     UNROLL(i, 2, *sum[i] = __riscv_vadd(*sum[i], bias[i], vl)); */
+#define UNROLL(i, count, ...)                                                                      \
+    _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++)({ __VA_ARGS__; })
+
 #endif

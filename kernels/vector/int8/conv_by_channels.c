@@ -1,15 +1,21 @@
-/* Convolution with output channels in the lanes: a row of weights is a vector, and each input is
- * a scalar. */
+/* Convolution with output channels in the lanes. Each step multiplies a row of weights by one input
+ * from the window of each of several pixels:
+ *
+ *     [ sums of pixel 0 ]  +=  window 0 [k]  *  [ row k of the weights ]
+ *     [ sums of pixel 1 ]  +=  window 1 [k]  *  [ row k of the weights ]  ... */
 #include "kernels/vector/int8/per_channel.h"
 
 #include "kernels/vector/int8/patch.h"
+
+/* Six sums take 24 registers and the weights 3. A group always costs six, so three go singly. */
+enum { MOST_PIXELS = TC_INT8_PIXELS_AT_ONCE, FEWEST_PIXELS = 4 };
 
 /* A window as runs of adjacent bytes, and the way from one output pixel to the next. */
 typedef struct walk {
     size_t run, runs_across, runs_down;
     size_t run_step, row_step;         /* between runs, and between rows of them */
     size_t next_run, next_row_of_runs; /* the same, from the last byte before */
-    size_t paired_weights;             /* the bytes of them that a run covers two steps at a time */
+    size_t paired_weights;             /* the bytes of weights that a run's pairs of steps cover */
     size_t pixel_step, cols;
     ptrdiff_t next_row; /* from one step past a row's last pixel */
 } walk;
@@ -52,56 +58,51 @@ INLINE const int8_t *next_pixel(cursor *at, const walk *way)
     return pixel;
 }
 
-/* Multiplies by the row of weights and the inputs that the last step loaded, and loads the next. */
-#define ADVANCE(i)                                                                                 \
-    a##i = __riscv_vwmacc(a##i, x##i, wide, vl);                                                   \
-    x##i = from##i[ahead];                                                                         \
-    from##i += moved;
-#define STEP(x_ahead, x_moved)                                                                     \
-    {                                                                                              \
-        const ptrdiff_t ahead = (x_ahead), moved = (x_moved);                                      \
-        vint16m2_t wide = __riscv_vsext_vf2(weights, vl);                                          \
-        w += w_pitch;                                                                              \
-        weights = __riscv_vle8_v_i8m1(w, vl);                                                      \
-        SIX(ADVANCE)                                                                               \
-    }
-
-#define JUMP(i)      from##i += (ptrdiff_t)jump;
-#define LAST_STEP(i) a##i = __riscv_vwmacc(a##i, x##i, wide, vl);
-#define LOCATE(i)    const int8_t *from##i = OPAQUE(windows[i]);
-#define START(i)                                                                                   \
-    vint32m4_t a##i = bias;                                                                        \
-    int8_t x##i = *from##i;
-#define RESUME(i)                                                                                  \
-    a##i = __riscv_vadd(                                                                           \
-        a##i, __riscv_vle32_v_i32m4(sums + MIN(i, count - 1) * p->size.outputs, vl), vl);
-#define SUSPEND(i)                                                                                 \
-    if ((i) < 4 || (i) < count)                                                                    \
-        __riscv_vse32(sums + (i) * p->size.outputs, a##i, vl);
-#define STORE(i)                                                                                   \
-    if ((i) < 4 || (i) < count)                                                                    \
-        __riscv_vse8(y, y##i, vl), y += y_pixel;
-
-/* Four to six pixels, from number `pixel`, and `vl` outputs, from number `output`. */
-INLINE void several_pixels(const tc_int8_patch *p, const walk *way, const int8_t *const *windows,
-                           size_t pixel, size_t count, size_t output, size_t vl)
+/* A group of `count` pixels is filled up with copies of its first. `i` is a constant. */
+INLINE bool is_real(size_t i, size_t count)
 {
-    const int8_t *w = p->w + output;
-    const size_t w_pitch = p->w_pitch;
-    SIX(LOCATE)
-    vint32m4_t bias = __builtin_expect(p->resumes, 0) ? __riscv_vmv_v_x_i32m4(0, vl)
-                                                      : __riscv_vle32_v_i32m4(p->bias + output, vl);
+    return i < FEWEST_PIXELS || i < count;
+}
+
+/* What the last step loaded for the next, and from where. */
+typedef struct operands {
+    const int8_t *w, *from[MOST_PIXELS];
+    int8_t x[MOST_PIXELS];
+} operands;
+
+/* Adds one term to each sum, and loads the next: the following row of weights, and the inputs that
+ * lie `ahead` of their pointers. Those then `move`. */
+INLINE void step(vint32m4_t *const sum[], vint8m1_t *weights, operands *in, size_t w_pitch,
+                 ptrdiff_t ahead, ptrdiff_t move, size_t vl)
+{
+    vint16m2_t wide = __riscv_vsext_vf2(*weights, vl);
+    in->w += w_pitch;
+    *weights = __riscv_vle8_v_i8m1(in->w, vl);
+    UNROLL(i, MOST_PIXELS, {
+        *sum[i] = __riscv_vwmacc(*sum[i], in->x[i], wide, vl);
+        in->x[i] = in->from[i][ahead];
+        in->from[i] += move;
+    });
+}
+
+/* Adds every term of the windows to the sums. */
+INLINE void sum_windows(vint32m4_t *const sum[], const walk *way, const int8_t *const *windows,
+                        const int8_t *w, size_t w_pitch, size_t vl)
+{
+    operands in = {.w = w};
+    UNROLL(i, MOST_PIXELS, in.from[i] = OPAQUE(windows[i]));
     vint8m1_t weights = __riscv_vle8_v_i8m1(w, vl);
-    SIX(START)
-    const size_t paired_weights = way->paired_weights, odd_step = ~way->run & 1;
+    UNROLL(i, MOST_PIXELS, in.x[i] = *in.from[i]);
+    /* A run's last byte is left to the step that loads the next run's first. */
+    const size_t paired_weights = way->paired_weights, odd_step = (way->run - 1) % 2;
     const size_t runs_across = way->runs_across, next_row_of_runs = way->next_row_of_runs;
     for (size_t down = way->runs_down, across = runs_across;;) {
-        for (const int8_t *last = w + paired_weights; w != last;) {
-            STEP(1, 0)
-            STEP(2, 2)
+        for (const int8_t *last = in.w + paired_weights; in.w != last;) {
+            step(sum, &weights, &in, w_pitch, 1, 0, vl);
+            step(sum, &weights, &in, w_pitch, 2, 2, vl); /* One move serves both steps. */
         }
-        if (odd_step)
-            STEP(1, 1)
+        if (__builtin_expect(odd_step, true))
+            step(sum, &weights, &in, w_pitch, 1, 1, vl);
         size_t jump = next_row_of_runs;
         if (--across > 0)
             jump = way->next_run;
@@ -109,25 +110,37 @@ INLINE void several_pixels(const tc_int8_patch *p, const walk *way, const int8_t
             across = runs_across;
         else
             break;
-        SIX(JUMP)
-        STEP(0, 0)
+        UNROLL(i, MOST_PIXELS, in.from[i] += (ptrdiff_t)jump);
+        step(sum, &weights, &in, w_pitch, 0, 0, vl);
     }
     vint16m2_t wide = __riscv_vsext_vf2(weights, vl);
-    SIX(LAST_STEP)
-    if (__builtin_expect(p->resumes, 0)) {
-        const int32_t *sums = p->sums + pixel * p->size.outputs + output;
-        SIX(RESUME)
-    }
-    if (__builtin_expect(p->suspends, 0)) {
-        int32_t *sums = p->sums + pixel * p->size.outputs + output;
-        SIX(SUSPEND)
+    UNROLL(i, MOST_PIXELS, *sum[i] = __riscv_vwmacc(*sum[i], in.x[i], wide, vl));
+}
+
+/* `count` pixels, from number `pixel`, and `vl` outputs, from number `output`. */
+INLINE void several_pixels(const tc_int8_patch *p, const walk *way, const int8_t *const *windows,
+                           size_t pixel, size_t count, size_t output, size_t vl)
+{
+    vint32m4_t s0, s1, s2, s3, s4, s5, *const sum[MOST_PIXELS] = {&s0, &s1, &s2, &s3, &s4, &s5};
+    vint8m1_t y0, y1, y2, y3, y4, y5, *const y[MOST_PIXELS] = {&y0, &y1, &y2, &y3, &y4, &y5};
+    const size_t pitch = p->size.outputs;
+    const int32_t *start = p->resumes ? p->sums + pixel * pitch + output : p->bias + output;
+    const size_t gap = p->resumes ? pitch : 0;
+    UNROLL(i, MOST_PIXELS,
+           *sum[i] = __riscv_vle32_v_i32m4(start + (is_real(i, count) ? i * gap : 0), vl));
+    sum_windows(sum, way, windows, p->w + output, p->w_pitch, vl);
+    if (__builtin_expect(p->suspends, false)) {
+        UNROLL(i, MOST_PIXELS, {
+            if (is_real(i, count))
+                __riscv_vse32(p->sums + output + (pixel + i) * pitch, *sum[i], vl);
+        });
         return;
     }
-    const tc_int8_range range = p->layer->range;
-    REQUANTIZE(SIX, p->layer->large_factors, p->multiplier + output, p->shift + output)
+    requantize_channels(y, sum, MOST_PIXELS, p->multiplier + output, p->shift + output,
+                        p->layer->large_factors, p->layer->range, vl);
     const size_t y_pixel = p->y_pixel;
-    int8_t *y = p->y + pixel * y_pixel + output;
-    SIX(STORE)
+    int8_t *to = OPAQUE(p->y + pixel * y_pixel + output); /* GCC would add p->y for each pixel. */
+    UNROLL(i, MOST_PIXELS, if (is_real(i, count)) __riscv_vse8(to + i * y_pixel, *y[i], vl));
 }
 
 /* With one pixel, nothing shares the cost of widening the weights. Multiplying bytes, and widening
@@ -154,13 +167,12 @@ INLINE vint32m8_t add_run(vint32m8_t sum, const int8_t *x, const int8_t *w, size
     return sum;
 }
 
-#define ONE(each) each(0)
-
-INLINE void finish(const tc_int8_patch *p, vint32m4_t a0, size_t pixel, size_t output, size_t vl)
+INLINE void finish(const tc_int8_patch *p, vint32m4_t sum, size_t pixel, size_t output, size_t vl)
 {
-    const tc_int8_range range = p->layer->range;
-    REQUANTIZE(ONE, p->layer->large_factors, p->multiplier + output, p->shift + output)
-    __riscv_vse8(p->y + pixel * p->y_pixel + output, y0, vl);
+    vint8m1_t y;
+    requantize_channels((vint8m1_t *[]){&y}, (vint32m4_t *[]){&sum}, 1, p->multiplier + output,
+                        p->shift + output, p->layer->large_factors, p->layer->range, vl);
+    __riscv_vse8(p->y + pixel * p->y_pixel + output, y, vl);
 }
 
 static void one_pixel(const tc_int8_patch *p, const walk *way, const int8_t *window, size_t pixel)
@@ -184,31 +196,20 @@ static void one_pixel(const tc_int8_patch *p, const walk *way, const int8_t *win
     }
 }
 
-#define NEXT_IN_ROW(i) windows[i] = here.x, here.x += step;
-#define NEXT_WINDOW(i) windows[i] = (i) < 4 || (i) < count ? next_pixel(&here, way) : windows[0];
-
-INLINE void next_windows(const int8_t **windows, size_t count, cursor *at, const walk *way)
-{
-    cursor here = *at;
-    if (here.cols_left > TC_INT8_PIXELS_AT_ONCE) {
-        const size_t step = way->pixel_step;
-        SIX(NEXT_IN_ROW)
-        here.cols_left -= TC_INT8_PIXELS_AT_ONCE;
-    } else {
-        SIX(NEXT_WINDOW)
-    }
-    *at = here;
-}
-
 /* Returns the pixels done, which leaves three at most. */
 __attribute__((noinline)) static size_t most_pixels(const tc_int8_patch *p, const walk *way,
                                                     cursor *at, size_t pixels)
 {
     size_t pixel = 0;
-    for (size_t count; pixels - pixel >= 4; pixel += count) {
-        count = MIN(pixels - pixel, TC_INT8_PIXELS_AT_ONCE);
-        const int8_t *windows[TC_INT8_PIXELS_AT_ONCE];
-        next_windows(windows, count, at, way);
+    for (size_t count; pixels - pixel >= FEWEST_PIXELS; pixel += count) {
+        count = MIN(pixels - pixel, MOST_PIXELS);
+        const int8_t *windows[MOST_PIXELS];
+        if (__builtin_expect(at->cols_left > MOST_PIXELS, true)) { /* No row ends among them. */
+            UNROLL(i, MOST_PIXELS, windows[i] = at->x + i * way->pixel_step);
+            *at = (cursor){at->x + MOST_PIXELS * way->pixel_step, at->cols_left - MOST_PIXELS};
+        } else {
+            UNROLL(i, MOST_PIXELS, windows[i] = is_real(i, count) ? next_pixel(at, way) : *windows);
+        }
         for (size_t output = 0; output < p->size.outputs; output += lanes())
             several_pixels(p, way, windows, pixel, count, output,
                            MIN(p->size.outputs - output, lanes()));
@@ -221,7 +222,7 @@ void tc_int8_conv_by_channels(const tc_int8_patch *p)
     const walk way = walk_of(p);
     cursor at = {p->x, way.cols};
     size_t pixels = p->size.rows * p->size.cols;
-    for (size_t pixel = pixels >= 4 ? most_pixels(p, &way, &at, pixels) : 0; pixel < pixels;
-         pixel++)
+    for (size_t pixel = pixels >= FEWEST_PIXELS ? most_pixels(p, &way, &at, pixels) : 0;
+         pixel < pixels; pixel++)
         one_pixel(p, &way, next_pixel(&at, &way), pixel);
 }

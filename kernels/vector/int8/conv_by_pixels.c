@@ -9,6 +9,8 @@
 #include "kernels/vector/int8/patch.h"
 #include "runtime/device/move.h"
 
+enum { MOST_OUTPUTS = 6 }; /* Their sums take 24 registers; requantising needs the other 8. */
+
 typedef struct planes {
     size_t rows, cols, phases_down, phases_across;
     /* In the scratch, in this order: */
@@ -95,62 +97,52 @@ static void list_offsets(const planes *in, const tc_int8_patch *p)
     *offset = 0; /* The loop reads one ahead. */
 }
 
-/* `count` is a constant, so the sums beyond it vanish. GCC would splat a bias that it knew to be in
- * memory with a strided load. */
-#define START(i)                                                                                   \
-    vint32m4_t a##i = __riscv_vmv_v_x_i32m4((i) < count ? OPAQUE(p->bias[output + (i)]) : 0, vl);  \
-    int8_t w##i = (i) < count ? w[i] : 0;
-#define MULTIPLY(i)                                                                                \
-    if ((i) < count)                                                                               \
-        a##i = __riscv_vwmacc(a##i, w##i, x, vl);
-#define ADVANCE(i)                                                                                 \
-    if ((i) < count)                                                                               \
-        a##i = __riscv_vwmacc(a##i, w##i, x, vl), w##i = w[i];
-#define FINISH(i)                                                                                  \
-    if ((i) < count) {                                                                             \
-        tc_rescale by = {p->multiplier[output + (i)], p->shift[output + (i)]};                     \
-        __riscv_vsse8(y + output + (i), y_pixel, requantize(a##i, by, range, vl), vl);             \
-    }
-
+/* `count` output channels, a constant, for the `vl` pixels from `position`. */
 INLINE void some_outputs(const tc_int8_patch *p, const planes *in, size_t position, size_t output,
-                         size_t count, int8_t *y, ptrdiff_t y_pixel, size_t vl)
+                         int count, int8_t *y, size_t y_pixel, size_t vl)
 {
     const size_t w_pitch = p->w_pitch;
     const int8_t *w = p->w + output, *last = w + (rows_of_weights(&p->size) - 1) * w_pitch;
     const char *values = (const char *)(in->values + position);
     const uint32_t *offset = in->offsets;
-    SIX(START)
+    vint32m4_t s0, s1, s2, s3, s4, s5, *const sum[MOST_OUTPUTS] = {&s0, &s1, &s2, &s3, &s4, &s5};
+    int8_t weight[MOST_OUTPUTS];
+    /* GCC would splat a bias that it knew to be in memory with a strided load. */
+    UNROLL(i, count, {
+        *sum[i] = __riscv_vmv_v_x_i32m4(OPAQUE(p->bias[output + i]), vl);
+        weight[i] = w[i];
+    });
     vint16m2_t x = __riscv_vle16_v_i16m2((const int16_t *)(values + *offset++), vl);
     for (size_t ahead = *offset; w != last;) {
         w += w_pitch;
         offset++;
         const int16_t *next = (const int16_t *)(values + ahead);
         ahead = *offset;
-        SIX(ADVANCE)
+        UNROLL(i, count, {
+            *sum[i] = __riscv_vwmacc(*sum[i], weight[i], x, vl);
+            weight[i] = w[i];
+        });
         x = __riscv_vle16_v_i16m2(next, vl);
     }
-    SIX(MULTIPLY)
+    UNROLL(i, count, *sum[i] = __riscv_vwmacc(*sum[i], weight[i], x, vl));
     const tc_int8_range range = p->layer->range;
-    SIX(FINISH)
+    UNROLL(i, count, {
+        tc_rescale by = {p->multiplier[output + i], p->shift[output + i]};
+        __riscv_vsse8(y + output + i, (ptrdiff_t)y_pixel, requantize(*sum[i], by, range, vl), vl);
+    });
 }
 
-#define CASE(i)                                                                                    \
-    case (i) + 1:                                                                                  \
-        some_outputs(p, in, position, output, (i) + 1, y, (ptrdiff_t)y_pixel, vl);                 \
-        break;
-
-__attribute__((noinline)) static void all_outputs(const tc_int8_patch *p, const planes *in,
-                                                  size_t position, int8_t *y, size_t y_pixel,
-                                                  size_t vl)
+/* Splits the channels evenly, since a small group would have to wait for its loads. */
+INLINE void all_outputs(const tc_int8_patch *p, const planes *in, size_t position, int8_t *y,
+                        size_t y_pixel, size_t vl)
 {
-    for (size_t output = 0, count, parts = howmany(p->size.outputs, 6); parts > 0;
+    for (size_t output = 0, count, parts = howmany(p->size.outputs, MOST_OUTPUTS); parts > 0;
          output += count, parts--) {
         count = (p->size.outputs - output) / parts;
-        switch (count) {
-            SIX(CASE)
-        default:
-            __builtin_unreachable();
-        }
+        UNROLL(i, MOST_OUTPUTS, {
+            if (count == i + 1U) /* Each count gets its own copy of the loop. */
+                some_outputs(p, in, position, output, i + 1, y, y_pixel, vl);
+        });
     }
 }
 

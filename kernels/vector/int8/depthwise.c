@@ -1,18 +1,28 @@
-/* Depthwise convolution. With fewer channels than lanes, a vector holds several adjacent pixels,
- * and the weights are repeated to match. A multiplier makes one pass for each of its outputs. */
+/* Depthwise convolution, with channels in the lanes. A window's taps each multiply a vector of x by
+ * one of weights. With few channels, a vector holds adjacent pixels, and the weights are repeated:
+ *
+ *     x        [ pixel 0: c0 c1 c2 | pixel 1: c0 c1 c2 ]
+ *     weights  [          w0 w1 w2 |          w0 w1 w2 ]
+ *
+ * The places of those vectors are listed first. A pass then goes down the list for one vector of
+ * channels, and for one of the outputs that each channel has. */
 #include "kernels/vector/int8/per_channel.h"
 
 #include "kernels/vector/int8/patch.h"
 
-enum { MOST_LANES = 128 }; /* Bounds the scratch on very long vectors. */
-enum { AT_ONCE = 4, PLACES_AT_ONCE = 128, TAPS_READ_AHEAD = 2 };
+enum {
+    MOST_LANES = 128,   /* bounds the scratch on very long vectors */
+    AT_ONCE = 4,        /* places that share a load of weights; each takes 7 registers */
+    MOST_PLACES = 128,  /* in the list: a multiple of AT_ONCE, and 1 KiB of stack */
+    TAPS_READ_AHEAD = 2 /* one's x is loading, and the next one's offset */
+};
 
 /* The offsets in x and y of a vector of pixels. */
 typedef struct place {
     uint32_t x, y;
 } place;
 
-/* What one pass over the pixels needs, lane by lane. */
+/* What one pass needs, lane by lane. */
 typedef struct pass {
     const int8_t *x, *w;
     const int32_t *bias, *multiplier, *shift;
@@ -50,129 +60,125 @@ static void list_taps(const tc_int8_patch *p)
 static void gather_parameters(const tc_int8_patch *p, pass *s, size_t pixels, size_t channels)
 {
     const size_t vl = s->vl;
-    vuint16m2_t index = __riscv_vid_v_u16m2(vl);
+    vuint16m2_t index = __riscv_vid_v_u16m2(vl); /* The loop takes it modulo `channels`. */
     for (size_t span = channels << (31 - __builtin_clz((unsigned)pixels)); span >= channels;
          span /= 2)
         index = __riscv_vminu(index, __riscv_vsub(index, (uint16_t)span, vl), vl);
     index = __riscv_vmul(index, (uint16_t)p->layer->multiplier, vl);
     vuint16m2_t word_index = __riscv_vsll(index, 2, vl);
     int32_t *to = (int32_t *)p->scratch + s->taps + TAPS_READ_AHEAD;
-    const int32_t **const words[] = {&s->bias, &s->multiplier, &s->shift};
-    for (size_t i = 0; i < 3; i++, to += vl) {
-        __riscv_vse32(to, __riscv_vluxei16(*words[i], word_index, vl), vl);
-        *words[i] = to;
-    }
-    int8_t *w = (int8_t *)to;
+    __riscv_vse32(to, __riscv_vluxei16(s->bias, word_index, vl), vl);
+    __riscv_vse32(to + vl, __riscv_vluxei16(s->multiplier, word_index, vl), vl);
+    __riscv_vse32(to + 2 * vl, __riscv_vluxei16(s->shift, word_index, vl), vl);
+    s->bias = to, s->multiplier = to + vl, s->shift = to + 2 * vl;
+    int8_t *w = (int8_t *)(to + 3 * vl);
     for (size_t tap = 0; tap < s->taps; tap++)
         __riscv_vse8(w + tap * vl, __riscv_vluxei16(s->w + tap * s->w_pitch, index, vl), vl);
     s->w = w;
     s->w_pitch = vl;
 }
 
-#define X_OFFSET(i)         const size_t x_offset##i = places[i].x;
-#define Y_OFFSET(i)         const size_t y_offset##i = places[i].y;
-#define WINDOW(i)           const int8_t *const window##i = s.x + x_offset##i, *from##i;
-#define FIRST_LOAD(i)       vint8m1_t x##i = __riscv_vle8_v_i8m1(window##i, vl);
-#define LOCATE(i)           from##i = window##i + next;
-#define LOAD(i)             x##i = __riscv_vle8_v_i8m1(from##i, vl);
-#define PRODUCT(i)          vint16m2_t product##i = __riscv_vwmul(x##i, weights, vl);
-#define PRODUCT_AND_LOAD(i) PRODUCT(i) LOAD(i)
-#define ADD_SECOND(i)       product##i = __riscv_vwmacc(product##i, x##i, weights, vl);
-#define WIDEN_AND_LOAD(i)                                                                          \
-    a##i = ADD_WIDENED(a##i, product##i, vl);                                                      \
-    LOAD(i)
-#define START_AND_LOAD(i)                                                                          \
-    vint32m4_t a##i =                                                                              \
-        (i) < 3 ? __riscv_vwadd_wv(bias, product##i, vl) : ADD_WIDENED(bias, product##i, vl);      \
-    LOAD(i)
-#define SUMS(i)    (s.sums + places[i].y / p->y_pixel * p->size.outputs)
-#define RESUME(i)  a##i = __riscv_vadd(a##i, __riscv_vle32_v_i32m4(SUMS(i), vl), vl);
-#define SUSPEND(i) __riscv_vse32(SUMS(i), a##i, vl);
-#define RESULT(i)  int8_t *to##i = s.y + y_offset##i;
-#define STORE(i)   __riscv_vse8(to##i, y##i, vl);
-#define SCATTER(i) __riscv_vsse8(to##i, (ptrdiff_t)p->layer->multiplier, y##i, vl);
+/* How far the windows of AT_ONCE places have been read. */
+typedef struct cursor {
+    const int8_t *window[AT_ONCE], *x[AT_ONCE]; /* their first taps, and the current ones */
+    const uint32_t *next;                       /* in the list of taps */
+    uintptr_t next_offset, w;                   /* *next, and the address of the current weights */
+} cursor;
 
-/* The next tap loads while the last one's products are added to the sums. After the last tap of
- * all, it is one that is safe to read. */
-#define PREPARE_NEXT_TAP                                                                           \
-    w = MIN(w + s.w_pitch, last_w);                                                                \
-    FOUR(LOCATE)                                                                                   \
-    next = *++upcoming;                                                                            \
-    weights = __riscv_vle8_v_i8m1((const int8_t *)w, vl);
+/* Returns the new tap's weights. Past the last tap, it stays on memory that is safe to read. */
+INLINE vint8m1_t next_tap(cursor *at, const pass *s)
+{
+    at->w = MIN(at->w + s->w_pitch, (uintptr_t)s->w + (s->taps - 1) * s->w_pitch);
+    UNROLL(i, AT_ONCE, at->x[i] = at->window[i] + at->next_offset);
+    at->next_offset = *++at->next;
+    return __riscv_vle8_v_i8m1((const int8_t *)at->w, s->vl);
+}
 
-/* `usual` is a constant that rules out the rare cases, whose tests alone would take a tenth longer.
- */
+/* Each tap's x loads while the products of the tap before are added. */
+INLINE vint8m1_t add_and_load(vint32m4_t *sum, vint16m2_t product, const int8_t *x, size_t vl)
+{
+    *sum = ADD_WIDENED(*sum, product, vl);
+    return __riscv_vle8_v_i8m1(x, vl);
+}
+
+INLINE void sum_windows(vint32m4_t *const sum[], const pass *s, const place *places,
+                        const uint32_t *taps, bool in_pairs, bool from_zero)
+{
+    const size_t vl = s->vl;
+    const uint32_t *const end = taps + s->taps, *const end_of_pairs = in_pairs ? end : taps;
+    vint8m1_t x0, x1, x2, x3, *const x[AT_ONCE] = {&x0, &x1, &x2, &x3};
+    vint16m2_t p0, p1, p2, p3, *const product[AT_ONCE] = {&p0, &p1, &p2, &p3};
+    size_t start[AT_ONCE]; /* All load before any is used, so that none is waited for. */
+    UNROLL(i, AT_ONCE, start[i] = places[i].x);
+    cursor at = {.next = taps + 1, .next_offset = taps[1], .w = (uintptr_t)s->w};
+    UNROLL(i, AT_ONCE, at.window[i] = s->x + start[i]);
+    vint8m1_t weights = __riscv_vle8_v_i8m1(s->w, vl);
+    UNROLL(i, AT_ONCE, *x[i] = __riscv_vle8_v_i8m1(at.window[i], vl));
+    UNROLL(i, AT_ONCE, *product[i] = __riscv_vwmul(*x[i], weights, vl));
+    vint32m4_t bias = from_zero ? __riscv_vmv_v_x_i32m4(0, vl) : __riscv_vle32_v_i32m4(s->bias, vl);
+    weights = next_tap(&at, s);
+    UNROLL(i, AT_ONCE, {
+        *sum[i] = i < AT_ONCE - 1 ? __riscv_vwadd_wv(bias, *product[i], vl)
+                                  : ADD_WIDENED(bias, *product[i], vl); /* in bias's registers */
+        *x[i] = __riscv_vle8_v_i8m1(at.x[i], vl);
+    });
+    while (at.next < end_of_pairs) { /* Two products are added in 16 bits, and widened once. */
+        vint8m1_t second = next_tap(&at, s);
+        UNROLL(i, AT_ONCE, {
+            *product[i] = __riscv_vwmul(*x[i], weights, vl);
+            *x[i] = __riscv_vle8_v_i8m1(at.x[i], vl);
+        });
+        UNROLL(i, AT_ONCE, *product[i] = __riscv_vwmacc(*product[i], *x[i], second, vl));
+        weights = next_tap(&at, s);
+        UNROLL(i, AT_ONCE, *x[i] = add_and_load(sum[i], *product[i], at.x[i], vl));
+    }
+    while (at.next <= end) {
+        UNROLL(i, AT_ONCE, *product[i] = __riscv_vwmul(*x[i], weights, vl));
+        weights = next_tap(&at, s);
+        UNROLL(i, AT_ONCE, *x[i] = add_and_load(sum[i], *product[i], at.x[i], vl));
+    }
+}
+
+/* `usual` is a constant that rules out the rare cases, whose tests alone would add a tenth. */
 INLINE void run_pass(const tc_int8_patch *p, const pass s, const place *places, const place *end,
                      bool usual)
 {
-    const size_t vl = s.vl;
-    const uintptr_t last_w = (uintptr_t)s.w + (s.taps - 1) * s.w_pitch;
-    const uint32_t *const offsets = p->scratch, *const end_of_taps = offsets + s.taps;
-    const uint32_t *const end_of_pairs = p->layer->pairs_of_taps ? end_of_taps : offsets;
+    const uint32_t *const taps = p->scratch;
+    const bool in_pairs = p->layer->pairs_of_taps;
     const tc_int8_range range = p->layer->range;
+    vint32m4_t s0, s1, s2, s3, *const sum[AT_ONCE] = {&s0, &s1, &s2, &s3};
+    vint8m1_t y0, y1, y2, y3, *const y[AT_ONCE] = {&y0, &y1, &y2, &y3};
     do {
-        FOUR(X_OFFSET)
-        const uint32_t *upcoming = offsets + 1;
-        size_t next = *upcoming;
-        uintptr_t w = (uintptr_t)s.w;
-        FOUR(WINDOW)
-        vint8m1_t weights = __riscv_vle8_v_i8m1((const int8_t *)w, vl);
-        FOUR(FIRST_LOAD)
-        FOUR(PRODUCT)
-        vint32m4_t bias =
-            !usual && p->resumes ? __riscv_vmv_v_x_i32m4(0, vl) : __riscv_vle32_v_i32m4(s.bias, vl);
-        PREPARE_NEXT_TAP
-        FOUR(START_AND_LOAD)
-        while (upcoming < end_of_pairs) {
-            FOUR(LOCATE)
-            w += s.w_pitch;
-            next = *++upcoming;
-            FOUR(PRODUCT_AND_LOAD)
-            weights = __riscv_vle8_v_i8m1((const int8_t *)w, vl);
-            FOUR(ADD_SECOND)
-            PREPARE_NEXT_TAP
-            FOUR(WIDEN_AND_LOAD)
+        sum_windows(sum, &s, places, taps, in_pairs, !usual && p->resumes);
+        size_t at[AT_ONCE];
+        UNROLL(i, AT_ONCE, at[i] = places[i].y);
+        if (!usual && (p->resumes || p->suspends)) {
+            int32_t *kept[AT_ONCE];
+            UNROLL(i, AT_ONCE, kept[i] = s.sums + at[i] / p->y_pixel * p->size.outputs);
+            if (p->resumes)
+                UNROLL(i, AT_ONCE,
+                       *sum[i] = __riscv_vadd(*sum[i], __riscv_vle32_v_i32m4(kept[i], s.vl), s.vl));
+            if (p->suspends) {
+                UNROLL(i, AT_ONCE, __riscv_vse32(kept[i], *sum[i], s.vl));
+                continue;
+            }
         }
-        while (upcoming <= end_of_taps) {
-            FOUR(PRODUCT)
-            PREPARE_NEXT_TAP
-            FOUR(WIDEN_AND_LOAD)
-        }
-        if (!usual && p->resumes) {
-            FOUR(RESUME)
-        }
-        if (!usual && p->suspends) {
-            FOUR(SUSPEND)
-            continue;
-        }
-        FOUR(Y_OFFSET)
-        FOUR(RESULT)
-        REQUANTIZE(FOUR, !usual && p->layer->large_factors, s.multiplier, s.shift)
-        if (usual || p->layer->multiplier == 1) {
-            FOUR(STORE)
-        } else {
-            FOUR(SCATTER)
-        }
+        int8_t *to[AT_ONCE];
+        UNROLL(i, AT_ONCE, to[i] = s.y + at[i]);
+        requantize_channels(y, sum, AT_ONCE, s.multiplier, s.shift,
+                            !usual && p->layer->large_factors, range, s.vl);
+        if (usual || p->layer->multiplier == 1)
+            UNROLL(i, AT_ONCE, __riscv_vse8(to[i], *y[i], s.vl));
+        else
+            UNROLL(i, AT_ONCE, __riscv_vsse8(to[i], (ptrdiff_t)p->layer->multiplier, *y[i], s.vl));
     } while ((places += AT_ONCE) < end);
-}
-
-__attribute__((noinline)) static void run_usual_pass(const tc_int8_patch *p, const pass *s,
-                                                     const place *places, const place *end)
-{
-    run_pass(p, *s, places, end, true);
-}
-
-__attribute__((noinline)) static void run_any_pass(const tc_int8_patch *p, const pass *s,
-                                                   const place *places, const place *end)
-{
-    run_pass(p, *s, places, end, false);
 }
 
 __attribute__((noinline)) static void run_passes(const tc_int8_patch *p, size_t pixels,
                                                  place *places, place *end)
 {
     for (place *spare = end; (spare - places) % AT_ONCE; spare++)
-        *spare = end[-1];
+        *spare = end[-1]; /* The last group is filled up with copies. */
     const size_t depth = p->size.depth, multiplier = p->layer->multiplier;
     const bool usual = multiplier == 1 && !p->resumes && !p->suspends && !p->layer->large_factors;
     for (size_t channel = 0; channel < depth; channel += usable_lanes()) {
@@ -193,7 +199,10 @@ __attribute__((noinline)) static void run_passes(const tc_int8_patch *p, size_t 
             };
             if (pixels > 1 || multiplier > 1)
                 gather_parameters(p, &s, pixels, channels);
-            (usual ? run_usual_pass : run_any_pass)(p, &s, places, end);
+            if (usual)
+                run_pass(p, s, places, end, true);
+            else
+                run_pass(p, s, places, end, false);
         }
     }
 }
@@ -225,10 +234,10 @@ void tc_int8_depthwise(const tc_int8_patch *p)
                         (uint32_t)(p->size.cols * y_pixel)};
     /* A row's last vector steps back to end with the row. */
     place first = {0, 0}, last = {(uint32_t)(last_col * x_pixel), (uint32_t)(last_col * y_pixel)};
-    place places[PLACES_AT_ONCE], *next = places;
+    place places[MOST_PLACES], *next = places;
     for (size_t rows = p->size.rows; rows > 0; rows--) {
         for (place at = first;; at = moved(at, across)) {
-            if (__builtin_expect(next == places + PLACES_AT_ONCE, 0)) {
+            if (__builtin_expect(next == places + MOST_PLACES, 0)) {
                 run_passes(p, pixels, places, next);
                 next = places;
             }

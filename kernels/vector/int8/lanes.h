@@ -10,16 +10,10 @@
                      "no-code-hoisting")
 #endif
 
-#include <riscv_vector.h>
 #include <sys/param.h>
 
 #include "kernels/vector/int8/rescale.h"
-
-#define INLINE static inline __attribute__((always_inline))
-
-/* Vectors cannot be array elements, so they are numbered variables: a0, a1 and so on. */
-#define FOUR(each) each(0) each(1) each(2) each(3)
-#define SIX(each)  FOUR(each) each(4) each(5)
+#include "kernels/vector/intrinsics.h"
 
 enum { TIES_UP = __RISCV_VXRM_RNU };
 
