@@ -27,11 +27,13 @@
 #define FLOAT_64 double
 typedef BY_KIND(JOIN(FLOAT_, SEW, , ), JOIN(int, SEW, _t, ), JOIN(uint, SEW, _t, )) elem_t;
 
-/* The intrinsics that have no overloaded form. */
-#define vec_length     JOIN(__riscv_vsetvl_e, SEW, LMUL, )
-#define vec_max_length JOIN(__riscv_vsetvlmax_e, SEW, LMUL, )
-#define vec_load       JOIN(JOIN(__riscv_vle, SEW, , ), _v_, DTYPE, LMUL)
-#define vec_store      JOIN(__riscv_vse, SEW, , )
+/* The intrinsics that have no overloaded form. Those in _as take any register group. */
+#define vec_length_as(lmul) JOIN(__riscv_vsetvl_e, SEW, lmul, )
+#define vec_load_as(lmul)   JOIN(JOIN(__riscv_vle, SEW, , ), _v_, DTYPE, lmul)
+#define vec_length          vec_length_as(LMUL)
+#define vec_max_length      JOIN(__riscv_vsetvlmax_e, SEW, LMUL, )
+#define vec_load            vec_load_as(LMUL)
+#define vec_store           JOIN(__riscv_vse, SEW, , )
 #define vec_splat                                                                                  \
     JOIN(BY_KIND(__riscv_vfmv_v_f_, __riscv_vmv_v_x_, __riscv_vmv_v_x_), DTYPE, LMUL, )
 typedef __typeof__(vec_load(NULL, 0)) vec_t;

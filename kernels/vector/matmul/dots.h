@@ -1,77 +1,82 @@
-/* Products with few columns, whose vectors run along the depth instead. Part of family.h. */
+/* Products with few columns, whose vectors run along the depth instead. Part of family.h.
+ *
+ *     [ sum[0] ]  +=  [ piece of row 0 of a ]  *  [ piece of a column of b ]
+ *     [ sum[1] ]  +=  [ piece of row 1 of a ]  *  [ the same ]  ...
+ *
+ * At the end, the lanes of each sum are added up. `height`, the number of rows, is a constant. */
 
-#define MULTIPLY_ADD_KEEPING_TAIL JOIN(MULTIPLY_ADD, _tu, , )
-#define PART(lmul, sums, index)   JOIN(__riscv_vget_f, SUM_SEW, lmul, )(sums, index)
-#define FOLD(lmul, sums, vl)      __riscv_vfadd(PART(lmul, sums, 0), PART(lmul, sums, 1), vl)
-#define any_one                   JOIN(__riscv_vundefined_f, SUM_SEW, m1, )
-typedef __typeof__(any_one()) one_vec;
+#define PART(lmul, sums, index) JOIN(__riscv_vget_f, SUM_SEW, lmul, )(sums, index)
+#define FOLD(lmul, sums, vl)    __riscv_vfadd(PART(lmul, sums, 0), PART(lmul, sums, 1), vl)
+typedef JOIN(vfloat, SUM_SEW, m1_t, ) one_register;
+typedef JOIN(vfloat, SUM_SEW, m2_t, ) two_registers;
 
-/* clang-format off */
-#define DECLARE_DOT(r, ...) sum_vec sum##r = (r) == height - 1 ? sum_zeros(lanes) : sum_undefined();
-#define FIRST_TERMS(r)      sum##r = MULTIPLY(piece, x, vl)
-#define MORE_TERMS(r)       sum##r = MULTIPLY_ADD(sum##r, piece, x, vl)
-#define RAGGED_TERMS(r)     sum##r = MULTIPLY_ADD_KEEPING_TAIL(sum##r, piece, x, vl)
-/* Each piece is used while the next is on its way, so the last row's waits for the next step. */
-#define EARLY_PIECE(r, TERMS)                                                                      \
-    if ((r) < height - 1) {                                                                        \
-        next = vec_load((const elem_t *)(a + ((r) + 1) * a_step), vl);                             \
-        TERMS(r);                                                                                  \
-        piece = next;                                                                              \
+/* The first piece starts a sum. A ragged last one must leave the lanes past it as they are. */
+typedef enum piece_kind { FIRST, WHOLE, RAGGED } piece_kind;
+
+INLINE void add_piece(sum_vec *sum, piece_kind kind, operand_vec a, operand_vec b, size_t vl)
+{
+    *sum = kind == FIRST   ? MULTIPLY(a, b, vl)
+           : kind == WHOLE ? MULTIPLY_ADD(*sum, a, b, vl)
+                           : JOIN(MULTIPLY_ADD, _tu, , )(*sum, a, b, vl);
+}
+
+/* Given row 0's `piece`, adds each row's while the next row's loads. So the last row's is left
+ * over, and is returned for the caller to add behind its next load. */
+INLINE operand_vec add_pieces(sum_vec *const sum[], int height, piece_kind kind, operand_vec piece,
+                              const char *a, ptrdiff_t a_step, operand_vec b, size_t vl)
+{
+    UNROLL(r, height - 1, {
+        operand_vec next = vec_load((const elem_t *)(a + (r + 1) * a_step), vl);
+        add_piece(sum[r], kind, piece, b, vl);
+        piece = next;
+    });
+    return piece;
+}
+
+/* A reduction holds the vector unit until it is done. So full vectors are halved instead, from four
+ * registers down to one lane, where the steps of several rows overlap. */
+INLINE void add_lanes(one_register *const total[], sum_vec *const sum[], int height, size_t lanes)
+{
+    if (lanes != vec_max_length()) {
+        one_register zero = JOIN(__riscv_vfmv_s_f_f, SUM_SEW, m1, )(0, 1);
+        UNROLL(r, height, *total[r] = __riscv_vfredusum(*sum[r], zero, lanes));
+        return;
     }
-#define LATE_PIECE(r, TERMS) if ((r) == height - 1) TERMS(r);
-#define DOT_STEP(TERMS)                                                                            \
-    piece = next;                                                                                  \
-    x = vec_load(b, vl);                                                                           \
-    ALL_ROWS(EARLY_PIECE, TERMS)                                                                   \
-    a += lanes * sizeof(elem_t);                                                                   \
-    b += lanes
-#define DECLARE_TOTAL(r, ...) one_vec total##r = any_one();
-#define REDUCE_DOT(r, ...)    IN_TILE(r, total##r = __riscv_vfredusum(sum##r, zero, lanes))
-#define DECLARE_PAIR(r, ...)  __auto_type pair##r = (r) < height ? FOLD(m2, sum##r, lanes / 2) : PART(m2, sum##r, 0);
-#define FOLD_PAIR(r, ...)     IN_TILE(r, total##r = FOLD(m1, pair##r, lanes / 4))
-#define SLIDE_TOTAL(r, ...)   one_vec upper##r = (r) < height ? __riscv_vslidedown(total##r, half, lanes / 4) : any_one();
-#define FOLD_TOTAL(r, ...)    IN_TILE(r, total##r = __riscv_vfadd(total##r, upper##r, lanes / 4))
-#define STORE_DOT(r, ...)     IN_TILE(r, sum_store(&totals[r], total##r, 1))
-/* clang-format on */
+    two_registers h0, h1, h2, h3, *const half[TC_DOT_ROWS] = {&h0, &h1, &h2, &h3};
+    one_register u0, u1, u2, u3, *const upper[TC_DOT_ROWS] = {&u0, &u1, &u2, &u3};
+    UNROLL(r, height, *half[r] = FOLD(m2, *sum[r], lanes / 2));
+    UNROLL(r, height, *total[r] = FOLD(m1, *half[r], lanes / 4));
+    for (size_t left = lanes / 8; left > 0; left /= 2) {
+        UNROLL(r, height, *upper[r] = __riscv_vslidedown(*total[r], left, lanes / 4));
+        UNROLL(r, height, *total[r] = __riscv_vfadd(*total[r], *upper[r], lanes / 4));
+    }
+}
 
 INLINE void some_dots(sum_t *totals, int height, const char *a, ptrdiff_t a_step, const elem_t *b,
                       size_t depth, size_t lanes)
 {
-    size_t vl = lanes;
-    ALL_ROWS(DECLARE_DOT);
-    operand_vec x, piece, next = vec_load((const elem_t *)a, vl);
-    DOT_STEP(FIRST_TERMS);
+    sum_vec s0, s1, s2, s3, *const sum[TC_DOT_ROWS] = {&s0, &s1, &s2, &s3};
+    *sum[height - 1] = sum_zeros(lanes); /* Its first piece is added as a WHOLE one. */
+    operand_vec top = vec_load((const elem_t *)a, lanes), column = vec_load(b, lanes);
+    operand_vec bottom = add_pieces(sum, height, FIRST, top, a, a_step, column, lanes);
+    a += lanes * sizeof *b, b += lanes;
     for (depth -= lanes; depth >= lanes; depth -= lanes) {
-        next = vec_load((const elem_t *)a, vl);
-        ALL_ROWS(LATE_PIECE, MORE_TERMS);
-        DOT_STEP(MORE_TERMS);
+        top = vec_load((const elem_t *)a, lanes);
+        add_piece(sum[height - 1], WHOLE, bottom, column, lanes);
+        column = vec_load(b, lanes);
+        bottom = add_pieces(sum, height, WHOLE, top, a, a_step, column, lanes);
+        a += lanes * sizeof *b, b += lanes;
     }
-    ALL_ROWS(LATE_PIECE, MORE_TERMS);
+    add_piece(sum[height - 1], WHOLE, bottom, column, lanes);
     if (depth > 0) {
-        vl = depth;
-        next = vec_load((const elem_t *)a, vl);
-        DOT_STEP(RAGGED_TERMS);
-        ALL_ROWS(LATE_PIECE, RAGGED_TERMS);
+        top = vec_load((const elem_t *)a, depth), column = vec_load(b, depth);
+        bottom = add_pieces(sum, height, RAGGED, top, a, a_step, column, depth);
+        add_piece(sum[height - 1], RAGGED, bottom, column, depth);
     }
-    ALL_ROWS(DECLARE_TOTAL);
-    if (lanes == vec_max_length()) {
-        /* A reduction holds the unit until it is done. Halvings of several rows overlap. */
-        ALL_ROWS(DECLARE_PAIR);
-        ALL_ROWS(FOLD_PAIR);
-        for (size_t half = lanes / 8; half > 0; half /= 2) {
-            ALL_ROWS(SLIDE_TOTAL);
-            ALL_ROWS(FOLD_TOTAL);
-        }
-    } else {
-        one_vec zero = JOIN(__riscv_vfmv_s_f_f, SUM_SEW, m1, )(0, lanes);
-        ALL_ROWS(REDUCE_DOT);
-    }
-    ALL_ROWS(STORE_DOT);
+    one_register t0, t1, t2, t3, *const total[TC_DOT_ROWS] = {&t0, &t1, &t2, &t3};
+    add_lanes(total, sum, height, lanes);
+    UNROLL(r, height, sum_store(totals++, *total[r], 1));
 }
-
-#define sum_load_strided  JOIN(JOIN(__riscv_vlse, SUM_SEW, , ), _v_f, SUM_SEW, SUM_LMUL)
-#define sum_store_strided JOIN(__riscv_vsse, SUM_SEW, , )
-#define vec_store_strided JOIN(__riscv_vsse, SEW, , )
 
 /* Turns sums into the part of y's column that starts at `row`. */
 static void finish_dots(const tc_product *p, const sum_t *totals, size_t row, size_t col, size_t vl)
@@ -100,10 +105,11 @@ static void finish_dots(const tc_product *p, const sum_t *totals, size_t row, si
 
 static void dots(const tc_product *p)
 {
-    sum_t totals[64];
+    enum { MOST_ROWS = 64 }; /* finished in one vector; bounds the stack on very long ones */
+    sum_t totals[MOST_ROWS];
     const ptrdiff_t a_step = p->a.row_step;
     const size_t depth = p->depth, lanes = MIN(depth, vec_max_length());
-    size_t most = MIN(vec_max_length(), sizeof totals / sizeof *totals);
+    size_t most = MIN(vec_max_length(), MOST_ROWS);
     if (most > TC_DOT_ROWS)
         most -= most % TC_DOT_ROWS;
     for (size_t row = 0; row < p->rows; row += most) {

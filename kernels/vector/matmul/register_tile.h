@@ -1,62 +1,97 @@
-/* The microkernel. family.h includes it once for each width, with WIDTH naming the functions,
- * SUM_LMUL the registers in a row of sums, and LMUL those in a row of b. */
+/* The microkernel. A tile of sums, up to six rows of one vector, stays in registers for the whole
+ * depth. Term k adds row k of b to each row, times a scalar from column k of a:
+ *
+ *     [ sum[0] ]  +=  a[0][k]  *  [ row k of b ]
+ *     [ sum[1] ]  +=  a[1][k]  *  [ row k of b ]  ...
+ *
+ * family.h includes this once for each width, with WIDTH naming the functions, SUM_LMUL the
+ * registers in a row of sums, and LMUL those in a row of b. `height` is always a constant. */
 
-#define sum_vec     __typeof__(sum_load(NULL, 0))
-#define operand_vec __typeof__(vec_load(NULL, 0))
+/* An in-order core hides a pointer's addition behind a long vector instruction. Behind a short one,
+ * or one whose result is late, it stalls, so a term's additions are then made together, early. */
+#define HIDES_ADDITIONS (WIDTH == TC_WIDTH_4 && SEW < 64)
+#define EARLY_ANYWAY    2 /* rows; on the X60's model, one costs 12% more and three 2% */
 
-INLINE operand_vec NAMED(load_b)(const char *b, ptrdiff_t col_step, size_t vl)
+INLINE operand_vec NAMED(load_b)(const cursor *at, size_t vl)
 {
-    const elem_t *first = (const elem_t *)b;
-    return WIDTH == TC_WIDTH_STRIDED ? vec_load_strided(first, col_step, vl) : vec_load(first, vl);
+    const elem_t *b = (const elem_t *)at->b;
+    return WIDTH == TC_WIDTH_STRIDED ? vec_load_strided(b, at->b_col_step, vl) : vec_load(b, vl);
 }
 
-/* One register tile at (`row`, `col`), where a, b and y start. `height` is a constant, so the rows
- * past it cost nothing. So is `adjacent`, which promises that of the elements in a row of a. */
+/* Adds the term of `b` and loads the next, whose row of b it returns. The next scalars lie `ahead`
+ * of a's pointers, once those have made a `move`. */
+INLINE operand_vec NAMED(add_term)(sum_vec *const sum[], int height, cursor *at, operand_vec b,
+                                   ptrdiff_t move, ptrdiff_t ahead, size_t vl)
+{
+    const int early_moves = HIDES_ADDITIONS ? MIN(EARLY_ANYWAY, height) : height;
+    at->b += at->b_row_step;
+    UNROLL(r, early_moves, at->a[r] += move);
+    operand_vec next = height == 1 ? NAMED(load_b)(at, vl) : b;
+    UNROLL(r, height, {
+        if (r >= early_moves)
+            at->a[r] += move;
+        *sum[r] = MULTIPLY_ADD(*sum[r], at->scalar[r], b, vl);
+        at->scalar[r] = *(const elem_t *)(at->a[r] + ahead);
+        if (r == 0 && height > 1)
+            next = NAMED(load_b)(at, vl);
+    });
+    return next;
+}
+
+/* Terms go in pairs, so that two groups of registers take turns to hold b. If the elements in a row
+ * of a are `adjacent`, a constant, a pair moves a's pointers only once. */
+INLINE void NAMED(add_terms)(sum_vec *const sum[], int height, const tc_product *p, bool adjacent,
+                             const char *a, const char *b, size_t vl)
+{
+    const ptrdiff_t step = adjacent ? (ptrdiff_t)sizeof(elem_t) : p->a.col_step;
+    const ptrdiff_t put_off = adjacent ? step : 0; /* the first term's move, left to the second */
+    cursor at = {.b = b, .b_row_step = p->b.row_step, .b_col_step = p->b.col_step};
+    size_t pairs = (p->depth - 1) / 2;
+    const char *a_end = a + 2 * pairs * sizeof(elem_t);
+    UNROLL(r, height, at.a[r] = r == 0 ? a : at.a[r - 1] + p->a.row_step);
+    UNROLL(r, height, at.scalar[r] = *(const elem_t *)at.a[r]);
+    operand_vec even = NAMED(load_b)(&at, vl);
+    for (; adjacent ? at.a[0] != a_end : pairs > 0; pairs--) {
+        operand_vec odd = NAMED(add_term)(sum, height, &at, even, step - put_off, put_off, vl);
+        even = NAMED(add_term)(sum, height, &at, odd, step + put_off, 0, vl);
+    }
+    if (p->depth % 2 == 0)
+        even = NAMED(add_term)(sum, height, &at, even, step - put_off, put_off, vl);
+    /* The last term has no next one to load. */
+    UNROLL(r, height, *sum[r] = MULTIPLY_ADD(*sum[r], at.scalar[r], even, vl));
+}
+
+/* One register tile at (`row`, `col`), where a, b and y start. */
 INLINE void NAMED(tile)(const tc_product *p, int height, bool adjacent, const char *a,
                         const char *b, char *y, size_t row, size_t col, size_t vl)
 {
-    ALL_ROWS(DECLARE_ROW);
+    sum_vec s0, s1, s2, s3, s4, s5, *const sum[TC_TILE_ROWS] = {&s0, &s1, &s2, &s3, &s4, &s5};
     if (__builtin_expect(p->begun.start != NULL, false)) {
         const char *begun = tc_walk_from(p->begun, row, col).start;
-        ALL_ROWS(RESUME_ROW);
+        UNROLL(r, height, *sum[r] = sum_load((const sum_t *)(begun + r * p->begun.row_step), vl));
     } else {
-        ALL_ROWS(CLEAR_ROW);
+        UNROLL(r, height, *sum[r] = sum_zeros(vl));
     }
-    if (p->depth > 0) {
-        const ptrdiff_t a_step = adjacent ? (ptrdiff_t)sizeof(elem_t) : p->a.col_step;
-        const ptrdiff_t b_step = p->b.row_step, b_gap = p->b.col_step;
-        const int leading = HIDES_ADDITIONS ? 2 : height;
-        size_t pairs = (p->depth - 1) / 2;
-        const char *a_end = a + 2 * pairs * sizeof(elem_t);
-        ALL_ROWS(FIND_ROW);
-        ALL_ROWS(START_ROW);
-        operand_vec even = NAMED(load_b)(b, b_gap, vl), odd;
-        for (; adjacent ? a0 != a_end : pairs > 0; pairs--) {
-            STEP(even, odd, adjacent ? 0 : a_step, adjacent ? a_step : 0);
-            STEP(odd, even, adjacent ? 2 * a_step : a_step, 0);
-        }
-        if (p->depth % 2 == 0) {
-            STEP(even, odd, adjacent ? 0 : a_step, adjacent ? a_step : 0);
-            even = odd;
-        }
-        ALL_ROWS(LAST_TERM);
-    }
-    if (p->scaled) {
-        const sum_t alpha = FACTOR(p->alpha);
-        ALL_ROWS(SCALE_ROW);
-    }
+    if (p->depth > 0)
+        NAMED(add_terms)(sum, height, p, adjacent, a, b, vl);
+    if (p->scaled)
+        UNROLL(r, height, *sum[r] = __riscv_vfmul(*sum[r], FACTOR(p->alpha), vl));
     if (p->c.start) {
-        const sum_t beta = FACTOR(p->beta);
         const char *c = tc_walk_from(p->c, row, col).start;
-        const ptrdiff_t c_step = p->c.row_step;
-        ALL_ROWS(ADD_C_ROW);
+        UNROLL(r, height, {
+            sum_vec added = WIDEN(vec_load((const elem_t *)c, vl), vl);
+            *sum[r] = __riscv_vfmacc(*sum[r], FACTOR(p->beta), added, vl);
+            c += p->c.row_step;
+        });
     }
     const ptrdiff_t y_step = p->y.row_step;
-    if (WIDENS && !p->wide_y) {
-        ALL_ROWS(STORE_NARROW_ROW);
-    } else {
-        ALL_ROWS(STORE_ROW);
-    }
+    UNROLL(r, height, {
+        if (WIDENS && !p->wide_y)
+            vec_store((elem_t *)y, NARROW(*sum[r], vl), vl);
+        else
+            sum_store((sum_t *)y, *sum[r], vl);
+        y += y_step;
+    });
 }
 
 INLINE void NAMED(cover)(const tc_product *p, int height, size_t first_row, size_t end_row,
@@ -88,13 +123,10 @@ INLINE void NAMED(cover)(const tc_product *p, int height, size_t first_row, size
 
 MICROKERNEL(1)
 MICROKERNEL(2)
-#if TALL
 MICROKERNEL(3)
 MICROKERNEL(4)
 MICROKERNEL(5)
 MICROKERNEL(6)
-#endif
 
 #undef WIDTH
 #undef SUM_LMUL
-#undef LMUL
