@@ -5,60 +5,44 @@
 #include "kernels/vector/rearrange/shuffle.h"
 #include "kernels/vector/typed.h"
 
-#define load(group)         JOIN(__riscv_vle, SEW, _v_, JOIN(DTYPE, group, , ))
-#define load_strided(group) JOIN(__riscv_vlse, SEW, _v_, JOIN(DTYPE, group, , ))
-#define store_strided       JOIN(__riscv_vsse, SEW, , )
+#define load_strided(lmul) JOIN(JOIN(__riscv_vlse, SEW, , ), _v_, DTYPE, lmul)
+#define store_strided      JOIN(__riscv_vsse, SEW, , )
 
-/* Vectors run along the longer side, so one of the two accesses is strided. */
-#define TRANSPOSE_WITH(group)                                                                      \
-    for (size_t done = 0, vl; done < MAX(rows, cols); done += vl) {                                \
-        vl = JOIN(__riscv_vsetvl_e, SEW, group, )(MAX(rows, cols) - done);                         \
-        if (rows >= cols) {                                                                        \
-            const elem_t *from = x + done * x_pitch, *end = from + cols;                           \
-            for (elem_t *to = z + done; from != end; from++, to += z_pitch)                        \
-                vec_store(to, load_strided(group)(from, x_pitch * sizeof *x, vl), vl);             \
-        } else {                                                                                   \
-            elem_t *to = z + done * z_pitch, *end = to + rows;                                     \
-            for (const elem_t *from = x + done; to != end; to++, from += x_pitch)                  \
-                store_strided(to, z_pitch * sizeof *z, load(group)(from, vl), vl);                 \
-        }                                                                                          \
-    }
-
-/* Eight rows at a time: a segment store puts eight adjacent elements in each row of z. In assembly
- * because GCC would run these under a vtype of bytes, for which the store is priced higher. */
-static void transpose_eight(elem_t *z, size_t z_pitch, const elem_t *x, size_t x_pitch, size_t cols)
+/* Vectors run along the longer side, so one of the two accesses is strided. They are one register
+ * long if `narrow`, a constant, and otherwise four. */
+INLINE void transpose(elem_t *z, size_t z_pitch, const elem_t *x, size_t x_pitch, size_t rows,
+                      size_t cols, bool narrow)
 {
-    for (size_t vl; cols > 0; cols -= vl, x += vl, z += vl * z_pitch) {
-        const elem_t *row = x;
-        __asm__ volatile("vsetvli %[vl], %[cols], e%[bits], m1, ta, ma\n"
-                         ".irp r, 8, 9, 10, 11, 12, 13, 14, 15\n"
-                         "vle%[bits].v v\\r, (%[row])\n"
-                         "add %[row], %[row], %[x_step]\n"
-                         ".endr\n"
-                         "vssseg8e%[bits].v v8, (%[z]), %[z_step]"
-                         : [vl] "=&r"(vl), [row] "+&r"(row)
-                         : [cols] "r"(cols), [bits] "i"(SEW), [z] "r"(z),
-                           [x_step] "r"(x_pitch * sizeof *x), [z_step] "r"(z_pitch * sizeof *z)
-                         : "v8", "v9", "v10", "v11", "v12", "v13", "v14", "v15", "vl", "vtype",
-                           "memory");
+    const size_t length = MAX(rows, cols), x_step = x_pitch * sizeof *x,
+                 z_step = z_pitch * sizeof *z;
+    for (size_t done = 0, vl; done < length; done += vl) {
+        vl = narrow ? vec_length_as(m1)(length - done) : vec_length_as(m4)(length - done);
+        if (rows >= cols) {
+            const elem_t *from = x + done * x_pitch, *end = from + cols;
+            for (elem_t *to = z + done; from != end; from++, to += z_pitch)
+                if (narrow)
+                    vec_store(to, load_strided(m1)(from, x_step, vl), vl);
+                else
+                    vec_store(to, load_strided(m4)(from, x_step, vl), vl);
+        } else {
+            elem_t *to = z + done * z_pitch, *end = to + rows;
+            for (const elem_t *from = x + done; to != end; to++, from += x_pitch)
+                if (narrow)
+                    store_strided(to, z_step, vec_load_as(m1)(from, vl), vl);
+                else
+                    store_strided(to, z_step, vec_load_as(m4)(from, vl), vl);
+        }
     }
 }
 
-void TYPED(transpose)(void *result, size_t z_pitch, const void *operand, size_t x_pitch,
-                      size_t rows, size_t cols)
+void TYPED(transpose)(void *z, size_t z_pitch, const void *x, size_t x_pitch, size_t rows,
+                      size_t cols)
 {
-    elem_t *z = result;
-    const elem_t *x = operand;
-    size_t one_register = __riscv_vlenb() / sizeof *x;
-    /* Cores with short vectors store segments an element at a time, and gain nothing. */
-    if (__riscv_vlenb() >= 64 && cols >= one_register / 2)
-        for (; rows >= 8; rows -= 8, x += 8 * x_pitch, z += 8)
-            transpose_eight(z, z_pitch, x, x_pitch, cols);
-    if (MAX(rows, cols) <= 3 * one_register) {
-        TRANSPOSE_WITH(m1)
-    } else {
-        TRANSPOSE_WITH(m4)
-    }
+    /* An access costs by its register group, so four are used only if none would be empty. */
+    if (MAX(rows, cols) <= 3 * (__riscv_vlenb() / sizeof(elem_t)))
+        transpose(z, z_pitch, x, x_pitch, rows, cols, true);
+    else
+        transpose(z, z_pitch, x, x_pitch, rows, cols, false);
 }
 
 INLINE vuint32m4_t load_indices(const tc_picks *picks, size_t first, size_t vl)
