@@ -1,7 +1,7 @@
 /* The work on indices that is the same for every type of element. */
-#include <riscv_vector.h>
 #include <sys/param.h>
 
+#include "kernels/vector/intrinsics.h"
 #include "kernels/vector/rearrange/shuffle.h"
 
 /* Adding the limit puts exactly the good indices below twice the limit, as unsigned numbers. */
@@ -37,26 +37,32 @@ size_t tc_first_bad_pick(const tc_picks *picks)
     return i;
 }
 
-/* An access costs by its register group, not its length, so rows get the smallest that fits. */
-#define MOVE_WITH(group)                                                                           \
-    for (size_t done = 0, vl; done < bytes; done += vl) {                                          \
-        vl = __riscv_vsetvl_e8##group(bytes - done);                                               \
-        for (size_t i = 0; i < p.count; i++) {                                                     \
-            const uint8_t *from = (const uint8_t *)x + tc_pick_from_zero(&p, i) * x_step + done;   \
-            __riscv_vse8((uint8_t *)z + i * z_step + done, __riscv_vle8_v_u8##group(from, vl),     \
-                         vl);                                                                      \
-        }                                                                                          \
+/* `registers` is a constant: 1, 4 or 8. */
+INLINE void move_rows(uint8_t *z, size_t z_step, const uint8_t *x, ptrdiff_t x_step, size_t bytes,
+                      tc_picks picks, size_t registers)
+{
+    for (size_t done = 0, vl; done < bytes; done += vl) {
+        vl = MIN(bytes - done, registers * __riscv_vlenb());
+        for (size_t i = 0; i < picks.count; i++) {
+            const uint8_t *from = x + tc_pick_from_zero(&picks, i) * x_step + done;
+            if (registers == 1)
+                __riscv_vse8(z + i * z_step + done, __riscv_vle8_v_u8m1(from, vl), vl);
+            else if (registers == 4)
+                __riscv_vse8(z + i * z_step + done, __riscv_vle8_v_u8m4(from, vl), vl);
+            else
+                __riscv_vse8(z + i * z_step + done, __riscv_vle8_v_u8m8(from, vl), vl);
+        }
     }
+}
 
+/* An access costs by its register group, not its length, so rows get the smallest that fits. */
 void tc_gather_rows(void *z, size_t z_step, const void *x, ptrdiff_t x_step, size_t bytes,
                     const tc_picks *picks)
 {
-    tc_picks p = *picks;
-    if (bytes <= __riscv_vlenb()) {
-        MOVE_WITH(m1)
-    } else if (bytes <= 4 * __riscv_vlenb()) {
-        MOVE_WITH(m4)
-    } else {
-        MOVE_WITH(m8)
-    }
+    if (bytes <= __riscv_vlenb())
+        move_rows(z, z_step, x, x_step, bytes, *picks, 1);
+    else if (bytes <= 4 * __riscv_vlenb())
+        move_rows(z, z_step, x, x_step, bytes, *picks, 4);
+    else
+        move_rows(z, z_step, x, x_step, bytes, *picks, 8);
 }
