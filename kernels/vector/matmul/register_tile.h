@@ -85,13 +85,10 @@ INLINE void NAMED(tile)(const tc_product *p, int height, bool adjacent, const ch
         });
     }
     const ptrdiff_t y_step = p->y.row_step;
-    UNROLL(r, height, {
-        if (WIDENS && !p->wide_y)
-            vec_store((elem_t *)y, NARROW(*sum[r], vl), vl);
-        else
-            sum_store((sum_t *)y, *sum[r], vl);
-        y += y_step;
-    });
+    if (WIDENS && !p->wide_y)
+        UNROLL(r, height, vec_store((elem_t *)(y + r * y_step), NARROW(*sum[r], vl), vl));
+    else
+        UNROLL(r, height, sum_store((sum_t *)(y + r * y_step), *sum[r], vl));
 }
 
 INLINE void NAMED(cover)(const tc_product *p, int height, size_t first_row, size_t end_row,
