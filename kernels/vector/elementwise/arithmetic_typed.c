@@ -27,12 +27,12 @@ UNARY(TYPED(relu), __riscv_vfmerge(a, 0, __riscv_vmfle(a, 0, vl), vl))
 BY_SCALAR(TYPED(leaky_relu), __riscv_vfmul_mu(__riscv_vmflt(a, 0, vl), a, a, b, vl))
 
 /* vfmin and vfmax drop NaN, so they are masked off where there is one. */
-#define UNLESS_NAN(intrinsic, a, b) intrinsic##_mu(__riscv_vmfeq(a, a, vl), a, a, b, vl)
+#define UNLESS_NAN(intrinsic, a, b, vl) intrinsic##_mu(__riscv_vmfeq(a, a, vl), a, a, b, vl)
 #define EXTREME(name, intrinsic)                                                                   \
     SPAN(TYPED(name), elem_t, 1, , vec_t b = vec_load(y, vl);                                      \
          a = __riscv_vmerge(a, b, __riscv_vmfne(b, b, vl), vl);                                    \
-         vec_store(z, UNLESS_NAN(intrinsic, a, b), vl))                                            \
-    BY_SCALAR(TYPED(name##_scalar), b == b ? UNLESS_NAN(intrinsic, a, b) : vec_splat(b, vl))
+         vec_store(z, UNLESS_NAN(intrinsic, a, b, vl), vl))                                        \
+    BY_SCALAR(TYPED(name##_scalar), b == b ? UNLESS_NAN(intrinsic, a, b, vl) : vec_splat(b, vl))
 EXTREME(min, __riscv_vfmin)
 EXTREME(max, __riscv_vfmax)
 
@@ -52,7 +52,7 @@ INLINE vec_t integral(vec_t a, size_t vl)
     __auto_type small = __riscv_vmflt(__riscv_vfabs(a, vl), large, vl);
     return __riscv_vfsgnj_mu(small, a, __riscv_vfcvt_f(__riscv_vfcvt_x(a, vl), vl), a, vl);
 }
-static UNARY(to_integral, integral(a, vl))
+static UNARY(to_integral, integral(a, vl));
 
 #define ROUNDING(name, mode)                                                                       \
     void TYPED(name)(void *z, const void *x, const void *y, size_t n)                              \
@@ -61,19 +61,18 @@ static UNARY(to_integral, integral(a, vl))
         to_integral(z, x, y, n);                                                                   \
         tc_swap_rounding(before);                                                                  \
     }
-    ROUNDING(floor, TC_ROUND_DOWN) ROUNDING(ceil, TC_ROUND_UP)
-        ROUNDING(round, TC_ROUND_NEAREST_EVEN)
-
+ROUNDING(floor, TC_ROUND_DOWN)
+ROUNDING(ceil, TC_ROUND_UP)
+ROUNDING(round, TC_ROUND_NEAREST_EVEN)
 #else
-#define UNSIGNED(intrinsic, a, b) as_signed(intrinsic(as_unsigned(a), as_unsigned(b), vl))
-#define ZERO_IF_ZERO(b, value)    __riscv_vmerge(value, 0, __riscv_vmseq(b, 0, vl), vl)
+#define ZERO_IF_ZERO(b, value, vl) __riscv_vmerge(value, 0, __riscv_vmseq(b, 0, vl), vl)
 
-BINARY_OF_VECTORS(TYPED, div, ZERO_IF_ZERO(b, __riscv_vdiv(a, b, vl)))
-BINARY_OF_VECTORS(TYPED_UNSIGNED, div, ZERO_IF_ZERO(b, UNSIGNED(__riscv_vdivu, a, b)))
+BINARY_OF_VECTORS(TYPED, div, ZERO_IF_ZERO(b, __riscv_vdiv(a, b, vl), vl))
+BINARY_OF_VECTORS(TYPED_UNSIGNED, div, ZERO_IF_ZERO(b, UNSIGNED(__riscv_vdivu, a, b, vl), vl))
 BINARY(min, __riscv_vmin(a, b, vl))
 BINARY(max, __riscv_vmax(a, b, vl))
-BINARY_OF_VECTORS(TYPED_UNSIGNED, min, UNSIGNED(__riscv_vminu, a, b))
-BINARY_OF_VECTORS(TYPED_UNSIGNED, max, UNSIGNED(__riscv_vmaxu, a, b))
+BINARY_OF_VECTORS(TYPED_UNSIGNED, min, UNSIGNED(__riscv_vminu, a, b, vl))
+BINARY_OF_VECTORS(TYPED_UNSIGNED, max, UNSIGNED(__riscv_vmaxu, a, b, vl))
 UNARY(TYPED(abs), __riscv_vmax(a, __riscv_vneg(a, vl), vl))
 UNARY(TYPED_UNSIGNED(abs), a)
 UNARY(TYPED(relu), __riscv_vmax(a, 0, vl))
@@ -112,5 +111,5 @@ BINARY_OF_VECTORS(TYPED, pow, signed_power(a, b, vl))
 BINARY_OF_VECTORS(TYPED_UNSIGNED, pow, power(a, b, vl))
 #endif
 
-            SPAN(TYPED(clip), elem_t, 0, elem_t least = y[0];
-                 elem_t most = y[1], vec_store(z, clip(a, least, most, vl), vl))
+SPAN(TYPED(clip), elem_t, 0, elem_t least = y[0];
+     elem_t most = y[1], vec_store(z, clip(a, least, most, vl), vl))

@@ -9,15 +9,14 @@
 #define bytes_load  JOIN(__riscv_vle8_v_, JOIN(BYTES_, SEW, , ), , )
 #define bytes_splat JOIN(__riscv_vmv_v_x_, JOIN(BYTES_, SEW, , ), , )
 
-#define STORE_BOOLS(mask) __riscv_vse8(z, __riscv_vmerge(zeros, 1, mask, vl), vl)
-#define ZEROS             __auto_type zeros = bytes_splat(0, vec_max_length())
+#define STORE_BOOLS(z, mask, zeros, vl) __riscv_vse8(z, __riscv_vmerge(zeros, 1, mask, vl), vl)
 
 /* `view` gives the vectors the type `scalar_t`. */
 #define COMPARISON(NAMED, name, intrinsic, scalar_t, view)                                         \
-    SPAN(NAMED(name), uint8_t, 1, ZEROS,                                                           \
-         STORE_BOOLS(intrinsic(view(a), view(vec_load(y, vl)), vl)))                               \
-    SPAN(NAMED(name##_scalar), uint8_t, 0, ZEROS;                                                  \
-         scalar_t b = *y, STORE_BOOLS(intrinsic(view(a), b, vl)))
+    SPAN(NAMED(name), uint8_t, 1, __auto_type zeros = bytes_splat(0, vec_max_length()),            \
+         STORE_BOOLS(z, intrinsic(view(a), view(vec_load(y, vl)), vl), zeros, vl))                 \
+    SPAN(NAMED(name##_scalar), uint8_t, 0, __auto_type zeros = bytes_splat(0, vec_max_length());   \
+         scalar_t b = *y, STORE_BOOLS(z, intrinsic(view(a), b, vl), zeros, vl))
 
 COMPARISON(TYPED, equal, EITHER(mfeq, mseq), elem_t, )
 COMPARISON(TYPED, not_equal, EITHER(mfne, msne), elem_t, )
@@ -37,12 +36,13 @@ BINARY(or, __riscv_vor(a, b, vl))
 BINARY(xor, __riscv_vxor(a, b, vl))
 
 /* The hardware takes a count modulo the width; these shift every bit out instead. */
-#define UNLESS_TOO_FAR(value) __riscv_vmerge(value, 0, __riscv_vmsgeu(as_unsigned(b), SEW, vl), vl)
-BINARY_OF_VECTORS(TYPED, shift_left, UNLESS_TOO_FAR(__riscv_vsll(a, as_unsigned(b), vl)))
+#define UNLESS_TOO_FAR(b, value, vl)                                                               \
+    __riscv_vmerge(value, 0, __riscv_vmsgeu(as_unsigned(b), SEW, vl), vl)
+BINARY_OF_VECTORS(TYPED, shift_left, UNLESS_TOO_FAR(b, __riscv_vsll(a, as_unsigned(b), vl), vl))
 BINARY_OF_VECTORS(TYPED, shift_right,
                   __riscv_vsra(a, __riscv_vminu(as_unsigned(b), SEW - 1, vl), vl))
 BINARY_OF_VECTORS(TYPED_UNSIGNED, shift_right,
-                  UNLESS_TOO_FAR(as_signed(__riscv_vsrl(as_unsigned(a), as_unsigned(b), vl))))
+                  UNLESS_TOO_FAR(b, UNSIGNED(__riscv_vsrl, a, b, vl), vl))
 
 void TYPED(select)(void *result, const void *first, const void *second, const void *third, size_t n)
 {

@@ -10,6 +10,7 @@
 #define as_unsigned          JOIN(__riscv_vreinterpret_u, SEW, LMUL, )
 #define as_signed            JOIN(__riscv_vreinterpret_i, SEW, LMUL, )
 typedef JOIN(uint, SEW, _t, ) unsigned_t;
+#define UNSIGNED(intrinsic, a, b, vl) as_signed(intrinsic(as_unsigned(a), as_unsigned(b), vl))
 
 /* The intrinsic of floats or of integers: EITHER(fadd, add). */
 #define EITHER(for_float, for_integer)                                                             \
