@@ -208,7 +208,8 @@ __attribute__((noinline)) static size_t most_pixels(const tc_int8_patch *p, cons
             UNROLL(i, MOST_PIXELS, windows[i] = at->x + i * way->pixel_step);
             *at = (cursor){at->x + MOST_PIXELS * way->pixel_step, at->cols_left - MOST_PIXELS};
         } else {
-            UNROLL(i, MOST_PIXELS, windows[i] = is_real(i, count) ? next_pixel(at, way) : *windows);
+            UNROLL(i, MOST_PIXELS,
+                   windows[i] = i == 0 || is_real(i, count) ? next_pixel(at, way) : windows[0]);
         }
         for (size_t output = 0; output < p->size.outputs; output += lanes())
             several_pixels(p, way, windows, pixel, count, output,
