@@ -6,6 +6,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 include scripts/make/config.mk
 ifneq ($(filter-out $(GOALS_WITHOUT_TOOLS),$(or $(MAKECMDGOALS),all)),)
 include scripts/make/toolchain.mk
+include scripts/make/progress.mk
 include scripts/make/library.mk
 include scripts/make/app.mk
 include scripts/make/qemu.mk

@@ -46,8 +46,7 @@ $(ELF): $(LINK_TOOLS) $(LINK_INPUTS) $(LIBRARY) $(MEMORY_MAP) linker/sections.ld
 elf: $(ELF)
 	@:
 built:
-	@$(if $(wildcard $(LIBRARY)),,echo 'Building the library for $(ARCH), once...' >&2;) \
-	    $(LOCKED_MAKE) elf APP=$(call quote,$(value APP)) BOARD=$(call quote,$(value BOARD))
+	@$(LOCKED_MAKE) elf APP=$(call quote,$(value APP)) BOARD=$(call quote,$(value BOARD))
 
 ## OUT: where `make image` leaves the ELF; a raw .bin goes beside it
 image: built ## Build APP only

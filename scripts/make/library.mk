@@ -31,7 +31,7 @@ FLAGS_STAMP := $(call stamp,$(OBJECTS)/flags,$(COMPILER) $(LIBRARY_CFLAGS))
 
 # $(call compile,FLAGS)
 define compile
-@mkdir -p $(@D)
+@mkdir -p $(@D)$(progress)
 $(QUIET)$(TARGET_CC) -march=$(MARCH) $(1) -MMD -MP -c $< -o $@
 endef
 
