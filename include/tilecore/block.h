@@ -13,9 +13,13 @@ typedef struct tc_range {
 /* This block's part of `total` items. Parts differ in size by one at most. */
 static inline tc_range tc_block_share(const tc_block *block, size_t total)
 {
+    tc_range range = {0, total};
+    if (block->count == 1) /* Small cores divide slowly. */
+        return range;
     size_t each = total / block->count, rest = total % block->count;
     bool longer = block->index < rest;
-    tc_range range = {block->index * each + (longer ? block->index : rest), each + longer};
+    range.first = block->index * each + (longer ? block->index : rest);
+    range.count = each + longer;
     return range;
 }
 

@@ -22,6 +22,9 @@ typedef struct tc_elementwise {
     void (*compute)(const tc_elementwise_tiles *tiles);
     unsigned scratch;      /* temporary tiles that `compute` needs, up to TC_ELEMENTWISE_SCRATCH */
     tc_dtype scratch_type; /* theirs; by default the first output's */
+    /* Bit i: `compute` reads no element of in[i] after it writes that element of an output, as is
+     * so if it is one primitive. Working in place then needs no copy of that input. */
+    uint32_t read_first;
 } tc_elementwise;
 
 /* Broadcasts the inputs by NumPy's rule; outputs take the type from tc_output_type. */

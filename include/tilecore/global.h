@@ -20,19 +20,19 @@ typedef struct tc_global {
 
 /* A tensor of the running call as one row that starts at its first element. For a tensor that is
  * not dense, cut windows from that with tc_global_strided and the tensor's strides. */
-tc_global tc_input(unsigned port);
-tc_global tc_output(unsigned port);
-tc_global tc_input_item(unsigned port, size_t index);
-tc_global tc_output_item(unsigned port, size_t index);
+TC_INLINE tc_global tc_input(unsigned port);
+TC_INLINE tc_global tc_output(unsigned port);
+TC_INLINE tc_global tc_input_item(unsigned port, size_t index);
+TC_INLINE tc_global tc_output_item(unsigned port, size_t index);
 
 /* The launch's workspace as one row of `dtype`. Its contents start undefined. */
 tc_global tc_workspace(tc_dtype dtype);
 
 /* Windows that start `offset` elements after the start of another. */
-static inline tc_global tc_global_strided(tc_global from, ptrdiff_t offset, size_t rows,
+TC_INLINE tc_global tc_global_strided(tc_global from, ptrdiff_t offset, size_t rows,
                                           size_t cols, ptrdiff_t row_stride, ptrdiff_t col_stride)
 {
-    from.address += (uintptr_t)offset * tc_dtype_size(from.dtype);
+    from.address += (uintptr_t)offset << tc_dtype_shift(from.dtype);
     from.rows = rows;
     from.cols = cols;
     from.row_stride = row_stride;
@@ -40,13 +40,13 @@ static inline tc_global tc_global_strided(tc_global from, ptrdiff_t offset, size
     return from;
 }
 
-static inline tc_global tc_global_matrix(tc_global from, size_t offset, size_t rows, size_t cols,
+TC_INLINE tc_global tc_global_matrix(tc_global from, size_t offset, size_t rows, size_t cols,
                                          size_t row_stride)
 {
     return tc_global_strided(from, (ptrdiff_t)offset, rows, cols, (ptrdiff_t)row_stride, 1);
 }
 
-static inline tc_global tc_global_slice(tc_global from, size_t offset, size_t count)
+TC_INLINE tc_global tc_global_slice(tc_global from, size_t offset, size_t count)
 {
     return tc_global_matrix(from, offset, 1, count, count);
 }
@@ -60,11 +60,24 @@ void tc_global_set(tc_global window, ptrdiff_t offset, double value);
 int64_t tc_global_get_int(tc_global window, ptrdiff_t offset);
 void tc_global_set_int(tc_global window, ptrdiff_t offset, int64_t value);
 
+/* The same for the price of a load or a store, as TC_TILE_GET and TC_TILE_SET are. */
+#define TC_GLOBAL_GET(type, window, offset)                                                        \
+    __extension__({                                                                                \
+        type tc_value_got;                                                                         \
+        tc_move_element(window, offset, &tc_value_got, sizeof(type), false);                       \
+        tc_value_got;                                                                              \
+    })
+#define TC_GLOBAL_SET(type, window, offset, value)                                                 \
+    __extension__({                                                                                \
+        type tc_value_set = (value);                                                               \
+        tc_move_element(window, offset, &tc_value_set, sizeof(type), true);                        \
+    })
+
 /* Start a copy between a tile and a window of the same shape and type, exact to the byte.
  * Data has arrived only after tc_dequeue or tc_copy_wait. A tile that is being copied out must not
  * change before tc_copy_wait, or before its queue hands it out again. */
-void tc_copy_in(tc_tile to, tc_global from);
-void tc_copy_out(tc_global to, tc_tile from);
+TC_INLINE void tc_copy_in(tc_tile to, tc_global from);
+TC_INLINE void tc_copy_out(tc_global to, tc_tile from);
 
 /* A copy-out that adds each element to the one in global memory, atomically with respect to other
  * such copies. Integers wrap. The order of blocks varies, and with it the rounding of floats. */
@@ -72,6 +85,10 @@ void tc_copy_out_add(tc_global to, tc_tile from);
 
 /* Copies into the part of a larger tile that starts at (`top`, `left`), and fills the rest. */
 void tc_copy_in_padded(tc_tile to, tc_global from, size_t top, size_t left, double fill);
+
+/* Copies row `indices[i]` of `from` into row i of `to`. `indices` is one row of i32 or i64. A
+ * negative index counts from the end; one out of range ends the block. */
+void tc_copy_in_rows(tc_tile to, tc_global from, tc_tile indices);
 
 /* Waits for every copy that the block has started. The end of a block does so too. */
 void tc_copy_wait(void);
@@ -81,4 +98,8 @@ void tc_copy_wait(void);
 bool tc_try_view(tc_tile *tile, tc_global window);
 
 TC_END_DECLS
+
+#include <tilecore/detail/global.h>
+
+#include <tilecore/detail/buffer.h>
 #endif

@@ -10,7 +10,7 @@ TC_BEGIN_DECLS
 /* A validated, tiled call. It owns nothing, so it needs no clean-up. It refers to the tensors and
  * attributes that it was made with: keep them, unchanged, for as long as it is used. */
 typedef struct tc_plan {
-    uint64_t opaque[(sizeof(tc_call) + TC_TILING_BYTES) / 8 + 8];
+    uint64_t opaque[(sizeof(tc_call) + TC_PLAN_ROOM) / 8 + 8];
 } tc_plan;
 
 /* Launches on one stream run in order. A null stream is the default one, which always exists. */

@@ -10,6 +10,8 @@ TC_BEGIN_DECLS
 #define TC_MAX_INPUTS   16
 #define TC_MAX_OUTPUTS  8
 #define TC_TILING_BYTES 512
+/* What a plan has for the tiling data and a sweep together. */
+#define TC_PLAN_ROOM (336 + 144 * sizeof(void *))
 
 /* The arguments of a call, in the order of the operator's ports:
  *     (tc_args){.in = {&x, &y}, .out = {&z}, .attrs = TC_ATTRS(TC_INT_ATTR("axis", 1))}
@@ -55,7 +57,8 @@ typedef struct tc_block {
     const void *tiling; /* the struct that the tiling function filled */
     size_t index;
     size_t count;
-    unsigned worker; /* index modulo the number of workers */
+    unsigned worker;              /* index modulo the number of workers */
+    const struct tc_sweep *sweep; /* the one that the tiling function planned, if any */
 } tc_block;
 
 typedef void tc_kernel(const tc_block *block);
@@ -66,10 +69,12 @@ typedef struct tc_tiling {
     size_t workspace_bytes;
     tc_kernel *kernel; /* the operator's, unless another suits these shapes better */
     void *data;        /* TC_TILING_BYTES for the kernel; reach them with TC_TILING_DATA */
+    size_t data_bytes, sweep_bytes; /* the runtime's */
 } tc_tiling;
 
 #define TC_TILING_DATA(tiling, type)                                                               \
-    ((void)sizeof(char[sizeof(type) <= TC_TILING_BYTES ? 1 : -1]), (type *)(tiling)->data)
+    ((void)sizeof(char[sizeof(type) <= TC_TILING_BYTES ? 1 : -1]), \
+     (tiling)->data_bytes = sizeof(type), (type *)(tiling)->data)
 
 struct tc_op {
     const char *name;

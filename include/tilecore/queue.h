@@ -19,30 +19,32 @@ typedef enum tc_queue_kind {
 typedef struct tc_queue tc_queue;
 
 /* Takes `buffers` buffers of `bytes` each from the local buffer, until the block ends. */
-tc_queue *tc_queue_create(tc_queue_kind kind, unsigned buffers, size_t bytes);
+TC_INLINE tc_queue *tc_queue_create(tc_queue_kind kind, unsigned buffers, size_t bytes);
 
 /* A free buffer as a tile. Its contents start undefined. */
-tc_tile tc_queue_alloc(tc_queue *queue, tc_dtype dtype, size_t rows, size_t cols);
+TC_INLINE tc_tile tc_queue_alloc(tc_queue *queue, tc_dtype dtype, size_t rows, size_t cols);
 
 /* An output tile that will be copied out, whole, to `destination`. On a TC_QUEUE_OUT the
  * destination is undefined until then, which lets the `direct` engine compute in it. */
-tc_tile tc_queue_alloc_for(tc_queue *queue, tc_global destination);
+TC_INLINE tc_tile tc_queue_alloc_for(tc_queue *queue, tc_global destination);
 
-void tc_enqueue(tc_queue *queue, tc_tile tile);
+TC_INLINE void tc_enqueue(tc_queue *queue, tc_tile tile);
 
 /* The oldest enqueued tile, once its copies have arrived. Use it, not the tile that was enqueued.
  */
-tc_tile tc_dequeue(tc_queue *queue);
+TC_INLINE tc_tile tc_dequeue(tc_queue *queue);
 
 /* Gives the buffer back. A copy-out may still be in flight. */
-void tc_queue_free(tc_queue *queue, tc_tile tile);
+TC_INLINE void tc_queue_free(tc_queue *queue, tc_tile tile);
 
 /* Alloc, copy in and enqueue, in one. */
-void tc_queue_load(tc_queue *queue, tc_global from);
+TC_INLINE void tc_queue_load(tc_queue *queue, tc_global from);
 
 /* Copies a tile from tc_queue_alloc_for out to its destination, and frees it. A
  * TC_QUEUE_ACCUMULATE adds it to the destination instead. */
-void tc_queue_store(tc_queue *queue, tc_tile tile);
+TC_INLINE void tc_queue_store(tc_queue *queue, tc_tile tile);
 
 TC_END_DECLS
+
+#include <tilecore/detail/queue.h>
 #endif

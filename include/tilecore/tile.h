@@ -3,7 +3,7 @@
 #ifndef TILECORE_TILE_H
 #define TILECORE_TILE_H
 
-#include <tilecore/dtype.h>
+#include <tilecore/detail/worker.h>
 
 TC_BEGIN_DECLS
 
@@ -20,14 +20,22 @@ typedef struct tc_tile {
 /* Each queue buffer and scratch tile starts at a multiple of this in the local buffer. */
 #define TC_LOCAL_ALIGN 16
 
-/* A tile that lasts until the block ends. Its contents start undefined. */
-tc_tile tc_scratch(tc_dtype dtype, size_t rows, size_t cols);
+/* A tile that lasts until the block ends, or gives it back. Its contents start undefined. */
+TC_INLINE tc_tile tc_scratch(tc_dtype dtype, size_t rows, size_t cols);
 
 /* Bytes of the local buffer that the block has not yet taken. */
 size_t tc_local_available(void);
 
+/* Giving local memory back. A release waits for the block's copies, and then ends every scratch
+ * tile and queue that was made since the mark was taken. */
+typedef struct tc_mark {
+    uint64_t opaque;
+} tc_mark;
+tc_mark tc_local_mark(void);
+void tc_local_release(tc_mark mark);
+
 /* The `rows` x `cols` part of a tile that starts at (`row`, `col`). */
-tc_tile tc_tile_view(tc_tile tile, size_t row, size_t col, size_t rows, size_t cols);
+TC_INLINE tc_tile tc_tile_view(tc_tile tile, size_t row, size_t col, size_t rows, size_t cols);
 
 /* The first rows * cols elements of a tile that has no gaps between rows, in another shape. */
 tc_tile tc_tile_reshape(tc_tile tile, size_t rows, size_t cols);
@@ -36,17 +44,29 @@ tc_tile tc_tile_reshape(tc_tile tile, size_t rows, size_t cols);
 tc_tile tc_tile_reinterpret(tc_tile tile, tc_dtype dtype);
 
 /* The first element, for your own intrinsics. A const tile refuses the second form. */
-const void *tc_tile_data(tc_tile tile);
-void *tc_tile_mutable_data(tc_tile tile);
+TC_INLINE const void *tc_tile_data(tc_tile tile);
+TC_INLINE void *tc_tile_mutable_data(tc_tile tile);
 
 /* One element, converted as by tc_element_get and tc_element_set. */
-double tc_tile_get(tc_tile tile, size_t row, size_t col);
-void tc_tile_set(tc_tile tile, size_t row, size_t col, double value);
-int64_t tc_tile_get_int(tc_tile tile, size_t row, size_t col);
-void tc_tile_set_int(tc_tile tile, size_t row, size_t col, int64_t value);
+TC_INLINE double tc_tile_get(tc_tile tile, size_t row, size_t col);
+TC_INLINE void tc_tile_set(tc_tile tile, size_t row, size_t col, double value);
+TC_INLINE int64_t tc_tile_get_int(tc_tile tile, size_t row, size_t col);
+TC_INLINE void tc_tile_set_int(tc_tile tile, size_t row, size_t col, int64_t value);
+
+/* One element, for the price of a load or a store: TC_TILE_GET(float, tile, row, col). `type` has
+ * the size of the tile's. Only a checked build tests that, the bounds, and whether it is const. */
+#define TC_TILE_GET(type, tile, row, col)                                                          \
+    (*(const type *)tc_tile_element(tile, row, col, sizeof(type), false))
+#define TC_TILE_SET(type, tile, row, col, value)                                                   \
+    __extension__({                                                                                \
+        type tc_value_set = (value);                                                               \
+        (void)(*(type *)tc_tile_element(tile, row, col, sizeof(type), true) = tc_value_set);       \
+    })
 
 /* Local to local, done on return. The tiles have one shape and type, and do not overlap. */
 void tc_tile_copy(tc_tile to, tc_tile from);
 
 TC_END_DECLS
+
+#include <tilecore/detail/tile.h>
 #endif

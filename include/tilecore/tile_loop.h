@@ -1,4 +1,5 @@
-/* The tile loop: prefetches tile i+1, computes tile i and drains tile i-1. */
+/* The tile loop: prefetches tile i+1, computes tile i and drains tile i-1. It is the sweep's
+ * pipeline, for tiles that follow no regular pattern. */
 #ifndef TILECORE_TILE_LOOP_H
 #define TILECORE_TILE_LOOP_H
 
@@ -22,7 +23,9 @@ typedef struct tc_loop {
 } tc_loop;
 
 /* Runs the steps in order. All copies are done when it returns. */
-void tc_tile_loop(const tc_loop *loop);
+TC_INLINE void tc_tile_loop(const tc_loop *loop);
 
 TC_END_DECLS
+
+#include <tilecore/detail/tile_loop.h>
 #endif

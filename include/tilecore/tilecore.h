@@ -5,6 +5,7 @@
 #include <tilecore/block.h>
 #include <tilecore/elementwise.h>
 #include <tilecore/launch.h>
+#include <tilecore/sweep.h>
 #include <tilecore/tile_loop.h>
 
 #include <tilecore/vector/arithmetic.h>
@@ -22,7 +23,6 @@
 #include <tilecore/ops/reduce.h>
 #include <tilecore/ops/window.h>
 
-/* Last, since the checked build wraps the calls above. */
 #include <tilecore/debug.h>
 
 #endif

@@ -21,24 +21,23 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
 {
     const request *r = call->op->data;
     const tc_product *p = &r->product;
-    tc_product *planned =
-        &tc_begin_products(tiling, r->kernels, (tc_product_size){p->rows, p->cols, p->depth},
-                           r->alpha, r->beta)
-             ->product;
-    planned->a = (tc_walk){NULL, p->a.row_step, p->a.col_step};
-    planned->b = (tc_walk){NULL, p->b.row_step, p->b.col_step};
-    planned->y = planned->c = (tc_walk){NULL, p->y.row_step, p->y.col_step};
-    tc_plan_products(tiling);
-    return TC_OK;
+    tc_sweep sweep = {0};
+    tc_begin_products(&sweep, call, tiling, r->kernels,
+                      (tc_product_size){p->rows, p->cols, p->depth}, r->alpha, r->beta);
+    tc_take_matrix(&sweep, A, call->args.in[PORT_A], false);
+    tc_take_matrix(&sweep, B, call->args.in[PORT_B], false);
+    tc_take_matrix(&sweep, Y, call->args.out[0], false);
+    tc_take_matrix(&sweep, C, call->args.out[0], false);
+    return tc_plan_products(&sweep, tiling);
 }
 
-static tc_tensor tensor_of(const request *r, tc_walk walk, size_t rows, size_t cols)
+static tc_tensor tensor_of(const request *r, tc_grid grid, size_t rows, size_t cols)
 {
     unsigned shift = r->kernels->element_shift;
-    return (tc_tensor){walk.start,
-                       tc_sum_type(r->kernels),
+    return (tc_tensor){grid.start,
+                       tc_type_of_sums(r->kernels),
                        TC_SHAPE(rows, cols),
-                       {walk.row_step >> shift, walk.col_step >> shift}};
+                       {grid.row_step >> shift, grid.col_step >> shift}};
 }
 
 static __attribute__((noinline)) bool launch(const request *r)
@@ -69,7 +68,7 @@ INLINE void carry_out(request *r)
     if (p->rows == 0 || p->cols == 0 || (p->depth == 0 && r->beta == 1))
         return;
     uint64_t results = (uint64_t)p->rows * p->cols;
-    unsigned worthwhile = tc_machine.workers > 1 ? WORTH_SHARING : WORTH_STAGING;
+    unsigned worthwhile = tc_this_device.workers > 1 ? WORTH_SHARING : WORTH_STAGING;
     if (MIN(results, worthwhile) * p->depth >= worthwhile && launch(r))
         return;
     p->alpha = tc_factor_for(r->kernels, r->alpha);
@@ -108,14 +107,14 @@ INLINE bool lies_by_rows(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transpose)
     return (layout == CblasRowMajor) == (transpose == CblasNoTrans);
 }
 
-INLINE tc_walk matrix_at(const request *r, const void *data, int leading, bool by_rows)
+INLINE tc_grid matrix_at(const request *r, const void *data, int leading, bool by_rows)
 {
     ptrdiff_t size = 1 << r->kernels->element_shift;
-    return (tc_walk){(char *)data, by_rows ? leading * size : size,
+    return (tc_grid){(char *)data, by_rows ? leading * size : size,
                      by_rows ? size : leading * size};
 }
 
-INLINE tc_walk column_at(const request *r, const void *data, int count, int increment)
+INLINE tc_grid column_at(const request *r, const void *data, int count, int increment)
 {
     size_t size = (size_t)1 << r->kernels->element_shift;
     return matrix_at(r, tc_blas_first(data, count, increment, size), increment, true);
@@ -177,7 +176,7 @@ INLINE void begin(request *r, const char *routine, const tc_product_kernels *ker
     r->kernels = kernels;
     r->alpha = alpha;
     r->beta = beta;
-    r->product.c = r->product.begun = (tc_walk){0};
+    r->product.c = r->product.begun = (tc_grid){0};
     r->product.wide_y = r->product.by_dots = false;
 }
 

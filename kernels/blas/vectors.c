@@ -1,14 +1,13 @@
 /* AXPY, SCAL, DOT and NRM2. */
 #include <float.h>
 #include <math.h>
-#include <tilecore/block.h>
-#include <tilecore/tile_loop.h>
+#include <tilecore/sweep.h>
 
 #include "kernels/blas/blas.h"
+#include "kernels/ops/axes.h"
 #include "kernels/ops/sizes.h"
 #include "kernels/vector/dispatch.h"
 #include "kernels/vector/matmul/level1.h"
-#include "runtime/device/worker.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -25,73 +24,53 @@ typedef struct request {
     size_t count;
 } request;
 
+enum { X, Y, Z };
+
 typedef struct share {
     const request *request;
-    tc_range range;
-    size_t per_tile;
     double sum;
 } share;
 
-static tc_global part_of(tc_global vector, const share *mine, size_t step)
+static void compute(void *state, const tc_step *step)
 {
-    size_t done = step * mine->per_tile;
-    ptrdiff_t stride = vector.tensor->stride[0];
-    return tc_global_strided(vector, (ptrdiff_t)(mine->range.first + done) * stride, 1,
-                             MIN(mine->per_tile, mine->range.count - done), 0, stride);
-}
-
-static void locate(void *state, size_t step, tc_global *in, tc_global *out)
-{
-    const share *mine = state;
-    in[0] = part_of(tc_input(0), mine, step);
-    if (mine->request->y.first)
-        in[1] = part_of(tc_input(1), mine, step);
-    if (mine->request->axpy)
-        out[0] = part_of(tc_output(0), mine, step);
-}
-
-static void compute(void *state, size_t step, const tc_tile *in, const tc_tile *out)
-{
-    (void)step;
     share *mine = state;
     const request *r = mine->request;
+    const tc_tile *tile = step->tile;
     ptrdiff_t size = (ptrdiff_t)tc_dtype_size(r->dtype);
-    tc_strided x = {(char *)tc_reads(&in[0]), size};
-    tc_strided y = {r->y.first ? (char *)tc_reads(&in[1]) : NULL, size};
+    tc_strided x = {(char *)tc_tile_data(tile[X]), size}, y = {(char *)tc_tile_data(tile[Y]), size};
     if (r->axpy)
-        r->axpy((tc_strided){tc_writes(&out[0]), size}, r->alpha, x, y, in[0].cols);
+        r->axpy((tc_strided){tc_tile_mutable_data(tile[Z]), size}, r->alpha, x, y, tile[X].cols);
     else
-        mine->sum += r->dot(r->alpha, x, y.first ? y : x, in[0].cols);
+        mine->sum += r->dot(r->alpha, x, y.first ? y : x, tile[X].cols);
 }
 
 static void kernel(const tc_block *block)
 {
-    enum { BUFFERS = 6 };
-    const request *r = block->tiling;
-    size_t size = tc_dtype_size(r->dtype);
-    share mine = {r, tc_block_share(block, r->count),
-                  tc_whole_vectors(tc_device()->local_bytes / BUFFERS / size), 0};
-    size_t bytes = mine.per_tile * size;
-    tc_tile_loop(&(tc_loop){.steps = howmany(mine.range.count, mine.per_tile),
-                            .inputs = 2,
-                            .outputs = 1,
-                            .bytes = {bytes, bytes, bytes},
-                            .locate = locate,
-                            .compute = compute,
-                            .state = &mine});
-    if (r->dot)
+    share mine = {block->tiling, 0};
+    tc_sweep_run(block->sweep, block, compute, &mine);
+    if (mine.request->dot)
         tc_global_set(tc_output(0), (ptrdiff_t)block->index, mine.sum);
 }
 
 static size_t blocks_for(const request *r)
 {
-    return MIN(r->count / LEAST_PER_BLOCK, tc_machine.workers);
+    return MIN(r->count / LEAST_PER_BLOCK, tc_this_device.workers);
 }
 
 static tc_status tile(const tc_call *call, tc_tiling *tiling)
 {
-    *TC_TILING_DATA(tiling, request) = *(const request *)call->op->data;
-    tiling->blocks = blocks_for(call->op->data);
+    const request *r = call->op->data;
+    *TC_TILING_DATA(tiling, request) = *r;
+    tc_sweep sweep = {.call = call,
+                      .operands = r->axpy ? Z + 1 : Z,
+                      .blocks = blocks_for(r),
+                      .repeatable = !r->axpy,
+                      .operand = {{TC_INPUT(0), TC_READ_FIRST, .cols = TC_AXES(0)},
+                                  {TC_INPUT(1), TC_READ_FIRST, .cols = TC_AXES(0)},
+                                  {TC_OUTPUT(0), .cols = TC_AXES(0)}}};
+    tc_add_broadcast_axes(&sweep, &call->args.in[0]->shape, 1);
+    TC_TRY(tc_sweep_plan(&sweep, tiling));
+    tiling->blocks = blocks_for(r); /* Each has an element of the sums to write. */
     return TC_OK;
 }
 
@@ -123,7 +102,7 @@ static bool launch(const request *r, tc_tensor z)
 
 INLINE bool is_worth_sharing(const request *r)
 {
-    return r->count >= WORTH_SHARING && tc_machine.workers > 1;
+    return r->count >= WORTH_SHARING && tc_this_device.workers > 1;
 }
 
 INLINE void combine(const request *r)
@@ -135,7 +114,8 @@ INLINE void combine(const request *r)
 
 static __attribute__((noinline, unused)) bool sum_on_all_harts(const request *r, double *sum)
 {
-    double room[TC_MAX_HARTS] = {0};
+    double room[tc_this_device.workers];
+    room[0] = 0;
     if (!launch(r, tc_tensor_wrap(room, r->dtype, TC_SHAPE(blocks_for(r)))))
         return false;
     for (size_t block = 0; block < blocks_for(r); block++)

@@ -1,63 +1,30 @@
 #include "kernels/ops/axes.h"
 
-#include <tilecore/block.h>
-
-static bool continues(const tc_axis *outer, const tc_axis *inner)
+static const tc_tensor *tensor_of(const tc_args *args, const tc_operand *operand)
 {
-    for (int i = 0; i < TC_AXIS_OPERANDS; i++)
-        if (outer->stride[i] != inner->stride[i] * (ptrdiff_t)inner->length)
-            return false;
-    return true;
+    const tc_tensor *first = operand->port < TC_OUTPUT(0) ? args->in[operand->port - TC_INPUT(0)]
+                                                          : args->out[operand->port - TC_OUTPUT(0)];
+    return first ? first + operand->item : NULL;
 }
 
-void tc_axes_add(tc_axes *axes, const tc_axis *added)
+void tc_add_broadcast_axes(tc_sweep *sweep, const tc_shape *shape, unsigned which)
 {
-    if (added->length == 1)
-        return;
-    for (tc_axis *held = axes->axis; held < axes->axis + axes->count; held++) {
-        size_t length = held->length * added->length;
-        if (continues(held, added))
-            *held = *added;
-        else if (!continues(added, held))
-            continue;
-        held->length = length;
-        return;
+    const unsigned first = sweep->axes;
+    for (int axis = shape->rank; axis-- > 0;) {
+        ptrdiff_t strides[TC_SWEEP_OPERANDS];
+        for (unsigned i = 0; i < sweep->operands; i++) {
+            const tc_tensor *tensor = tensor_of(&sweep->call->args, &sweep->operand[i]);
+            strides[i] = tensor ? tc_broadcast_stride(tensor, shape->rank - axis) : 0;
+        }
+        if (which >> axis & 1)
+            tc_sweep_add_axis(sweep, shape->dim[axis], strides, first);
     }
-    axes->axis[axes->count++] = *added;
 }
 
-const tc_axis *tc_axes_at(const tc_axes *axes, int index)
+void tc_pad_axes(tc_sweep *sweep, unsigned axes)
 {
-    static const tc_axis single = {.length = 1};
-    return index < axes->count ? &axes->axis[index] : &single;
-}
-
-tc_axis tc_axes_remove(tc_axes *axes, int index)
-{
-    tc_axis removed = *tc_axes_at(axes, index);
-    if (index < axes->count)
-        axes->count--;
-    for (; index < axes->count; index++)
-        axes->axis[index] = axes->axis[index + 1];
-    return removed;
-}
-
-size_t tc_axes_size(const tc_axes *axes)
-{
-    size_t size = 1;
-    for (int i = 0; i < axes->count; i++)
-        size *= axes->axis[i].length;
-    return size;
-}
-
-void tc_axes_locate(const tc_axes *axes, size_t point, ptrdiff_t offset[TC_AXIS_OPERANDS])
-{
-    for (const tc_axis *axis = axes->axis; point > 0; axis++) {
-        size_t outer = point < axis->length ? 0 : point / axis->length;
-        for (int i = 0; i < TC_AXIS_OPERANDS; i++)
-            offset[i] += (ptrdiff_t)(point - outer * axis->length) * axis->stride[i];
-        point = outer;
-    }
+    for (; sweep->axes < axes; sweep->axes++)
+        sweep->length[sweep->axes] = 1;
 }
 
 void tc_resolve_axes(const tc_call *call, tc_status error, const char *name, const int64_t *values,

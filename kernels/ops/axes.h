@@ -1,34 +1,22 @@
-/* Axes that several tensors are walked along together, and the arguments that name axes. */
+/* Making a sweep's axes from those of tensors, and reading the arguments that name axes. */
 #ifndef KERNELS_OPS_AXES_H
 #define KERNELS_OPS_AXES_H
 
-#include <tilecore/operator.h>
+#include <tilecore/sweep.h>
 
-enum { TC_AXIS_OPERANDS = 6 };
+/* A tensor's stride along an axis that is counted from 1 at the end; 0 where it is broadcast. */
+static inline ptrdiff_t tc_broadcast_stride(const tc_tensor *tensor, int from_end)
+{
+    int axis = tensor->shape.rank - from_end;
+    return axis >= 0 && tensor->shape.dim[axis] > 1 ? tensor->stride[axis] : 0;
+}
 
-typedef struct tc_axis {
-    size_t length;
-    ptrdiff_t stride[TC_AXIS_OPERANDS]; /* of each operand, in elements */
-} tc_axis;
+/* Adds the axes of `shape` that have a bit in `which`, with every operand broadcast to that shape.
+ * They merge only among themselves. */
+void tc_add_broadcast_axes(tc_sweep *sweep, const tc_shape *shape, unsigned which);
 
-typedef struct tc_axes {
-    int count;
-    tc_axis axis[TC_MAX_RANK];
-} tc_axes;
-
-/* Drops an axis of length 1, and joins one to an axis that it continues in every operand. Add the
- * innermost first. */
-void tc_axes_add(tc_axes *axes, const tc_axis *added);
-
-/* Axis `index`, or one of length 1 if there is no such axis. */
-const tc_axis *tc_axes_at(const tc_axes *axes, int index);
-tc_axis tc_axes_remove(tc_axes *axes, int index);
-
-/* The product of the lengths. */
-size_t tc_axes_size(const tc_axes *axes);
-
-/* Adds each operand's offset at a point, where points are numbered with the first axis fastest. */
-void tc_axes_locate(const tc_axes *axes, size_t point, ptrdiff_t offset[TC_AXIS_OPERANDS]);
+/* Adds axes of length 1 until there are `axes`. */
+void tc_pad_axes(tc_sweep *sweep, unsigned axes);
 
 /* The rest is for inference and tiling, and ends them with an error that names the argument. */
 

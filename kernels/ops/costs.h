@@ -1,56 +1,69 @@
-/* Rough costs of one element, in sixteenths of a cycle, for choosing which axes a tile spans. */
+/* The one table of costs, by which operators choose their axes, tiles and blocks. They are rough
+ * figures from the X60's model; only their proportions matter. */
 #ifndef KERNELS_OPS_COSTS_H
 #define KERNELS_OPS_COSTS_H
 
+#include <tilecore/sweep.h>
+
 #include "kernels/ops/sizes.h"
+#include "kernels/vector/matmul/product.h"
 
-enum {
-    TC_CYCLE = 16,
-    TC_LONG = 4096, /* Past this many elements, fixed costs no longer count. */
-};
+/* Costs count sixteenths of a cycle, so that one element's can be a whole number. */
+#define CYCLES(cycles) ((unsigned)((cycles) * 16))
 
-/* The f32 elements in four registers, which is what most kernels take at a time. */
-static inline size_t tc_lanes(void)
-{
-    return tc_device()->vlen / 8;
-}
+/* The runtime. */
+#define COST_STEP    CYCLES(400)  /* of a sweep with a few operands */
+#define COST_BLOCK   CYCLES(1024) /* the least work that repays waking a worker */
+#define COST_MEETING CYCLES(4096) /* blocks exchanging partial results across a barrier */
 
-/* At most `fit` of `wanted`, and if not all of them, then whole vectors where possible. */
-static inline size_t tc_trimmed(size_t wanted, size_t fit)
-{
-    return wanted <= fit ? wanted : fit > tc_lanes() ? round_down(fit, tc_lanes()) : fit;
-}
+/* Copies. */
+#define COST_COPY_REGISTER CYCLES(4.4)  /* loading and storing a register of adjacent bytes */
+#define COST_COPY_ELEMENT  CYCLES(0.5)  /* the same for one f32, where the type is not known */
+#define COST_COPY_STRIDED  CYCLES(1.35) /* an element that is not beside the last one */
+#define COST_COPY_RUN      CYCLES(8)    /* starting a run, and its last, part-filled vector */
+#define COST_PICKED_ROW    CYCLES(64)   /* a run whose place is read from an index */
+#define COST_PICKED        CYCLES(1)    /* an element of an indexed load */
+
+/* Lines: one element, and the reduction across lanes that ends a row. */
+#define COST_FOLD          CYCLES(0.25)
+#define COST_FOLD_ROW      CYCLES(64)
+#define COST_FOLD_STRIDED  CYCLES(1) /* the most, as a fold can always take lines abreast */
+#define COST_NORMALIZE     CYCLES(2)
+#define COST_NORMALIZE_ROW CYCLES(160) /* two reductions and a division */
+
+/* Products: a term of a row of a register tile, by the registers in that row. One or two cannot
+ * hide the latency of a multiplication, and three cost as much as four. */
+#define COST_TERM(registers) ((registers) == 1 ? CYCLES(2) : (registers) == 2 ? CYCLES(2.8) : CYCLES(4.15))
+#define STRIP_REGISTERS 4 /* the width of the usual register tile */
+#define TERMS_TO_START_A_ROW 7 /* clearing and storing its sums takes as long as this many terms */
+
+/* Windows: a tap of one group of registers, and starting and finishing the group's results. */
+#define COST_FLOAT_TAP    CYCLES(16)
+#define COST_FLOAT_RESULT CYCLES(32)
+#define COST_INT8_TAP     CYCLES(5)
+#define COST_INT8_RESULT  CYCLES(60)  /* most of it requantising */
+#define COST_INT8_POOLED  CYCLES(100) /* with a division */
 
 /* `cost`, raised by the lanes that a row of `width` leaves idle. */
-static inline size_t tc_cost_in_vectors(size_t cost, size_t width)
-{
-    return width >= TC_LONG ? cost : cost * round_up(width, tc_lanes()) / width;
-}
+size_t tc_cost_in_vectors(size_t cost, size_t width);
+/* An element's share of copying runs of `width`, and of a step whose tile has this shape. */
+size_t tc_cost_of_copy(size_t width, bool strided);
+size_t tc_cost_of_step(size_t cols, size_t rows);
 
-static inline size_t tc_cost_of_copy(size_t width, bool strided)
-{
-    return strided ? 3 * TC_CYCLE / 2 + 16 * TC_CYCLE / width : TC_CYCLE / 2 + 8 * TC_CYCLE / width;
-}
+/* The rest is for whole calls, whose costs are floats because they may overflow any integer. */
 
-/* An element's share of one step of the tile loop. */
-static inline size_t tc_cost_of_step(size_t cols, size_t rows)
-{
-    return 800 * TC_CYCLE / MAX(MIN(MIN(cols, TC_LONG) * MIN(rows, TC_LONG), TC_LONG), 1);
-}
+typedef struct tc_product_size {
+    size_t rows, cols, depth;
+} tc_product_size;
+/* Of register tiles covering a product. */
+float tc_cost_of_tiles(const tc_product_kernels *kernels, tc_product_size size);
 
 /* As many blocks as the work repays waking, up to one for each worker. */
-static inline size_t tc_blocks_for(size_t elements, size_t cost)
-{
-    size_t blocks = elements / (512 * TC_CYCLE / MIN(cost, TC_CYCLE));
-    return MAX(MIN(blocks, tc_device()->workers), 1);
-}
+size_t tc_blocks_for(float cost);
 
-/* Divides `*number` by `base` and returns the remainder. Small cores divide slowly. */
-static inline size_t tc_take_digit(size_t *number, size_t base)
-{
-    size_t whole = *number;
-    *number = whole < base ? 0 : base == 1 ? whole : whole / base;
-    return whole - *number * base;
-}
+/* The steps that a sweep makes along its axes from `first` on. */
+float tc_steps_from(const tc_sweep *sweep, unsigned first);
+/* Of all the steps and copies of a sweep, with the routes that tc_sweep_bytes last gave it. */
+float tc_cost_of_moving(const tc_sweep *sweep);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include <sys/param.h> /* MIN, MAX and howmany, which divides and rounds up */
 #include <tilecore/context.h>
-#include <tilecore/tile.h>
 
 static inline size_t round_up(size_t value, size_t multiple)
 {
@@ -16,11 +15,15 @@ static inline size_t round_down(size_t value, size_t multiple)
     return value - value % multiple;
 }
 
-/* Shortens a tile so that no vector is left part full, or at least so that buffers stay aligned. */
-static inline size_t tc_whole_vectors(size_t elements)
+static inline size_t tc_register_bytes(void)
 {
-    size_t widest_group = tc_device()->vlen; /* eight registers of bytes */
-    return round_down(elements, elements >= widest_group ? widest_group : TC_LOCAL_ALIGN);
+    return tc_device()->vlen / 8;
+}
+
+/* The 32-bit elements in a group of four registers, which is what most loops take at a time. */
+static inline size_t tc_group_lanes(void)
+{
+    return tc_register_bytes();
 }
 
 #endif

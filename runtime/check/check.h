@@ -8,19 +8,20 @@
 #ifndef RUNTIME_CHECK_CHECK_H
 #define RUNTIME_CHECK_CHECK_H
 
-#include "runtime/check/hooks.h"
+#include "runtime/check/faults.h"
 #include "runtime/check/region.h"
-#include "runtime/device/buffer.h"
+#include "runtime/check/source.h"
+#include "runtime/device/worker.h"
 
 /* Bytes of a named buffer, counted from its start. They may lie outside it. */
-typedef struct tc_place {
+typedef struct tc_location {
     char buffer[96];
     ptrdiff_t first, end;
-} tc_place;
+} tc_location;
 
 typedef struct tc_finding {
     tc_fault fault;
-    tc_place place;      /* with no name if there is none */
+    tc_location place;      /* with no name if there is none */
     const tc_trace *at;  /* null for the caller */
     const char *op;      /* null for the one that is running, if any */
     const size_t *block; /* likewise */
@@ -42,11 +43,13 @@ tc_region tc_local_write(const tc_tile *tile);
 /* Whether the kernel has had a pointer through which it could change the byte. */
 bool tc_local_is_exposed(uintptr_t address);
 /* False if the bytes start in no worker's local buffer. */
-bool tc_local_place(tc_bounds bytes, tc_place *place);
+bool tc_local_place(tc_bounds bytes, tc_location *place);
 bool tc_local_is_own(uintptr_t address);
 
 /* copies.c */
 void tc_copies_forget(void);
+/* Checks and records a use of a tile that is a view of global memory. */
+void tc_copies_use_view(const tc_tile *view, const tc_region *bytes, tc_use use);
 void tc_copies_check_local(const tc_region *bytes, tc_use use);
 
 /* guard.c */

@@ -25,7 +25,7 @@ void tc_copies_forget(void)
     in_flight = 0;
 }
 
-static __attribute__((noreturn)) void report_clash(const flight *f, tc_use use, tc_place place)
+static __attribute__((noreturn)) void report_clash(const flight *f, tc_use use, tc_location place)
 {
     tc_source source = tc_source_of(&f->started);
     tc_report(&(tc_finding){use == TC_USE_READ ? TC_FAULT_NOT_ARRIVED : TC_FAULT_IN_FLIGHT, place,
@@ -43,7 +43,7 @@ void tc_copies_check_local(const tc_region *bytes, tc_use use)
         if (tc_bounds_meet(bytes->extent, f->local.extent) &&
             (use != TC_USE_READ || f->use == TC_USE_READ) &&
             tc_regions_meet(bytes, &f->local, &shared)) {
-            tc_place place = {0};
+            tc_location place = {0};
             tc_local_place(shared, &place);
             report_clash(f, use, place);
         }
@@ -66,6 +66,20 @@ static const tc_area *use_global(const tc_global *window, const tc_region *bytes
     }
     tc_races_log(area, bytes, use);
     return area;
+}
+
+void tc_check_view(const tc_global *window)
+{
+    TC_REACHES_GLOBAL_MEMORY();
+    tc_region bytes = tc_region_of_window(window);
+    if (bytes.run)
+        tc_launch_admit(window, &bytes, window->access & TC_ACCESS_WRITE ? TC_USE_WRITE : TC_USE_READ);
+}
+
+void tc_copies_use_view(const tc_tile *view, const tc_region *bytes, tc_use use)
+{
+    tc_global window = tc_launch_window_of(view);
+    use_global(&window, bytes, use);
 }
 
 void tc_check_copy(const tc_tile *tile, const tc_global *window, tc_use use)

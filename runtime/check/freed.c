@@ -33,7 +33,7 @@ static bool find_use(const tc_audit *audit, tc_bounds bytes, tc_finding *finding
         return false;
     *finding = (tc_finding){TC_FAULT_FREED_GLOBAL, .op = audit->job->binding->call.op->name};
     finding->place = area < end ? tc_area_place(area, area->extent)
-                                : (tc_place){.buffer = "the plan, or a tensor's description"};
+                                : (tc_location){.buffer = "the plan, or a tensor's description"};
     return true;
 }
 

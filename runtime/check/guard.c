@@ -5,7 +5,7 @@
  *
  *   0        the foot of the stack                      denied
  *   1, 2     as much of the local buffer as is taken    read, write
- *   3 ...    pairs: what describes the call             read
+ *   3 ...    pairs: what describes the call             read; with views, its tensors too, and write
  *   last 3   the heap, local buffers included           denied; then all else is allowed */
 #include <stdio.h>
 #include <string.h>
@@ -94,7 +94,7 @@ static void program_rights(unsigned windows)
     uint8_t rights[MOST_ENTRIES] = {[LOCAL_ENTRY + 1] = TOP_OF_RANGE | READ | WRITE};
     rights[STACK_ENTRY] = stack_foot_bytes >= 2 * grain ? POWER_OF_TWO : 0;
     for (unsigned i = 0; i < windows; i++)
-        rights[WINDOW_ENTRY + 2 * i + 1] = TOP_OF_RANGE | READ;
+        rights[WINDOW_ENTRY + 2 * i + 1] = TOP_OF_RANGE | READ | (tc_engine.views ? WRITE : 0);
     rights[entries - 2] = TOP_OF_RANGE;
     rights[entries - 1] = POWER_OF_TWO | READ | WRITE | EXECUTE;
     set_rights(rights);
@@ -193,8 +193,11 @@ void tc_guard_find_windows(tc_audit *audit)
     const tc_call *call = &audit->job->binding->call;
     add_window(audit, audit->job->plan, sizeof(tc_plan));
     add_window(audit, call->op, sizeof *call->op);
-    for (size_t i = 0; i < audit->area_count; i++)
-        add_window(audit, audit->areas[i].tensor, sizeof(tc_tensor));
+    for (const tc_area *area = audit->areas; area < audit->areas + audit->area_count; area++) {
+        add_window(audit, area->tensor, sizeof(tc_tensor));
+        if (tc_engine.views)
+            add_window(audit, (void *)area->extent.start, area->extent.end - area->extent.start);
+    }
     const tc_attr *attrs = call->args.attrs;
     size_t count = 0;
     for (; attrs && attrs[count].name; count++)

@@ -8,11 +8,11 @@
 
 tc_audit *tc_queued_audits;
 
-tc_place tc_area_place(const tc_area *area, tc_bounds bytes)
+tc_location tc_area_place(const tc_area *area, tc_bounds bytes)
 {
     const tc_tensor *tensor = area->tensor;
     uintptr_t origin = tensor ? (uintptr_t)tensor->data : area->extent.start;
-    tc_place place = {.first = (ptrdiff_t)(bytes.start - origin),
+    tc_location place = {.first = (ptrdiff_t)(bytes.start - origin),
                       .end = (ptrdiff_t)(bytes.end - origin)};
     size_t size = area->extent.end - area->extent.start;
     if (!tensor) {
@@ -160,13 +160,25 @@ static tc_area *area_of(const tc_global *window)
               "uses a window that is not cut from a tensor or the workspace of this launch");
 }
 
+tc_global tc_launch_window_of(const tc_tile *view)
+{
+    const tc_audit *audit = tc_this_worker.job->audit;
+    const uintptr_t address = (uintptr_t)view->address;
+    const tc_region first = tc_region_of_run(address, 1);
+    const tc_area *area = audit->areas, *workspace = area + audit->area_count - 1;
+    for (tc_bounds gap; area < workspace; area++)
+        if (tc_bounds_hold(area->extent, address) &&
+            !(area->gaps.bits && tc_bitmap_find(area->gaps, &first, true, &gap)))
+            break;
+    return (tc_global){address, view->rows,   view->cols,  (ptrdiff_t)view->pitch,
+                       1,       area->tensor, view->dtype, area->is_input ? 0 : TC_ACCESS_WRITE};
+}
+
 #define FAULT_IN(area, fault_id, bytes)                                                            \
     (&(tc_finding){fault_id, tc_area_place(area, bytes), .at = NULL})
 
 void tc_check_writable(const tc_global *window)
 {
-    if (window->access & TC_ACCESS_WRITE)
-        return;
     tc_guard_leave();
     tc_report(FAULT_IN(area_of(window), TC_FAULT_INPUT_WRITTEN, tc_region_of_window(window).extent),
               "writes to an input");

@@ -52,8 +52,10 @@ typedef struct tc_audit {
 extern tc_audit *tc_queued_audits;
 
 /* launch.c */
-tc_place tc_area_place(const tc_area *area, tc_bounds bytes);
+tc_location tc_area_place(const tc_area *area, tc_bounds bytes);
 void tc_area_make_map(const tc_area *area, tc_bitmap *map, bool value);
+/* The window that a view shows. */
+tc_global tc_launch_window_of(const tc_tile *view);
 /* Checks that the window lies in its tensor. Returns that area's `changes`. */
 tc_area *tc_launch_admit(const tc_global *window, const tc_region *bytes, tc_use use);
 

@@ -19,6 +19,7 @@ typedef struct piece {
     size_t bytes;   /* of the tile that it now holds */
     size_t offset;  /* where it would be without the canaries */
     unsigned lane;  /* 0 for scratch */
+    uint32_t uses;  /* the count in its tile's owner */
     bool tracked;   /* a tile was made of it, so the map knows its bytes */
     bool shared;    /* holds all that was taken once the pieces ran out */
     bool exposed;   /* the kernel has had a pointer for writing */
@@ -63,7 +64,7 @@ void tc_local_enter(void)
 {
     own = &states[tc_this_hart.worker];
     own->count = 0;
-    tc_this_hart.local = (char *)own->memory.start;
+    tc_this_worker.local = (char *)own->memory.start;
     tc_guard_allow_local((tc_bounds){own->memory.start, own->memory.start});
 }
 
@@ -81,9 +82,9 @@ static piece *piece_at(uintptr_t address)
     return p > own->pieces ? p - 1 : NULL;
 }
 
-static tc_place place_in(const piece *p, tc_bounds bytes)
+static tc_location place_in(const piece *p, tc_bounds bytes)
 {
-    tc_place place = {.first = (ptrdiff_t)(bytes.start - p->start),
+    tc_location place = {.first = (ptrdiff_t)(bytes.start - p->start),
                       .end = (ptrdiff_t)(bytes.end - p->start)};
     int length = p->tracked ? tc_describe_buffer(place.buffer, sizeof place.buffer, p->lane)
                             : snprintf(place.buffer, sizeof place.buffer, "local memory");
@@ -92,7 +93,7 @@ static tc_place place_in(const piece *p, tc_bounds bytes)
     return place;
 }
 
-bool tc_local_place(tc_bounds bytes, tc_place *place)
+bool tc_local_place(tc_bounds bytes, tc_location *place)
 {
     if (!tc_bounds_hold(all_memory, bytes.start))
         return false;
@@ -144,7 +145,7 @@ void *tc_check_take(size_t offset, size_t bytes)
     TC_REACHES_GLOBAL_MEMORY();
     if (bytes == 0)
         return (char *)own->memory.end - TC_LOCAL_ALIGN;
-    /* The tile loop gives back what it took. */
+    /* Forget the pieces that were given back. */
     for (; own->count > 0 && own->pieces[own->count - 1].offset >= offset; own->count--)
         check_canary(&own->pieces[own->count - 1]);
     bool room = own->count < MOST_PIECES;
@@ -168,6 +169,7 @@ void tc_check_new_tile(const tc_tile *tile)
     if (!p || p->shared || p->start != bytes.extent.start)
         return;
     p->lane = tc_lane(tile);
+    p->uses = tile->owner / TC_OWNER_USE;
     p->tracked = true;
     p->exposed = false;
     tc_trace_here(&p->since);
@@ -178,7 +180,7 @@ void tc_check_new_tile(const tc_tile *tile)
 void tc_check_hand_over(const tc_tile *tile)
 {
     TC_REACHES_GLOBAL_MEMORY();
-    const piece *p = piece_at((uintptr_t)tc_buffers[tc_lane(tile) - 1].memory);
+    const piece *p = piece_at((uintptr_t)tc_buffer_of(*tile)->memory);
     if (p)
         check_canary(p);
 }
@@ -187,7 +189,7 @@ void tc_local_finish(void)
 {
     for (const piece *p = own->pieces; p < own->pieces + own->count; p++) {
         check_canary(p);
-        tc_buffer_state state = p->lane ? tc_buffers[p->lane - 1].state : TC_BUFFER_FREE;
+        tc_buffer_state state = tc_buffer_of((tc_tile){.owner = p->lane})->state;
         if (state != TC_BUFFER_FREE)
             tc_report(&(tc_finding){TC_FAULT_STILL_HELD,
                                     place_in(p, (tc_bounds){p->start, p->start + p->bytes}),
@@ -199,15 +201,13 @@ void tc_local_finish(void)
 
 static void check_held(const tc_tile *tile, const piece *p, tc_bounds bytes)
 {
-    const tc_buffer *buffer = p->lane ? &tc_buffers[p->lane - 1] : NULL;
+    const tc_buffer *buffer = tc_buffer_of((tc_tile){.owner = p->lane});
     bool named = tc_lane(tile) != 0 && !p->shared;
-    if (p->offset >= tc_this_worker.holdings.local_bytes || (named && tc_lane(tile) != p->lane))
+    if (p->offset >= tc_this_worker.held.local_bytes || (named && tc_lane(tile) != p->lane))
         tc_report(FAULT_IN(p, TC_FAULT_USE_AFTER_FREE, bytes),
-                  "uses a tile whose memory was given back when its tile loop returned");
-    if (!buffer)
-        return;
-    if (buffer->state == TC_BUFFER_FREE ||
-        (named && (buffer->tile.owner ^ tile->owner) >> TC_OWNER_USE_SHIFT))
+                  "uses a tile whose memory was given back, by its loop or a release");
+    if ((buffer->queue && buffer->state == TC_BUFFER_FREE) ||
+        (named && tile->owner / TC_OWNER_USE != p->uses))
         tc_report(FAULT_IN(p, TC_FAULT_USE_AFTER_FREE, bytes), "uses a tile that was freed");
     if (buffer->state == TC_BUFFER_ENQUEUED)
         tc_report(FAULT_IN(p, TC_FAULT_NOT_ARRIVED, bytes), "uses a tile that is still enqueued");
@@ -217,13 +217,19 @@ static void check_held(const tc_tile *tile, const piece *p, tc_bounds bytes)
 }
 
 /* The piece that a tile lies in, once the kernel is seen to have a right to it. Null for a tile
- * that is empty, or is made by hand on a stack or static array. */
-static piece *admit(const tc_tile *tile, const tc_region *bytes)
+ * that is empty, is a view, or is made by hand on a stack or static array. */
+static piece *admit(const tc_tile *tile, const tc_region *bytes, tc_use use)
 {
     uintptr_t address = (uintptr_t)tile->address;
     tc_quiet_ticks = 0;
     if (!bytes->run || !tc_this_hart.block)
         return NULL;
+    if (tile->owner & TC_OWNER_VIEW) {
+        if (tc_lane(tile))
+            check_held(tile, piece_at((uintptr_t)tc_buffer_of(*tile)->memory), (tc_bounds){0});
+        tc_copies_use_view(tile, bytes, use);
+        return NULL;
+    }
     piece *p = tc_local_is_own(address) ? piece_at(address) : NULL;
     if (!p) {
         tc_guard_check_address(bytes->extent);
@@ -261,7 +267,7 @@ static void check_row_ends(const piece *p, const tc_region *bytes)
 tc_region tc_local_read(const tc_tile *tile)
 {
     tc_region bytes = tc_region_of_tile(tile);
-    const piece *p = admit(tile, &bytes);
+    const piece *p = admit(tile, &bytes, TC_USE_READ);
     tc_copies_check_local(&bytes, TC_USE_READ);
     tc_bounds missing;
     if (p && p->tracked && tc_bitmap_find(own->written, &bytes, false, &missing))
@@ -275,7 +281,7 @@ tc_region tc_local_read(const tc_tile *tile)
 tc_region tc_local_write(const tc_tile *tile)
 {
     tc_region bytes = tc_region_of_tile(tile);
-    const piece *p = admit(tile, &bytes);
+    const piece *p = admit(tile, &bytes, TC_USE_WRITE);
     tc_copies_check_local(&bytes, TC_USE_WRITE);
     if (p)
         tc_bitmap_fill(own->written, &bytes, true);
@@ -299,7 +305,7 @@ void tc_check_raw_read(const tc_tile *tile)
 {
     TC_REACHES_GLOBAL_MEMORY();
     tc_region bytes = tc_region_of_tile(tile);
-    const piece *p = admit(tile, &bytes);
+    const piece *p = admit(tile, &bytes, TC_USE_READ);
     tc_copies_check_local(&bytes, TC_USE_READ);
     tc_bounds some;
     if (p && p->tracked && !tc_bitmap_find(own->written, &bytes, true, &some))
@@ -311,7 +317,7 @@ void tc_check_raw_write(const tc_tile *tile)
 {
     TC_REACHES_GLOBAL_MEMORY();
     tc_region bytes = tc_region_of_tile(tile);
-    piece *p = admit(tile, &bytes);
+    piece *p = admit(tile, &bytes, TC_USE_WRITE);
     if (p && p->tracked && !p->exposed) {
         tc_region whole = tc_region_of_run(p->start, p->bytes);
         tc_bounds some;

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 /* Turns an axis to run upwards, and widens the extent by its reach. False if that overflows. */
-static bool add_axis(tc_bounds *extent, struct tc_axis *axis, size_t count, ptrdiff_t stride,
+static bool add_axis(tc_bounds *extent, struct tc_region_axis *axis, size_t count, ptrdiff_t stride,
                      size_t size)
 {
     size_t reach, step;
@@ -12,7 +12,7 @@ static bool add_axis(tc_bounds *extent, struct tc_axis *axis, size_t count, ptrd
     if (__builtin_mul_overflow(stride < 0 ? -(size_t)stride : (size_t)stride, size, &step) ||
         __builtin_mul_overflow(step, count - 1, &reach))
         return false;
-    *axis = (struct tc_axis){count, step};
+    *axis = (struct tc_region_axis){count, step};
     return stride < 0 ? !__builtin_sub_overflow(extent->start, reach, &extent->start)
                       : !__builtin_add_overflow(extent->end, reach, &extent->end);
 }
@@ -32,7 +32,7 @@ tc_region tc_region_of_window(const tc_global *window)
     while (r.inner.count > 1 && r.inner.step <= r.run) {
         r.run += (r.inner.count - 1) * r.inner.step;
         r.inner = r.outer;
-        r.outer = (struct tc_axis){1, 0};
+        r.outer = (struct tc_region_axis){1, 0};
     }
     return r;
 }
@@ -87,7 +87,7 @@ bool tc_region_extend(tc_region *region, const tc_region *next)
     size_t step = start - (region->extent.end - region->run); /* from its last run */
     if (next->run != region->run || (region->inner.count > 1 && step != region->inner.step))
         return false;
-    region->inner = (struct tc_axis){region->inner.count + 1, step};
+    region->inner = (struct tc_region_axis){region->inner.count + 1, step};
     region->extent.end = next->extent.end;
     return true;
 }

@@ -10,7 +10,7 @@
 typedef struct tc_region {
     tc_bounds extent; /* all of memory if it overflows */
     size_t run;       /* 0 if the region is empty */
-    struct tc_axis {
+    struct tc_region_axis {
         size_t count, step;
     } inner, outer;
 } tc_region;

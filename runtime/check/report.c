@@ -1,6 +1,7 @@
 /* The report of a fault, which ends the program. */
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "boot/boot.h"
@@ -39,7 +40,7 @@ static void print_subject(const tc_finding *finding)
                tc_machine.worker_hart[*block % tc_machine.workers]);
     else
         printf("  block     none: the host, on hart %u\n", tc_this_hart.id);
-    const tc_place *place = &finding->place;
+    const tc_location *place = &finding->place;
     if (place->buffer[0])
         printf("  buffer    %s\n", place->buffer);
     if (place->first != place->end)
@@ -72,10 +73,12 @@ void tc_report(const tc_finding *finding, const char *format, ...)
     report(finding, format, values);
 }
 
-void tc_check_misuse(tc_fault fault, const tc_tile *tile, const char *format, ...)
+void tc_check_misuse(const char *kind, const tc_tile *tile, const char *format, ...)
 {
     tc_guard_leave();
-    tc_finding finding = {.fault = fault};
+    tc_finding finding = {0};
+    while (strcmp(faults[finding.fault].name, kind) != 0)
+        finding.fault++;
     if (tile)
         tc_local_place(tc_region_of_tile(tile).extent, &finding.place);
     va_list values;

@@ -2,18 +2,9 @@
 #ifndef RUNTIME_CHECK_SOURCE_H
 #define RUNTIME_CHECK_SOURCE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "runtime/host/hooks.h"
 
-/* Addresses inside calling instructions, innermost first: their low 32 bits, then zeros. */
-enum { TC_TRACE_DEPTH = 8 };
-typedef struct tc_trace {
-    uint32_t pc[TC_TRACE_DEPTH];
-} tc_trace;
-
-/* The calls that led to the caller. */
-void tc_trace_here(tc_trace *trace);
-/* The same for interrupted code, from its registers. */
+/* As tc_trace_here, for interrupted code, from its registers. */
 void tc_trace_from(tc_trace *trace, uintptr_t pc, uintptr_t return_address, uintptr_t frame);
 
 typedef struct tc_source {

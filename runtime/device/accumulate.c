@@ -2,7 +2,7 @@
  * engine the worker adds, a stripe of memory at a time, under that stripe's lock. */
 #include <riscv_vector.h>
 
-#include "runtime/device/buffer.h"
+#include "runtime/device/worker.h"
 
 enum { STRIPE_BYTES = 2048, LOCKS = TC_MAX_HARTS > 1 ? 64 : 1 };
 
@@ -102,22 +102,22 @@ static void add_row(void add(span), span rest, size_t element_bytes)
 
 static void require_staged(const tc_tile *tile)
 {
-    const tc_buffer *buffer = tc_lane(tile) ? &tc_buffers[tc_lane(tile) - 1] : NULL;
-    if (buffer && buffer->has_destination && buffer->queue->kind == TC_QUEUE_OUT)
+    const tc_buffer *buffer = tc_buffer_of(*tile);
+    if (buffer->window_is == TC_DESTINATION && buffer->queue->kind == TC_QUEUE_OUT)
         tc_abort(TC_ERROR_KERNEL, "tc_copy_out_add: the tile may be a view of its destination; "
                                   "make its queue TC_QUEUE_ACCUMULATE");
 }
 
 void tc_copy_out_add(tc_global to, tc_tile from)
 {
-    tc_require_match(__func__, &from, &to);
-    tc_require_writable(&to);
+    tc_require_match(__func__, from, to);
+    tc_require_writable(to);
     require_staged(&from);
     if (!tc_device_has(to.dtype) || !adders[to.dtype])
         tc_abort(TC_ERROR_TYPE, "%s cannot add %s", __func__, tc_dtype_name(to.dtype));
     TC_REACHES_GLOBAL_MEMORY();
-    TC_CHECKED(tc_check_copy(&from, &to, TC_USE_ADD));
-    tc_walk out = tc_walk_window(&to), in = tc_walk_tile(&from);
+    TC_CHECKED(tc_check_copy(&from, &to, TC_USE_ADD), tc_this_worker.copies_in_flight = true);
+    tc_grid out = tc_grid_of_window(&to), in = tc_grid_at(from.address, &from);
     for (ptrdiff_t row = 0; row < (ptrdiff_t)to.rows; row++)
         add_row(adders[to.dtype],
                 (span){out.start + row * out.row_step, out.col_step, in.start + row * in.row_step,

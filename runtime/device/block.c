@@ -2,17 +2,17 @@
 #include "runtime/device/engine.h"
 #include "runtime/device/worker.h"
 
-_Thread_local tc_worker tc_this_worker;
+TC_PER_WORKER tc_worker tc_this_worker;
 static _Thread_local tc_block block;
 
 static inline void run_block(void)
 {
-    tc_this_worker.holdings = (tc_holdings){0};
     TC_CHECKED(tc_check_block_enter());
     tc_this_worker.job->plan->kernel(&block);
     if (tc_this_worker.copies_in_flight)
         tc_copy_wait();
     TC_CHECKED(tc_check_block_finish());
+    tc_this_worker.held = (tc_holdings){0};
 }
 
 /* Out of line, so that the usual launch, with a block for each worker, saves no registers for it.
@@ -30,8 +30,15 @@ tc_status tc_run_blocks(tc_job *job)
 {
     static _Thread_local jmp_buf target;
     const tc_call *call = &job->binding->call;
-    block = (tc_block){call, job->plan->tiling, tc_this_hart.worker, job->plan->blocks,
-                       tc_this_hart.worker};
+    const tc_planned *plan = job->plan;
+    const void *sweep = (const char *)plan->tiling + TC_PLAN_ROOM - plan->sweep_bytes;
+    block = (tc_block){call, plan->tiling, tc_this_hart.worker, plan->blocks, tc_this_hart.worker,
+                       plan->sweep_bytes ? sweep : NULL};
+    tc_this_worker.call = call;
+    tc_this_worker.local = tc_this_hart.local;
+    tc_this_worker.local_bytes = (uint32_t)tc_machine.local_bytes;
+    tc_this_worker.aliased = job->binding->aliases;
+    tc_this_worker.viewable = ~job->binding->aliases & -(uint32_t)tc_engine.views;
     tc_this_worker.job = job;
     tc_this_hart.running = call->op->name;
     tc_this_hart.block = &block.index;
@@ -46,7 +53,10 @@ tc_status tc_run_blocks(tc_job *job)
         TC_CHECKED(tc_check_block_leave());
         tc_engine_abandon();
         tc_this_worker.copies_in_flight = false;
+        tc_this_worker.held = (tc_holdings){0};
     }
+    tc_this_worker.call = NULL;
+    tc_this_worker.local_bytes = 0;
     tc_this_hart.running = NULL;
     tc_this_hart.block = NULL;
     return status;
@@ -58,7 +68,7 @@ static __attribute__((noreturn, cold)) void give_up_barrier(const tc_job *job, u
     /* A block that failed is no misuse, and its own error is the one that the stream keeps. */
     if (TC_OBSERVE(job->stream->status) != TC_OK)
         tc_abort(TC_ERROR_KERNEL, "another block failed");
-    TC_MISUSE(TC_FAULT_BARRIER, NULL, TC_ERROR_KERNEL,
+    TC_MISUSE("barrier-mismatch", NULL, TC_ERROR_KERNEL,
               "waits at barrier %u, which block %u ended without reaching", progress / 2, absent);
 }
 
@@ -95,7 +105,7 @@ void tc_barrier(void)
 {
     tc_require_kernel();
     if (block.count > tc_machine.workers)
-        TC_MISUSE(TC_FAULT_BARRIER, NULL, TC_ERROR_KERNEL,
+        TC_MISUSE("barrier-mismatch", NULL, TC_ERROR_KERNEL,
                   "a barrier needs a worker for each block: %zu blocks, %u workers", block.count,
                   tc_machine.workers);
     tc_copy_wait();

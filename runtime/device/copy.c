@@ -1,118 +1,84 @@
 /* Copies between global and local memory, and within the local buffer. */
-#include "runtime/device/buffer.h"
 #include "runtime/device/engine.h"
+#include "runtime/device/worker.h"
 
-static inline void start(const tc_tile *tile, tc_walk to, tc_walk from, bool inward)
+void tc_refuse_copy(const char *caller, tc_tile tile, tc_global window)
 {
-    if (tile->rows == 0 || tile->cols == 0)
+    tc_require_alike(caller, &tile,
+                     &(tc_tile){.rows = window.rows, .cols = window.cols, .dtype = window.dtype});
+    __builtin_unreachable();
+}
+
+void tc_start_any_copy(tc_tile tile, tc_global window, bool inward)
+{
+    if (tile.rows == 0 || tile.cols == 0)
         return;
+    TC_REACHES_GLOBAL_MEMORY();
+    TC_CHECKED(tc_check_copy(&tile, &window, inward ? TC_USE_READ : TC_USE_WRITE));
+    tc_grid local = tc_grid_at(tile.address, &tile), global = tc_grid_of_window(&window);
     tc_this_worker.copies_in_flight = !tc_engine.immediate;
-    tc_engine_start(&(tc_transfer){to, from, tile->rows, tile->cols, tc_dtype_size(tile->dtype)},
-                    tc_lane(tile), inward);
+    tc_engine_start(&(tc_transfer){inward ? local : global, inward ? global : local, tile.rows,
+                                   tile.cols, (size_t)local.col_step},
+                    tc_lane(&tile), inward);
 }
 
-void tc_start_copy_in(const tc_tile *to, const tc_global *from)
+void tc_catch_up(tc_buffer *buffer)
+{
+    if (buffer->window_is != TC_PUT_OFF_SOURCE)
+        return;
+    buffer->window_is = TC_NO_WINDOW;
+    tc_start_any_copy(buffer->tile, buffer->window, true);
+}
+
+void tc_wait_for_lane(unsigned lane)
 {
     TC_REACHES_GLOBAL_MEMORY();
-    TC_CHECKED(tc_check_copy(to, from, TC_USE_READ));
-    start(to, tc_walk_tile(to), tc_walk_window(from), true);
-}
-
-void tc_start_copy_out(const tc_global *to, const tc_tile *from)
-{
-    tc_require_writable(to);
-    TC_REACHES_GLOBAL_MEMORY();
-    TC_CHECKED(tc_check_copy(from, to, TC_USE_WRITE));
-    if ((uintptr_t)from->address != to->address) /* Otherwise it is a view of its destination. */
-        start(from, tc_walk_window(to), tc_walk_tile(from), false);
-}
-
-static void catch_up(tc_buffer *buffer)
-{
-    if (buffer->copy_deferred)
-        tc_start_copy_in(&buffer->tile, &buffer->window);
-    buffer->copy_deferred = false;
-}
-
-void tc_fill_buffer(tc_buffer *buffer, const tc_global *from)
-{
-    bool stays_const = buffer->queue->kind == TC_QUEUE_IN;
-    if (stays_const)
-        tc_mirror(buffer, from);
-    buffer->copy_deferred = stays_const && tc_viewable(from) && !(from->access & TC_ACCESS_WRITE);
-    if (buffer->copy_deferred)
-        buffer->window = *from;
-    else
-        tc_start_copy_in(&buffer->tile, from);
-}
-
-static bool is_whole(const tc_buffer *buffer, const tc_tile *tile)
-{
-    const tc_tile *whole = &buffer->tile;
-    return tile->address == whole->address && tile->rows == whole->rows &&
-           tile->cols == whole->cols && tile->dtype == whole->dtype;
-}
-
-void tc_copy_in(tc_tile to, tc_global from)
-{
-    tc_require_match(__func__, &to, &from);
-    tc_require_mutable(&to);
-    if (tc_lane(&to)) {
-        tc_buffer *buffer = &tc_buffers[tc_lane(&to) - 1];
-        if (buffer->state == TC_BUFFER_ALLOCATED && is_whole(buffer, &to)) {
-            tc_fill_buffer(buffer, &from);
-            return;
-        }
-        catch_up(buffer);
-    }
-    tc_start_copy_in(&to, &from);
-}
-
-void tc_copy_out(tc_global to, tc_tile from)
-{
-    tc_require_match(__func__, &from, &to);
-    tc_start_copy_out(&to, &from);
+    TC_CHECKED(tc_check_wait((int)lane));
+    tc_engine_wait(lane);
 }
 
 void tc_copy_wait(void)
 {
-    for (unsigned i = 0; i < tc_this_worker.holdings.buffers; i++)
-        if (tc_buffers[i].state == TC_BUFFER_ALLOCATED)
-            catch_up(&tc_buffers[i]);
+    for (unsigned lane = 1; lane <= tc_this_worker.held.buffers; lane++)
+        if (tc_buffers[lane].state == TC_BUFFER_ALLOCATED)
+            tc_catch_up(&tc_buffers[lane]);
+    if (!tc_this_worker.copies_in_flight)
+        return;
     TC_REACHES_GLOBAL_MEMORY();
     TC_CHECKED(tc_check_wait(TC_EVERY_LANE));
     tc_this_worker.copies_in_flight = false;
     tc_engine_wait_all();
 }
 
-static void move_into(const tc_tile *to, tc_walk from)
+static void move_into(tc_tile to, tc_grid from)
 {
-    TC_CHECKED(tc_check_write(to));
-    if (to->rows && to->cols)
+    TC_CHECKED(tc_check_write(&to));
+    if (to.rows && to.cols)
         tc_move(
-            &(tc_transfer){tc_walk_tile(to), from, to->rows, to->cols, tc_dtype_size(to->dtype)});
+            &(tc_transfer){tc_grid_at(to.address, &to), from, to.rows, to.cols, tc_dtype_size(to.dtype)});
 }
 
 void tc_tile_copy(tc_tile to, tc_tile from)
 {
     tc_require_alike(__func__, &to, &from);
-    tc_require_mutable(&to);
-    TC_CHECKED(tc_check_read(&from));
-    move_into(&to, tc_walk_tile(&from));
+    tc_require_mutable(to);
+    tc_reads(from);
+    move_into(to, tc_grid_at(from.address, &from));
+}
+
+void tc_fill_with(tc_tile tile, double value)
+{
+    uint64_t element = 0;
+    tc_element_set(&element, tile.dtype, 0, value);
+    move_into(tile, (tc_grid){(char *)&element, 0, 0});
 }
 
 void tc_copy_in_padded(tc_tile to, tc_global from, size_t top, size_t left, double fill)
 {
     tc_copy_in(tc_tile_view(to, top, left, from.rows, from.cols), from);
     size_t bottom = top + from.rows, right = left + from.cols;
-    const tc_tile margins[] = {
-        tc_tile_view(to, 0, 0, top, to.cols),
-        tc_tile_view(to, top, 0, from.rows, left),
-        tc_tile_view(to, top, right, from.rows, to.cols - right),
-        tc_tile_view(to, bottom, 0, to.rows - bottom, to.cols),
-    };
-    uint64_t element = 0;
-    tc_element_set(&element, to.dtype, 0, fill);
-    for (size_t i = 0; i < sizeof margins / sizeof *margins; i++)
-        move_into(&margins[i], (tc_walk){(char *)&element, 0, 0});
+    tc_fill_with(tc_tile_view(to, 0, 0, top, to.cols), fill);
+    tc_fill_with(tc_tile_view(to, top, 0, from.rows, left), fill);
+    tc_fill_with(tc_tile_view(to, top, right, from.rows, to.cols - right), fill);
+    tc_fill_with(tc_tile_view(to, bottom, 0, to.rows - bottom, to.cols), fill);
 }

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <tilecore/debug.h>
 
-#include "runtime/device/buffer.h"
+#include "runtime/device/worker.h"
 
 enum { PER_LINE = 8 };
 

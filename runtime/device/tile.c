@@ -1,50 +1,65 @@
-/* The local buffer, and views of tiles. */
-#include "runtime/device/worker.h"
+/* The local buffer, and views of tiles: what is not inline. */
+#include <string.h>
 
-static size_t next_local_offset(void)
-{
-    return (tc_this_worker.holdings.local_bytes + TC_LOCAL_ALIGN - 1) & -(size_t)TC_LOCAL_ALIGN;
-}
+#include "runtime/device/worker.h"
 
 size_t tc_local_available(void)
 {
     tc_require_kernel();
-    return tc_machine.local_bytes - next_local_offset();
+    return tc_free_local();
 }
 
-void *tc_local_take(size_t bytes)
+tc_mark tc_local_mark(void)
 {
-    size_t offset = next_local_offset(), available = tc_local_available();
-    if (bytes > available)
-        TC_MISUSE(TC_FAULT_LOCAL_MEMORY, NULL, TC_ERROR_LOCAL_MEMORY,
-                  "out of local memory: needs %zu bytes, and %zu of %zu are free", bytes, available,
-                  tc_machine.local_bytes);
-    tc_this_worker.holdings.local_bytes = (uint32_t)(offset + bytes);
-    void *start = tc_this_hart.local + offset;
-    TC_CHECKED(start = tc_check_take(offset, bytes));
-    return start;
+    tc_mark mark;
+    tc_require_kernel();
+    memcpy(&mark, &tc_this_worker.held, sizeof mark);
+    return mark;
 }
 
-static size_t element_bytes(tc_dtype dtype)
+void tc_local_release(tc_mark mark)
 {
-    if (dtype == TC_NO_TYPE || (unsigned)dtype >= TC_DTYPE_COUNT)
-        tc_abort(TC_ERROR_TYPE, "%d is no element type", (int)dtype);
-    return tc_dtype_size(dtype);
+    tc_holdings before, now = tc_this_worker.held;
+    memcpy(&before, &mark, sizeof before);
+    if (before.local_bytes > now.local_bytes || before.buffers > now.buffers)
+        tc_abort(TC_ERROR_KERNEL, "%s: an earlier mark was released since this was taken", __func__);
+    if (tc_this_worker.copies_in_flight)
+        tc_copy_wait();
+    tc_give_back(before);
 }
 
 size_t tc_dense_bytes(tc_dtype dtype, size_t rows, size_t cols)
 {
-    size_t bytes;
-    bool overflow = __builtin_mul_overflow(rows, cols, &bytes) ||
-                    __builtin_mul_overflow(bytes, element_bytes(dtype), &bytes);
-    return overflow ? SIZE_MAX : bytes;
+    if (dtype == TC_NO_TYPE || (unsigned)dtype >= TC_DTYPE_COUNT)
+        tc_abort(TC_ERROR_TYPE, "%d is no element type", (int)dtype);
+    return tc_holds(SIZE_MAX, dtype, rows, cols) ? rows * cols << tc_dtype_shift(dtype) : SIZE_MAX;
 }
 
-tc_tile tc_scratch(tc_dtype dtype, size_t rows, size_t cols)
+void tc_refuse_local(tc_dtype dtype, size_t rows, size_t cols)
 {
-    tc_tile tile = {tc_local_take(tc_dense_bytes(dtype, rows, cols)), rows, cols, cols, dtype, 0};
-    TC_CHECKED(tc_check_new_tile(&tile));
-    return tile;
+    size_t bytes = tc_dense_bytes(dtype, rows, cols), available = tc_local_available();
+    TC_MISUSE("out-of-local-memory", NULL, TC_ERROR_LOCAL_MEMORY,
+              "out of local memory: needs %zu bytes, and %zu of %zu are free", bytes, available,
+              tc_machine.local_bytes);
+}
+
+void tc_refuse_view(tc_tile tile, size_t row, size_t col, size_t rows, size_t cols)
+{
+    TC_MISUSE("tile-out-of-bounds", &tile, TC_ERROR_KERNEL,
+              "[%zu,%zu] at row %zu, column %zu lies outside a tile of [%zu,%zu]", rows, cols, row,
+              col, tile.rows, tile.cols);
+}
+
+void tc_refuse_write(tc_tile tile __attribute__((unused)))
+{
+    TC_MISUSE("write-to-const-tile", &tile, TC_ERROR_KERNEL,
+              "writes to a const tile; make its queue TC_QUEUE_IN_WRITABLE");
+}
+
+void tc_refuse_element_size(tc_dtype dtype, size_t size)
+{
+    tc_abort(TC_ERROR_TYPE, "takes an element of %s as a type of %zu bytes", tc_dtype_name(dtype),
+             size);
 }
 
 void tc_require_alike(const char *caller, const tc_tile *a, const tc_tile *b)
@@ -55,26 +70,14 @@ void tc_require_alike(const char *caller, const tc_tile *a, const tc_tile *b)
                  b->cols);
 }
 
-tc_tile tc_tile_view(tc_tile tile, size_t row, size_t col, size_t rows, size_t cols)
-{
-    if (row > tile.rows || rows > tile.rows - row || col > tile.cols || cols > tile.cols - col)
-        TC_MISUSE(TC_FAULT_TILE_BOUNDS, &tile, TC_ERROR_KERNEL,
-                  "[%zu,%zu] at row %zu, column %zu lies outside a tile of [%zu,%zu]", rows, cols,
-                  row, col, tile.rows, tile.cols);
-    tile.address = (char *)tile.address + (row * tile.pitch + col) * tc_dtype_size(tile.dtype);
-    tile.rows = rows;
-    tile.cols = cols;
-    return tile;
-}
-
 tc_tile tc_tile_reshape(tc_tile tile, size_t rows, size_t cols)
 {
     /* Refused on every engine if it would be on one, so that kernels stay portable. */
     if (tile.rows > 1 && (tile.pitch != tile.cols || tile.owner & TC_OWNER_PITCHED))
         tc_abort(TC_ERROR_KERNEL, "%s: the tile, or the window it mirrors, has gaps between rows",
                  __func__);
-    if (tc_dense_bytes(TC_U8, rows, cols) > tile.rows * tile.cols)
-        TC_MISUSE(TC_FAULT_TILE_BOUNDS, &tile, TC_ERROR_KERNEL,
+    if (!tc_holds(tile.rows * tile.cols, TC_U8, rows, cols))
+        TC_MISUSE("tile-out-of-bounds", &tile, TC_ERROR_KERNEL,
                   "%s: [%zu,%zu] is larger than the tile's [%zu,%zu]", __func__, rows, cols,
                   tile.rows, tile.cols);
     return (tc_tile){tile.address, rows,       cols,
@@ -83,50 +86,14 @@ tc_tile tc_tile_reshape(tc_tile tile, size_t rows, size_t cols)
 
 tc_tile tc_tile_reinterpret(tc_tile tile, tc_dtype dtype)
 {
-    size_t before = tc_dtype_size(tile.dtype), after = element_bytes(dtype);
+    size_t before = tc_dtype_size(tile.dtype), after = tc_dense_bytes(dtype, 1, 1);
     size_t row_bytes = tile.cols * before,
            pitch_bytes = tile.rows > 1 ? tile.pitch * before : row_bytes;
     if (((uintptr_t)tile.address | row_bytes | pitch_bytes) & (after - 1))
-        TC_MISUSE(TC_FAULT_MISALIGNED, &tile, TC_ERROR_KERNEL,
+        TC_MISUSE("misaligned", &tile, TC_ERROR_KERNEL,
                   "%s: rows of %zu bytes, %zu apart from %p, are not aligned for %s", __func__,
                   row_bytes, pitch_bytes, tile.address, tc_dtype_name(dtype));
-    return (tc_tile){tile.address,        tile.rows, row_bytes / after,
-                     pitch_bytes / after, dtype,     tile.owner};
-}
-
-const void *tc_tile_data(tc_tile tile)
-{
-    TC_CHECKED(tc_check_raw_read(&tile));
-    return tile.address;
-}
-
-void *tc_tile_mutable_data(tc_tile tile)
-{
-    tc_require_mutable(&tile);
-    TC_CHECKED(tc_check_raw_write(&tile));
-    return tile.address;
-}
-
-double tc_tile_get(tc_tile tile, size_t row, size_t col)
-{
-    tc_tile element = tc_tile_view(tile, row, col, 1, 1);
-    return tc_element_get(tc_reads(&element), tile.dtype, 0);
-}
-
-void tc_tile_set(tc_tile tile, size_t row, size_t col, double value)
-{
-    tc_tile element = tc_tile_view(tile, row, col, 1, 1);
-    tc_element_set(tc_writes(&element), tile.dtype, 0, value);
-}
-
-int64_t tc_tile_get_int(tc_tile tile, size_t row, size_t col)
-{
-    tc_tile element = tc_tile_view(tile, row, col, 1, 1);
-    return tc_element_get_int(tc_reads(&element), tile.dtype, 0);
-}
-
-void tc_tile_set_int(tc_tile tile, size_t row, size_t col, int64_t value)
-{
-    tc_tile element = tc_tile_view(tile, row, col, 1, 1);
-    tc_element_set_int(tc_writes(&element), tile.dtype, 0, value);
+    unsigned shift = tc_dtype_shift(dtype);
+    return (tc_tile){tile.address,         tile.rows, row_bytes >> shift,
+                     pitch_bytes >> shift, dtype,     tile.owner};
 }

@@ -4,12 +4,12 @@
 
 #include "boot/machine.h"
 
-static tc_device_info device;
+tc_device_info tc_this_device;
 
 /* Early, so that a program's own constructors may ask. */
 __attribute__((constructor(101))) static void describe_device(void)
 {
-    device = (tc_device_info){
+    tc_this_device = (tc_device_info){
         .board = tc_machine.board,
         .copy_engine = tc_engine_name,
         .workers = tc_machine.workers,
@@ -21,10 +21,10 @@ __attribute__((constructor(101))) static void describe_device(void)
 
 const tc_device_info *tc_device(void)
 {
-    return &device;
+    return &tc_this_device;
 }
 
 bool tc_device_has(tc_dtype dtype)
 {
-    return (unsigned)dtype < TC_DTYPE_COUNT && device.types & TC_TYPE(dtype);
+    return (unsigned)dtype < TC_DTYPE_COUNT && tc_this_device.types & TC_TYPE(dtype);
 }

@@ -7,7 +7,7 @@
 #include <tilecore/block.h>
 
 #include "boot/machine.h"
-#include "runtime/check/hooks.h"
+#include "runtime/host/hooks.h"
 
 _Thread_local jmp_buf *tc_abort_target;
 static _Thread_local char last_error[TC_MESSAGE_BYTES];

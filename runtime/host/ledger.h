@@ -5,7 +5,7 @@
 
 #include <tilecore/context.h>
 
-#include "runtime/check/hooks.h"
+#include "runtime/host/hooks.h"
 
 typedef enum tc_object_kind {
     TC_OBJECT_CONTEXT,

@@ -118,6 +118,11 @@ static tc_status plan_step(void *state)
         TC_TRY(call->op->tiling(call, &tiling));
     if (tiling.blocks && !tiling.kernel)
         return tc_fail(TC_ERROR_ARGUMENT, "has no kernel");
+    if (tiling.data_bytes + tiling.sweep_bytes > TC_PLAN_ROOM)
+        return tc_fail(TC_ERROR_UNSUPPORTED,
+                       "has %zu bytes of tiling data, and its sweep leaves room for %zu",
+                       tiling.data_bytes, TC_PLAN_ROOM - tiling.sweep_bytes);
+    plan->sweep_bytes = tiling.sweep_bytes;
     plan->blocks = tiling.blocks;
     plan->workers =
         tiling.blocks < tc_machine.workers ? (unsigned)tiling.blocks : tc_machine.workers;

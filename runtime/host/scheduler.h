@@ -8,7 +8,7 @@
 #define RUNTIME_HOST_SCHEDULER_H
 
 #include "boot/machine.h"
-#include "runtime/check/hooks.h"
+#include "runtime/host/hooks.h"
 #include "runtime/host/device.h"
 #include "runtime/host/error.h"
 #include "runtime/host/plan.h"

@@ -15,14 +15,7 @@
 /* Not thread-local: the linker cannot drop those from a normal image. */
 static struct state {
     bool computing; /* inside a block, and in no other stage */
-    size_t peak_local;
 } __attribute__((aligned(64))) states[TC_MAX_HARTS];
-
-static void note_local(size_t bytes)
-{
-    size_t *peak = &states[tc_this_hart.worker].peak_local;
-    *peak = bytes > *peak ? bytes : *peak;
-}
 
 /* Runs a call as a stage, unless it is part of another. */
 #define STAGE(kind, bytes_in, bytes_out, call)                                                     \
@@ -39,13 +32,14 @@ static void note_local(size_t bytes)
 
 static void profiled_kernel(const tc_block *block)
 {
-    struct state *state = &states[tc_this_hart.worker];
-    *state = (struct state){.computing = true};
+    states[tc_this_hart.worker].computing = true;
+    tc_this_worker.peak_bytes = 0;
     tc_profile_record(TC_EVENT_BLOCK, block->index, 0);
     tc_this_worker.job->plan->profiled_kernel(block);
     if (tc_this_worker.copies_in_flight)
         tc_copy_wait();
-    tc_profile_record(TC_EVENT_BLOCK_END, state->peak_local, 0);
+    tc_give_back(tc_this_worker.held); /* which brings the peak up to date */
+    tc_profile_record(TC_EVENT_BLOCK_END, tc_this_worker.peak_bytes, 0);
 }
 
 WRAP(tc_status, tc_plan_init, tc_plan *plan, const tc_op *op, const tc_args *args, size_t *bytes)
@@ -97,30 +91,10 @@ WRAP(tc_status, tc_run_blocks, tc_job *job)
     return status;
 }
 
-WRAP(void *, tc_local_take, size_t bytes)
-{
-    void *memory = __real_tc_local_take(bytes);
-    note_local(tc_this_worker.holdings.local_bytes);
-    return memory;
-}
-
-WRAP(tc_tile, tc_scratch, tc_dtype dtype, size_t rows, size_t cols)
-{
-    tc_tile tile = __real_tc_scratch(dtype, rows, cols);
-    note_local(tc_this_worker.holdings.local_bytes);
-    return tile;
-}
-
-/* The bytes of one side of a move that are in global memory. The library's fastest kernels use the
- * local buffer without taking it, so this notes how far they reach. */
+/* The bytes of one side of a move that are in global memory. */
 static size_t global_bytes(const void *start, size_t bytes)
 {
-    size_t offset = (uintptr_t)start - (uintptr_t)tc_this_hart.local;
-    if (offset >= tc_machine.local_bytes)
-        return bytes;
-    if (offset >= tc_this_worker.holdings.local_bytes)
-        note_local(offset + bytes);
-    return 0;
+    return (uintptr_t)start - (uintptr_t)tc_this_hart.local < tc_machine.local_bytes ? 0 : bytes;
 }
 
 static size_t bytes_of(const tc_transfer *transfer)

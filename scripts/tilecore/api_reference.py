@@ -24,6 +24,7 @@ _NOT_API = (
 def _without_bodies(text: str) -> str:
     text = re.sub(r"(?m)^(#define \w+(?:\(.*?\))?).*\\\n(?:.*\\\n)*.*", r"\1 ...", text)
     text = re.sub(r"(?ms)\n\{\n.*?^\}$", ";", text)
+    text = text.replace("TC_INLINE ", "static inline ")
     for pattern in _NOT_API:
         text = re.sub(pattern, "", text, flags=re.MULTILINE)
     return text
@@ -56,6 +57,7 @@ def public_headers() -> list[Path]:
     """Relative to include/, with the top folder's first."""
     include = sources.root() / "include"
     found = (path.relative_to(include) for path in include.rglob("*.h"))
+    found = (path for path in found if "detail" not in path.parts)
     return sorted(found, key=lambda path: (len(path.parts) == 1, len(path.parts), path))
 
 

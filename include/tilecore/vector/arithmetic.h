@@ -9,21 +9,21 @@ TC_BEGIN_DECLS
 
 /* Integers wrap. Their division truncates, and gives 0 for a divisor of 0. NaN passes through min
  * and max. */
-void tc_add(tc_tile z, tc_tile x, tc_tile y);
-void tc_sub(tc_tile z, tc_tile x, tc_tile y);
-void tc_mul(tc_tile z, tc_tile x, tc_tile y);
-void tc_div(tc_tile z, tc_tile x, tc_tile y);
-void tc_min(tc_tile z, tc_tile x, tc_tile y);
-void tc_max(tc_tile z, tc_tile x, tc_tile y);
-void tc_pow(tc_tile z, tc_tile x, tc_tile y);
+TC_INLINE void tc_add(tc_tile z, tc_tile x, tc_tile y);
+TC_INLINE void tc_sub(tc_tile z, tc_tile x, tc_tile y);
+TC_INLINE void tc_mul(tc_tile z, tc_tile x, tc_tile y);
+TC_INLINE void tc_div(tc_tile z, tc_tile x, tc_tile y);
+TC_INLINE void tc_min(tc_tile z, tc_tile x, tc_tile y);
+TC_INLINE void tc_max(tc_tile z, tc_tile x, tc_tile y);
+TC_INLINE void tc_pow(tc_tile z, tc_tile x, tc_tile y);
 
-void tc_add_scalar(tc_tile z, tc_tile x, double y);
-void tc_sub_scalar(tc_tile z, tc_tile x, double y);
-void tc_mul_scalar(tc_tile z, tc_tile x, double y);
-void tc_div_scalar(tc_tile z, tc_tile x, double y);
-void tc_min_scalar(tc_tile z, tc_tile x, double y);
-void tc_max_scalar(tc_tile z, tc_tile x, double y);
-void tc_pow_scalar(tc_tile z, tc_tile x, double y);
+TC_INLINE void tc_add_scalar(tc_tile z, tc_tile x, double y);
+TC_INLINE void tc_sub_scalar(tc_tile z, tc_tile x, double y);
+TC_INLINE void tc_mul_scalar(tc_tile z, tc_tile x, double y);
+TC_INLINE void tc_div_scalar(tc_tile z, tc_tile x, double y);
+TC_INLINE void tc_min_scalar(tc_tile z, tc_tile x, double y);
+TC_INLINE void tc_max_scalar(tc_tile z, tc_tile x, double y);
+TC_INLINE void tc_pow_scalar(tc_tile z, tc_tile x, double y);
 
 /* A scalar for each row: y is [rows,1], as tc_row_sum makes, and does not overlap z. */
 void tc_add_per_row(tc_tile z, tc_tile x, tc_tile y);
@@ -34,20 +34,20 @@ void tc_div_per_row(tc_tile z, tc_tile x, tc_tile y);
 /* z = x * y + w, rounded once. */
 void tc_fma(tc_tile z, tc_tile x, tc_tile y, tc_tile w);
 
-void tc_abs(tc_tile z, tc_tile x);
-void tc_neg(tc_tile z, tc_tile x);
+TC_INLINE void tc_abs(tc_tile z, tc_tile x);
+TC_INLINE void tc_neg(tc_tile z, tc_tile x);
 
 /* z = min(max(x, least), most) */
 void tc_clip(tc_tile z, tc_tile x, double least, double most);
 
 /* Floats and signed integers. */
-void tc_relu(tc_tile z, tc_tile x);
+TC_INLINE void tc_relu(tc_tile z, tc_tile x);
 
 /* Floats only. tc_round takes a tie to the even integer. */
-void tc_leaky_relu(tc_tile z, tc_tile x, double slope);
-void tc_floor(tc_tile z, tc_tile x);
-void tc_ceil(tc_tile z, tc_tile x);
-void tc_round(tc_tile z, tc_tile x);
+TC_INLINE void tc_leaky_relu(tc_tile z, tc_tile x, double slope);
+TC_INLINE void tc_floor(tc_tile z, tc_tile x);
+TC_INLINE void tc_ceil(tc_tile z, tc_tile x);
+TC_INLINE void tc_round(tc_tile z, tc_tile x);
 
 /* Any type, bf16 and bool too. */
 void tc_fill(tc_tile z, double value);
@@ -56,4 +56,6 @@ void tc_fill(tc_tile z, double value);
 void tc_iota(tc_tile z, double start, double step);
 
 TC_END_DECLS
+
+#include <tilecore/detail/arithmetic.h>
 #endif

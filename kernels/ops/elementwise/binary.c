@@ -43,7 +43,7 @@ static void mixed_pow_compute(const tc_elementwise_tiles *t)
     tc_tile x = t->scratch[0], y = tc_tile_view(t->scratch[1], 0, 0, t->in[1].rows, t->in[1].cols);
     tc_cast(x, t->in[0]);
     tc_cast(y, t->in[1]);
-    tc_run_binary(tc_step_of(t)->tiling, &x, &x, &y);
+    tc_run_binary(tc_plan_of(t), &x, &x, &y);
     tc_cast(t->out[0], x);
 }
 
@@ -52,9 +52,9 @@ static tc_status pow_tiling(const tc_call *call, tc_tiling *tiling)
     tc_dtype x = call->args.in[0]->dtype, y = call->args.in[1]->dtype;
     if (x == y)
         return tc_binary_tiling(call, tiling);
-    tc_elementwise_tiling_data *t = tc_data_of(tiling);
-    t->spec = (tc_elementwise){mixed_pow_compute, 2, working_type(x, y)};
-    t->span.function = tc_pow_table[t->spec.scratch_type];
+    tc_elementwise_plan *t = tc_data_of(tiling);
+    t->spec = (tc_elementwise){mixed_pow_compute, 2, working_type(x, y), 3};
+    t->span = tc_pow_table[t->spec.scratch_type];
     t->scalar_span = tc_pow_scalar_table[t->spec.scratch_type];
     t->narrow = 2;
     return tc_elementwise_tiling(call, tiling);

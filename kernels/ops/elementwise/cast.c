@@ -35,7 +35,7 @@ static tc_status cast_infer(const tc_call *call)
 static tc_status cast_tiling(const tc_call *call, tc_tiling *tiling)
 {
     tc_conversion how = tc_default_conversion(call->args.out[0]->dtype, call->args.in[0]->dtype);
-    memcpy(tc_data_of(tiling)->span.constants, &how, sizeof how);
+    memcpy(tc_data_of(tiling)->constants, &how, sizeof how);
     return tc_tile_unary(call, tiling, tc_conversion_span(how));
 }
 

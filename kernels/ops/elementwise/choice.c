@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "kernels/ops/elementwise/span_operator.h"
-#include "runtime/device/worker.h"
 
 static tc_status clip_infer(const tc_call *call)
 {
@@ -18,24 +17,23 @@ static tc_status clip_infer(const tc_call *call)
 
 static void clip_compute(const tc_elementwise_tiles *tiles)
 {
-    const tc_span_tiling *span = &tc_step_of(tiles)->tiling->span;
-    uint64_t bounds[2] = {span->constants[0], span->constants[1]};
+    const tc_elementwise_plan *plan = tc_plan_of(tiles);
+    uint64_t bounds[2] = {plan->constants[0], plan->constants[1]};
     size_t size = tc_dtype_size(tiles->out->dtype);
     for (unsigned i = 0; i < 2; i++)
         if (tiles->in[1 + i].rows)
-            memcpy((char *)bounds + i * size, tc_reads(&tiles->in[1 + i]), size);
-    tc_run_span_with(span->function, tiles->out, tiles->in, bounds);
+            memcpy((char *)bounds + i * size, tc_tile_data(tiles->in[1 + i]), size);
+    tc_run_span_with(plan->span, tiles->out, tiles->in, bounds);
 }
 
 static tc_status clip_tiling(const tc_call *call, tc_tiling *tiling)
 {
-    tc_elementwise_tiling_data *t = tc_data_of(tiling);
+    tc_elementwise_plan *t = tc_data_of(tiling);
     tc_dtype dtype = call->args.in[0]->dtype;
-    tc_element_set(t->span.constants, dtype, 0, -INFINITY);
-    tc_element_set(t->span.constants, dtype, 1, INFINITY);
-    t->span.function = tc_clip_table[dtype];
-    t->spec.compute = clip_compute;
-    t->overwritable = 1;
+    tc_element_set(t->constants, dtype, 0, -INFINITY);
+    tc_element_set(t->constants, dtype, 1, INFINITY);
+    t->span = tc_clip_table[dtype];
+    t->spec = (tc_elementwise){clip_compute, .read_first = ~0U};
     t->narrow = 1U << 1 | 1U << 2;
     return tc_elementwise_tiling(call, tiling);
 }
@@ -55,8 +53,7 @@ static void where_compute(const tc_elementwise_tiles *t)
 
 static tc_status where_tiling(const tc_call *call, tc_tiling *tiling)
 {
-    tc_data_of(tiling)->spec.compute = where_compute;
-    tc_data_of(tiling)->overwritable = 1U << 1 | 1U << 2;
+    tc_data_of(tiling)->spec = (tc_elementwise){where_compute, .read_first = ~0U};
     return tc_elementwise_tiling(call, tiling);
 }
 

@@ -13,12 +13,12 @@ typedef struct tc_binary_spans {
 #define ORDERED(name)     (&(const tc_binary_spans){BOTH_FORMS(name), NULL})
 #define COMMUTATIVE(name) (&(const tc_binary_spans){BOTH_FORMS(name), tc_##name##_scalar_table})
 
-static inline tc_elementwise_tiling_data *tc_data_of(const tc_tiling *tiling)
+static inline tc_elementwise_plan *tc_data_of(const tc_tiling *tiling)
 {
     return tiling->data;
 }
 
-/* The span's constants are those that the caller left in the tiling's `span.constants`. */
+/* The span's constants are those that the caller left in the tiling's `constants`. */
 tc_status tc_tile_unary(const tc_call *call, tc_tiling *tiling, tc_span *span);
 
 /* Tiling functions. The operator's `data` is a table of spans, or a tc_binary_spans. */
@@ -26,7 +26,7 @@ tc_status tc_unary_tiling(const tc_call *call, tc_tiling *tiling);
 tc_status tc_binary_tiling(const tc_call *call, tc_tiling *tiling);
 
 /* For a compute function: the spans that tc_binary_tiling would run. x or y may be narrow. */
-void tc_run_binary(const tc_elementwise_tiling_data *t, const tc_tile *z, const tc_tile *x,
+void tc_run_binary(const tc_elementwise_plan *t, const tc_tile *z, const tc_tile *x,
                    const tc_tile *y);
 
 /* The rest of a definition, after its name, ports and attributes. */

@@ -34,7 +34,7 @@ UNARY(hard_swish, "HardSwish", any_float);
 /* The span's constant is the operator's one attribute. */
 static tc_status scalar_tiling(const tc_call *call, tc_tiling *tiling)
 {
-    tc_element_set(tc_data_of(tiling)->span.constants, call->args.in[0]->dtype, 0,
+    tc_element_set(tc_data_of(tiling)->constants, call->args.in[0]->dtype, 0,
                    tc_attr_float(call, call->op->attrs[0].name));
     return tc_unary_tiling(call, tiling);
 }

@@ -3,31 +3,25 @@
 #include "kernels/ops/int8/quantization.h"
 #include "kernels/ops/sizes.h"
 #include "kernels/vector/int8/pointwise.h"
-#include "runtime/device/worker.h"
 
 typedef struct binary_tiling {
-    tc_elementwise_tiling_data driver;
+    tc_elementwise_plan driver;
     void (*function)(int8_t *y, const int8_t *a, const int8_t *b, size_t n,
                      const tc_int8_binary *how);
     tc_int8_binary how;
     bool swapped;
 } binary_tiling;
 
-static void span(void *y, const void *a, const void *b, size_t n)
-{
-    const binary_tiling *t = (const void *)tc_this_worker.job->plan->tiling;
-    t->function(y, t->swapped ? b : a, t->swapped ? a : b, n, &t->how);
-}
-
 static void compute(const tc_elementwise_tiles *tiles)
 {
-    const tc_tile *a = &tiles->in[0], *b = &tiles->in[1], *y = &tiles->out[0];
-    const int8_t *from_a = tc_reads(a), *from_b = tc_reads(b);
-    int8_t *to = tc_writes(y);
+    const binary_tiling *t = (const binary_tiling *)tc_plan_of(tiles);
+    const tc_tile *a = &tiles->in[t->swapped], *b = &tiles->in[!t->swapped], *y = &tiles->out[0];
+    const int8_t *from_a = tc_tile_data(*a), *from_b = tc_tile_data(*b);
+    int8_t *to = tc_tile_mutable_data(*y);
     bool joined = a->pitch == y->cols && b->pitch == y->cols && y->pitch == y->cols;
     for (size_t row = 0; row < (joined ? 1 : y->rows); row++)
-        span(to + row * y->pitch, from_a + row * a->pitch, from_b + row * b->pitch,
-             y->cols * (joined ? y->rows : 1));
+        t->function(to + row * y->pitch, from_a + row * a->pitch, from_b + row * b->pitch,
+                    y->cols * (joined ? y->rows : 1), &t->how);
 }
 
 static binary_tiling *read_zero_points(const tc_call *call, tc_tiling *tiling, bool swapped)
@@ -50,7 +44,7 @@ static tc_status tile_sum(const tc_call *call, tc_tiling *tiling, bool subtracts
     t->how.negate_b = subtracts && !t->swapped;
     t->how.b_factor = tc_rescale_for(MIN(a, b) / common);
     t->how.y_factor = tc_int8_factor(common / (y * (1 << TC_INT8_ADD_HEADROOM)));
-    return tc_span_tiling_for(call, tiling, span);
+    return tc_elementwise_tiling(call, tiling);
 }
 
 static tc_status tile_add(const tc_call *call, tc_tiling *tiling)
@@ -71,13 +65,13 @@ static tc_status tile_mul(const tc_call *call, tc_tiling *tiling)
     t->how.y_factor =
         tc_int8_factor(tc_int8_scale(call, "a_scale") * tc_int8_scale(call, "b_scale") /
                        tc_int8_scale(call, "y_scale"));
-    return tc_span_tiling_for(call, tiling, span);
+    return tc_elementwise_tiling(call, tiling);
 }
 
 static const tc_port a_and_b[] = {{.name = "a", .types = TC_TYPE(TC_I8)}, {.name = "b"}, {0}};
 static const tc_attr attrs[] = {AFFINE_ATTRS("a"), AFFINE_ATTRS("b"), AFFINE_ATTRS("y"),
                                 CLAMP_ATTRS, TC_END_ATTRS};
-static const tc_elementwise elementwise = {.compute = compute};
+static const tc_elementwise elementwise = {.compute = compute, .read_first = 3};
 
 #define BINARY(op_name, tile)                                                                      \
     {                                                                                              \

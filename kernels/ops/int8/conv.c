@@ -1,49 +1,49 @@
 /* QConv, QDepthwiseConv and QFullyConnected. */
 #include <string.h>
 
+#include "kernels/ops/costs.h"
 #include "kernels/ops/int8/window.h"
-#include "kernels/ops/sizes.h"
-
-/* Rough cycles: for a multiply-accumulate of one vector of sums, and for starting and finishing
- * one. */
-enum { PER_TAP = 5, PER_RESULT = 60 };
 
 /* From this multiplier up, a depthwise convolution goes faster as a grouped one. */
 enum { LARGE_MULTIPLIER = 32 };
 
-static uint64_t vector_cost(const tc_int8_extent *size, size_t depth)
+/* Of one vector of results, with `depth` multiplications for each tap. */
+static float vector_cost(const tc_int8_extent *size, size_t depth)
 {
-    return (uint64_t)PER_TAP * size->taps_down * size->taps_across * depth + PER_RESULT;
+    return (float)(size->taps_down * size->taps_across * depth) * COST_INT8_TAP + COST_INT8_RESULT;
 }
 
-static uint64_t cost_by_channels(const tc_int8_layer *layer, const tc_int8_extent *size,
-                                 size_t lanes)
+/* Pixels go several at once. A few left over go singly, on vectors twice as long. */
+static float cost_by_channels(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
     (void)layer;
+    const size_t lanes = tc_group_lanes();
     size_t pixels = size->rows * size->cols, rest = pixels % TC_INT8_PIXELS_AT_ONCE;
     size_t singly = rest <= TC_INT8_PIXELS_AT_ONCE / 2 ? rest : 0;
-    return vector_cost(size, size->depth) *
-           ((uint64_t)round_up(pixels - singly, TC_INT8_PIXELS_AT_ONCE) *
-                howmany(size->outputs, lanes) +
-            singly * 2 * howmany(size->outputs, 2 * lanes));
+    size_t vectors = round_up(pixels - singly, TC_INT8_PIXELS_AT_ONCE) * howmany(size->outputs, lanes) +
+                     singly * 2 * howmany(size->outputs, 2 * lanes);
+    return vector_cost(size, size->depth) * (float)vectors;
 }
 
-/* Strided loads and stores take about a cycle for each lane. */
-static uint64_t cost_by_pixels(const tc_int8_layer *layer, const tc_int8_extent *size, size_t lanes)
+/* Each input is gathered into a plane, and each result is scattered, at about a cycle a lane. One
+ * output waits for its own sums, so it takes as long as two. */
+static float cost_by_pixels(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
-    size_t cols = tc_int8_plane_length(&layer->across, size->cols);
-    uint64_t inputs =
-        (uint64_t)round_up(tc_int8_plane_length(&layer->down, size->rows) * cols, lanes) *
-        layer->down.stride * layer->across.stride * size->depth;
-    uint64_t vectors = howmany((size->rows - 1) * cols + size->cols, lanes);
-    return inputs + vectors * MAX(size->outputs, 2) * (vector_cost(size, size->depth) + lanes);
+    const size_t lanes = tc_group_lanes(), cols = tc_int8_plane_length(&layer->across, size->cols);
+    size_t plane = round_up(tc_int8_plane_length(&layer->down, size->rows) * cols, lanes);
+    float inputs = (float)plane * (float)(layer->down.stride * layer->across.stride) * (float)size->depth;
+    size_t vectors = howmany((size->rows - 1) * cols + size->cols, lanes) * MAX(size->outputs, 2);
+    return inputs * COST_PICKED +
+           (float)vectors * (vector_cost(size, size->depth) + (float)lanes * COST_PICKED);
 }
 
-static uint64_t cost_depthwise(const tc_int8_layer *layer, const tc_int8_extent *size, size_t lanes)
+/* Each tap loads its own inputs, which doubles its cost. */
+static float cost_depthwise(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
-    size_t at_once = layer->across.stride == 1 ? MAX(lanes / size->depth, 1) : 1;
-    size_t vectors = round_up(size->rows * howmany(size->cols, at_once), 4);
-    return vector_cost(size, 2) * vectors * howmany(size->depth, lanes) * layer->multiplier;
+    const size_t lanes = tc_group_lanes();
+    size_t in_a_vector = layer->across.stride == 1 ? MAX(lanes / size->depth, 1) : 1;
+    size_t vectors = round_up(size->rows * howmany(size->cols, in_a_vector), TC_INT8_DEPTHWISE_VECTORS);
+    return vector_cost(size, 2) * (float)(vectors * howmany(size->depth, lanes) * layer->multiplier);
 }
 
 static const tc_int8_method by_channels = {tc_int8_conv_by_channels, NULL, cost_by_channels, false};
@@ -51,8 +51,6 @@ static const tc_int8_method by_pixels = {tc_int8_conv_by_pixels, tc_int8_conv_by
                                          cost_by_pixels, true};
 static const tc_int8_method depthwise = {tc_int8_depthwise, tc_int8_depthwise_scratch,
                                          cost_depthwise, false};
-
-#define METHODS(...) ((const tc_int8_method *const[]){__VA_ARGS__, NULL})
 
 static const tc_shape *weights_shape(const tc_call *call, int rank, const char *layout)
 {
@@ -75,64 +73,71 @@ static __attribute__((noreturn)) void refuse_channels(const tc_call *call)
              tc_shape_format(&call->args.in[PORT_W]->shape).text);
 }
 
-/* All that the shapes decide. */
-static tc_int8_window describe_conv(const tc_call *call)
+/* Makes it a convolution of `groups` groups, whose channels mix. */
+static void mix_channels(tc_window *window, size_t groups)
+{
+    tc_window_axis *channels = &window->axis[CHANNELS];
+    window->groups = groups;
+    channels->taps = channels->inputs /= groups;
+    channels->outputs /= groups;
+    channels->stride = 0;
+}
+
+static tc_window describe_conv(const tc_call *call)
 {
     bool is_depthwise = call->op->data;
     const tc_shape *x = &call->args.in[PORT_X]->shape;
     const tc_shape *w =
         is_depthwise ? weights_shape(call, 3, "[KH,KW,O]") : weights_shape(call, 4, "[KH,KW,C,O]");
-    tc_int8_window t = {.images = x->dim[0], .channels = x->dim[3], .outputs = w->dim[w->rank - 1]};
-    t.layer.down =
-        tc_int8_read_axis(call, 0, w->dim[0], tc_int8_list_item(call, "dilations", 0, 2, 1));
-    t.layer.across =
-        tc_int8_read_axis(call, 1, w->dim[1], tc_int8_list_item(call, "dilations", 1, 2, 1));
-    size_t depth = is_depthwise ? 1 : w->dim[2];
-    t.groups = t.channels / depth;
-    if (t.groups == 0 || t.channels % depth || t.outputs % t.groups)
+    const size_t channels = x->dim[3], outputs = w->dim[w->rank - 1];
+    tc_window window = tc_int8_pixel_window(x->dim[0], channels, outputs);
+    for (unsigned i = 0; i < 2; i++)
+        window.axis[HEIGHT + i] =
+            tc_int8_read_axis(call, i, w->dim[i], tc_int8_list_item(call, "dilations", i, 2, 1));
+    size_t depth = is_depthwise ? 1 : w->dim[2], groups = channels / depth;
+    if (groups == 0 || channels % depth || outputs % groups)
         refuse_channels(call);
-    return t;
+    if (groups == 1 || depth > 1 || outputs / groups >= LARGE_MULTIPLIER)
+        mix_channels(&window, groups);
+    return window;
 }
 
 static tc_status infer_conv(const tc_call *call)
 {
-    tc_int8_window t = describe_conv(call);
+    const tc_window w = describe_conv(call);
     return tc_set_output(call, 0, TC_I8,
-                         &TC_SHAPE(t.images, t.layer.down.out, t.layer.across.out, t.outputs));
+                         &TC_SHAPE(w.batch, w.axis[HEIGHT].outputs, w.axis[WIDTH].outputs,
+                                   w.groups * w.axis[CHANNELS].outputs));
 }
 
-static void read_quantization(const tc_call *call, tc_int8_window *t)
+static tc_status tile(const tc_call *call, tc_tiling *tiling, tc_window window)
 {
+    tc_int8_layer *layer = &TC_TILING_DATA(tiling, tc_int8_window)->layer;
     const tc_tensor *w = call->args.in[PORT_W];
-    t->has_weights = true;
-    t->padding = (int8_t)tc_int8_value(call, "x_zero_point", TC_I8);
-    t->layer.range = tc_int8_clamp(call, tc_int8_value(call, "y_zero_point", TC_I8));
-    t->layer.pairs_of_taps = !memchr(w->data, INT8_MIN, tc_tensor_count(w));
-    const int32_t *multiplier = (const int32_t *)call->args.in[PORT_CHANNELS]->data + t->outputs;
-    const int32_t *shift = multiplier + t->outputs;
-    for (size_t i = 0; i < t->outputs; i++) {
+    const size_t outputs = w->shape.dim[w->shape.rank - 1];
+    const int8_t padding = (int8_t)tc_int8_value(call, "x_zero_point", TC_I8);
+    layer->range = tc_int8_clamp(call, tc_int8_value(call, "y_zero_point", TC_I8));
+    layer->pairs_of_taps = !memchr(w->data, INT8_MIN, tc_tensor_count(w));
+    const int32_t *multiplier = (const int32_t *)call->args.in[PORT_CHANNELS]->data + outputs;
+    const int32_t *shift = multiplier + outputs;
+    for (size_t i = 0; i < outputs; i++) {
         if (multiplier[i] < 0 || shift[i] < -31 || shift[i] > 31)
             tc_abort(TC_ERROR_ARGUMENT,
                      "channel %zu has multiplier %ld and shift %ld, which tc_int8_pack never gives",
                      i, (long)multiplier[i], (long)shift[i]);
-        t->layer.large_factors |= shift[i] <= 0;
+        layer->large_factors |= shift[i] <= 0;
     }
+    if (window.axis[CHANNELS].stride == 0)
+        return tc_int8_tile_window(call, tiling, window, padding, &by_channels,
+                                   window.groups == 1 ? &by_pixels : NULL);
+    if (MAX(tc_tensor_count(call->args.in[PORT_X]), tc_tensor_count(call->args.out[0])) > INT32_MAX)
+        return tc_fail(TC_ERROR_UNSUPPORTED, "x and y must each be less than 2 GiB");
+    return tc_int8_tile_window(call, tiling, window, padding, &depthwise, NULL);
 }
 
 static tc_status tile_conv(const tc_call *call, tc_tiling *tiling)
 {
-    tc_int8_window *t = TC_TILING_DATA(tiling, tc_int8_window);
-    *t = describe_conv(call);
-    read_quantization(call, t);
-    if (t->groups == 1)
-        return tc_int8_tile_window(tiling, METHODS(&by_channels, &by_pixels));
-    if (t->groups < t->channels || t->outputs / t->groups >= LARGE_MULTIPLIER)
-        return tc_int8_tile_window(tiling, METHODS(&by_channels));
-    if (MAX(tc_tensor_count(call->args.in[PORT_X]), tc_tensor_count(call->args.out[0])) > INT32_MAX)
-        return tc_fail(TC_ERROR_UNSUPPORTED, "x and y must each be less than 2 GiB");
-    t->layer.multiplier = t->outputs / t->groups;
-    t->groups = 1;
-    return tc_int8_tile_window(tiling, METHODS(&depthwise));
+    return tile(call, tiling, describe_conv(call));
 }
 
 static tc_status infer_fully_connected(const tc_call *call)
@@ -148,14 +153,10 @@ static tc_status infer_fully_connected(const tc_call *call)
 static tc_status tile_fully_connected(const tc_call *call, tc_tiling *tiling)
 {
     const tc_shape *w = &call->args.in[PORT_W]->shape;
-    tc_int8_window *t = TC_TILING_DATA(tiling, tc_int8_window);
-    *t = (tc_int8_window){.images = tc_tensor_count(call->args.in[PORT_X]) / w->dim[0],
-                          .channels = w->dim[0],
-                          .outputs = w->dim[1],
-                          .groups = 1};
-    t->layer.down = t->layer.across = (tc_int8_axis){1, 1, 1, 1, 1, 0};
-    read_quantization(call, t);
-    return tc_int8_tile_window(tiling, METHODS(&by_channels, &by_pixels));
+    tc_window window =
+        tc_int8_pixel_window(tc_tensor_count(call->args.in[PORT_X]) / w->dim[0], w->dim[0], w->dim[1]);
+    mix_channels(&window, 1);
+    return tile(call, tiling, window);
 }
 
 static const tc_port inputs[] = {

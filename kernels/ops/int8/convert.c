@@ -2,74 +2,41 @@
 #include <math.h>
 #include <string.h>
 
-#include <tilecore/tile_loop.h>
-
+#include "kernels/ops/elementwise/driver.h"
 #include "kernels/ops/int8/quantization.h"
 #include "kernels/ops/sizes.h"
 #include "kernels/vector/int8/pointwise.h"
-#include "runtime/device/worker.h"
 
-enum { LEAST_PER_BLOCK = 1024, TABLE_SIZE = 256 };
+enum { TABLE_SIZE = 256 };
 
 #define BYTES      (TC_TYPE(TC_I8) | TC_TYPE(TC_U8))
 #define FLOAT_BITS (TC_TYPE(TC_F32) | TC_TYPE(TC_U32))
 
 typedef struct conversion {
-    size_t count, per_tile;
+    tc_elementwise_plan driver;
     tc_int8_affine affine;
     uint8_t table[TABLE_SIZE];
 } conversion;
 
-typedef struct progress {
-    const conversion *t;
-    tc_range share;
-} progress;
-
-static void locate(void *state, size_t step, tc_global *in, tc_global *out)
+/* The tensors are dense, so a tile is one row. */
+static void compute(const tc_elementwise_tiles *tiles)
 {
-    const progress *p = state;
-    size_t done = step * p->t->per_tile, count = MIN(p->t->per_tile, p->share.count - done);
-    *in = tc_global_slice(tc_input(0), p->share.first + done, count);
-    *out = tc_global_slice(tc_output(0), p->share.first + done, count);
-}
-
-static void compute(void *state, size_t step, const tc_tile *x, const tc_tile *y)
-{
-    (void)step;
-    const conversion *t = ((const progress *)state)->t;
-    if (TC_TYPE(x->dtype) & FLOAT_BITS)
-        tc_int8_quantize(tc_writes(y), tc_reads(x), x->cols, &t->affine);
-    else if (TC_TYPE(y->dtype) & FLOAT_BITS)
-        tc_int8_dequantize(tc_writes(y), tc_reads(x), x->cols, &t->affine);
+    const conversion *t = (const conversion *)tc_plan_of(tiles);
+    const void *x = tc_tile_data(*tiles->in);
+    void *y = tc_tile_mutable_data(*tiles->out);
+    if (TC_TYPE(tiles->in->dtype) & FLOAT_BITS)
+        tc_int8_quantize(y, x, tiles->in->cols, &t->affine);
+    else if (TC_TYPE(tiles->out->dtype) & FLOAT_BITS)
+        tc_int8_dequantize(y, x, tiles->in->cols, &t->affine);
     else
-        tc_int8_look_up(tc_writes(y), tc_reads(x), x->cols, t->table);
+        tc_int8_look_up(y, x, tiles->in->cols, t->table);
 }
 
-static void kernel(const tc_block *block)
+static conversion *begin(tc_tiling *tiling)
 {
-    const conversion *t = block->tiling;
-    const tc_args *args = &block->call->args;
-    progress state = {t, tc_block_share(block, t->count)};
-    tc_tile_loop(&(tc_loop){
-        .steps = howmany(state.share.count, t->per_tile),
-        .inputs = 1,
-        .outputs = 1,
-        .bytes = {t->per_tile * tc_dtype_size(args->in[0]->dtype),
-                  t->per_tile * tc_dtype_size(args->out[0]->dtype)},
-        .locate = locate,
-        .compute = compute,
-        .state = &state,
-    });
-}
-
-static conversion *tile(const tc_call *call, tc_tiling *tiling)
-{
-    const tc_tensor *x = call->args.in[0], *y = call->args.out[0];
     conversion *t = TC_TILING_DATA(tiling, conversion);
-    t->count = tc_tensor_count(x);
-    t->per_tile = tc_whole_vectors(tc_device()->local_bytes / 2 /
-                                   (tc_dtype_size(x->dtype) + tc_dtype_size(y->dtype)));
-    tiling->blocks = MIN(howmany(t->count, LEAST_PER_BLOCK), tc_device()->workers);
+    t->driver.spec = (tc_elementwise){compute, .read_first = 1};
+    t->driver.first_input_only = true;
     return t;
 }
 
@@ -98,10 +65,10 @@ static tc_status infer_quantize(const tc_call *call)
 static tc_status tile_quantize(const tc_call *call, tc_tiling *tiling)
 {
     tc_dtype from = call->args.in[0]->dtype, to = call->args.out[0]->dtype;
-    conversion *t = tile(call, tiling);
+    conversion *t = begin(tiling);
     t->affine = read_affine(call, "y_scale", "y_zero_point", to);
     if (TC_TYPE(from) & FLOAT_BITS)
-        return TC_OK;
+        return tc_elementwise_tiling(call, tiling);
     tc_rescale by =
         tc_int8_factor((double)tc_int8_scale(call, "x_scale") / tc_int8_scale(call, "y_scale"));
     int32_t zero_point = tc_int8_value(call, "x_zero_point", from),
@@ -111,7 +78,7 @@ static tc_status tile_quantize(const tc_call *call, tc_tiling *tiling)
             rescale((from == TC_U8 ? i : (int8_t)i) - zero_point, by) + t->affine.zero_point;
         t->table[i] = (uint8_t)MIN(MAX(y, least), least + UINT8_MAX);
     }
-    return TC_OK;
+    return tc_elementwise_tiling(call, tiling);
 }
 
 TC_OPERATOR(tc_op_quantize) = {
@@ -122,7 +89,6 @@ TC_OPERATOR(tc_op_quantize) = {
                       TC_FLOAT_ATTR("x_scale", 1), ZERO_POINT_ATTR("x")),
     .infer = infer_quantize,
     .tiling = tile_quantize,
-    .kernel = kernel,
 };
 
 static tc_status infer_dequantize(const tc_call *call)
@@ -133,9 +99,9 @@ static tc_status infer_dequantize(const tc_call *call)
 
 static tc_status tile_dequantize(const tc_call *call, tc_tiling *tiling)
 {
-    tile(call, tiling)->affine =
+    begin(tiling)->affine =
         read_affine(call, "x_scale", "x_zero_point", call->args.in[0]->dtype);
-    return TC_OK;
+    return tc_elementwise_tiling(call, tiling);
 }
 
 TC_OPERATOR(tc_op_dequantize) = {
@@ -145,12 +111,11 @@ TC_OPERATOR(tc_op_dequantize) = {
     .attrs = TC_ATTRS(AFFINE_ATTRS("x")),
     .infer = infer_dequantize,
     .tiling = tile_dequantize,
-    .kernel = kernel,
 };
 
 static tc_status tile_logistic(const tc_call *call, tc_tiling *tiling)
 {
-    conversion *t = tile(call, tiling);
+    conversion *t = begin(tiling);
     float scale = tc_int8_scale(call, "x_scale");
     int32_t zero_point = tc_int8_value(call, "x_zero_point", TC_I8);
     for (int i = 0; i < TABLE_SIZE; i++) {
@@ -159,7 +124,7 @@ static tc_status tile_logistic(const tc_call *call, tc_tiling *tiling)
         float y = 1 / (1 + (float)exp(-(double)x));
         t->table[i] = (uint8_t)MIN((int)roundf(y * TABLE_SIZE) + INT8_MIN, INT8_MAX);
     }
-    return TC_OK;
+    return tc_elementwise_tiling(call, tiling);
 }
 
 TC_OPERATOR(tc_op_q_logistic) = {
@@ -169,7 +134,6 @@ TC_OPERATOR(tc_op_q_logistic) = {
     .attrs = TC_ATTRS(AFFINE_ATTRS("x")),
     .in_place = 1,
     .tiling = tile_logistic,
-    .kernel = kernel,
 };
 
 static tc_status tile_look_up(const tc_call *call, tc_tiling *tiling)
@@ -178,8 +142,8 @@ static tc_status tile_look_up(const tc_call *call, tc_tiling *tiling)
     if (!tc_shape_equal(&table->shape, &TC_SHAPE(TABLE_SIZE)))
         return tc_fail(TC_ERROR_SHAPE, "table has shape %s, and must be [%d]",
                        tc_shape_format(&table->shape).text, TABLE_SIZE);
-    memcpy(tile(call, tiling)->table, table->data, TABLE_SIZE);
-    return TC_OK;
+    memcpy(begin(tiling)->table, table->data, TABLE_SIZE);
+    return tc_elementwise_tiling(call, tiling);
 }
 
 TC_OPERATOR(tc_op_q_look_up) = {
@@ -189,5 +153,4 @@ TC_OPERATOR(tc_op_q_look_up) = {
     .outputs = TC_PORTS({.name = "y", .like = "table"}),
     .in_place = 1,
     .tiling = tile_look_up,
-    .kernel = kernel,
 };

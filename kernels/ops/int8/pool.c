@@ -1,34 +1,31 @@
 /* QMaxPool, QAveragePool and QMean, which is a pooling with one window. */
+#include "kernels/ops/costs.h"
 #include "kernels/ops/int8/window.h"
-#include "kernels/ops/sizes.h"
 
-enum { PER_TAP = 5, PER_RESULT = 100 }; /* rough cycles for a vector */
 enum { MOST_TAPS = 1 << 23 };           /* whose sum fits 32 bits */
 
-static uint64_t cost(const tc_int8_layer *layer, const tc_int8_extent *size, size_t lanes)
+static float cost(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
     (void)layer;
-    return ((uint64_t)PER_TAP * size->taps_down * size->taps_across + PER_RESULT) * size->rows *
-           size->cols * howmany(size->depth, lanes);
+    size_t vectors = size->rows * size->cols * howmany(size->depth, tc_group_lanes());
+    return ((float)(size->taps_down * size->taps_across) * COST_INT8_TAP + COST_INT8_POOLED) *
+           (float)vectors;
 }
 
 static const tc_int8_method largest = {.compute = tc_int8_max_pool, .cost = cost};
 static const tc_int8_method average = {.compute = tc_int8_average_pool, .cost = cost};
 static const tc_int8_method mean = {.compute = tc_int8_mean, .cost = cost};
 
-static tc_status tile(const tc_call *call, tc_tiling *tiling, size_t images, size_t channels)
+static tc_status tile(const tc_call *call, tc_tiling *tiling, tc_window window)
 {
-    tc_int8_window *t = tiling->data;
-    if ((uint64_t)t->layer.down.taps * t->layer.across.taps > MOST_TAPS)
+    if ((uint64_t)window.axis[HEIGHT].taps * window.axis[WIDTH].taps > MOST_TAPS)
         return tc_fail(TC_ERROR_UNSUPPORTED, "takes at most %d elements for each result",
                        MOST_TAPS);
-    t->images = images;
-    t->channels = t->outputs = channels;
-    t->groups = t->layer.multiplier = 1;
-    return tc_int8_tile_window(tiling, (const tc_int8_method *const[]){call->op->data, NULL});
+    return tc_int8_tile_window(call, tiling, window, call->op->data == &largest ? INT8_MIN : 0,
+                               call->op->data, NULL);
 }
 
-static tc_int8_axis pool_axis(const tc_call *call, unsigned axis)
+static tc_window_axis pool_axis(const tc_call *call, unsigned axis)
 {
     size_t taps = tc_int8_list_item(call, "kernel_shape", axis, 2, 1);
     for (unsigned side = axis; side < 4; side += 2)
@@ -42,18 +39,17 @@ static tc_status infer_pool(const tc_call *call)
     const tc_shape *x = &call->args.in[PORT_X]->shape;
     return tc_set_output(
         call, 0, TC_I8,
-        &TC_SHAPE(x->dim[0], pool_axis(call, 0).out, pool_axis(call, 1).out, x->dim[3]));
+        &TC_SHAPE(x->dim[0], pool_axis(call, 0).outputs, pool_axis(call, 1).outputs, x->dim[3]));
 }
 
 static tc_status tile_pool(const tc_call *call, tc_tiling *tiling)
 {
     const tc_shape *x = &call->args.in[PORT_X]->shape;
-    tc_int8_window *t = TC_TILING_DATA(tiling, tc_int8_window);
-    t->layer.down = pool_axis(call, 0);
-    t->layer.across = pool_axis(call, 1);
-    t->layer.range = tc_int8_clamp(call, 0);
-    t->padding = call->op->data == &largest ? INT8_MIN : 0;
-    return tile(call, tiling, x->dim[0], x->dim[3]);
+    tc_window window = tc_int8_pixel_window(x->dim[0], x->dim[3], x->dim[3]);
+    window.axis[HEIGHT] = pool_axis(call, 0);
+    window.axis[WIDTH] = pool_axis(call, 1);
+    TC_TILING_DATA(tiling, tc_int8_window)->layer.range = tc_int8_clamp(call, 0);
+    return tile(call, tiling, window);
 }
 
 static const tc_attr pool_attrs[] = {TC_REQUIRED_ATTR("kernel_shape", TC_ATTR_INT64_LIST),
@@ -123,14 +119,14 @@ static tc_status tile_mean(const tc_call *call, tc_tiling *tiling)
         *(is_reduced ? &count : count > 1 ? &inner : &outer) *= x->dim[axis];
     }
     tc_int8_window *t = TC_TILING_DATA(tiling, tc_int8_window);
-    t->layer.down = (tc_int8_axis){1, 1, 1, 1, 1, 0};
-    t->layer.across = (tc_int8_axis){outer * count, outer, count, count, 1, 0};
+    tc_window window = tc_int8_pixel_window(1, inner, inner);
+    window.axis[WIDTH] = (tc_window_axis){outer * count, outer, count, count, 1, 0, 0};
     t->layer.x_zero_point = tc_int8_value(call, "x_zero_point", TC_I8);
     t->layer.range =
         (tc_int8_range){tc_int8_value(call, "y_zero_point", TC_I8), INT8_MIN, INT8_MAX};
     double factor = (double)tc_int8_scale(call, "x_scale") / tc_int8_scale(call, "y_scale");
     t->layer.mean = divided(tc_int8_factor(factor), count);
-    return tile(call, tiling, 1, inner);
+    return tile(call, tiling, window);
 }
 
 TC_OPERATOR(tc_op_q_mean) = {

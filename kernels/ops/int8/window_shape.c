@@ -18,7 +18,7 @@ size_t tc_int8_list_item(const tc_call *call, const char *name, size_t index, si
     return (size_t)items[index];
 }
 
-tc_int8_axis tc_int8_read_axis(const tc_call *call, unsigned axis, size_t taps, size_t dilation)
+tc_window_axis tc_int8_read_axis(const tc_call *call, unsigned axis, size_t taps, size_t dilation)
 {
     const tc_shape *x = &call->args.in[PORT_X]->shape;
     if (x->rank != 4 || x->dim[1] == 0 || x->dim[2] == 0)
@@ -31,5 +31,5 @@ tc_int8_axis tc_int8_read_axis(const tc_call *call, unsigned axis, size_t taps, 
         tc_abort(TC_ERROR_SHAPE, "%zu taps, %zu apart, do not fit x's padded %s of %zu", taps,
                  dilation, axis ? "width" : "height", padded);
     size_t out = (padded - 1 - (taps - 1) * dilation) / stride + 1;
-    return (tc_int8_axis){in, out, taps, stride, dilation, before};
+    return (tc_window_axis){in, out, taps, stride, dilation, before, padded - before - in};
 }

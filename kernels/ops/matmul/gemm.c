@@ -62,17 +62,17 @@ static tc_status infer(const tc_call *call)
 static tc_status tile(const tc_call *call, tc_tiling *tiling)
 {
     const tc_tensor *const *in = call->args.in;
+    tc_sweep sweep = {0};
     tc_product_plan *plan =
-        tc_begin_products(tiling, tc_kernels_of(call), size_of(call), tc_attr_float(call, "alpha"),
-                          in[PORT_C] ? tc_attr_float(call, "beta") : 0);
-    plan->product.a = tc_matrix_steps(in[PORT_A], tc_attr_int(call, "transA"));
-    plan->product.b = tc_matrix_steps(in[PORT_B], transposes_b(call));
-    plan->product.y = tc_matrix_steps(call->args.out[0], takes_vectors(call));
-    if (plan->adds_c)
-        plan->product.c = tc_matrix_steps(in[PORT_C], takes_vectors(call));
+        tc_begin_products(&sweep, call, tiling, tc_kernels_of(call), size_of(call),
+                          tc_attr_float(call, "alpha"), in[PORT_C] ? tc_attr_float(call, "beta") : 0);
+    tc_take_matrix(&sweep, A, in[PORT_A], tc_attr_int(call, "transA"));
+    tc_take_matrix(&sweep, B, in[PORT_B], transposes_b(call));
+    tc_take_matrix(&sweep, Y, call->args.out[0], takes_vectors(call));
+    if (in[PORT_C])
+        tc_take_matrix(&sweep, C, in[PORT_C], takes_vectors(call));
     plan->activation = activation_of(call)->apply;
-    tc_plan_products(tiling);
-    return TC_OK;
+    return tc_plan_products(&sweep, tiling);
 }
 
 #define SHARED_ATTRS                                                                               \

@@ -1,4 +1,5 @@
 /* MatMul. */
+#include "kernels/ops/axes.h"
 #include "kernels/ops/matmul/operators.h"
 
 static size_t depth_of_b(const tc_shape *b)
@@ -38,18 +39,16 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
     bool has_rows = a->shape.rank > 1, has_cols = b->shape.rank > 1;
     tc_product_size size = {has_rows ? a->shape.dim[a->shape.rank - 2] : 1,
                             has_cols ? b->shape.dim[b->shape.rank - 1] : 1, depth_of_b(&b->shape)};
-    tc_product_plan *plan = tc_begin_products(tiling, tc_kernels_of(call), size, 1, 0);
-    plan->product.a = tc_matrix_steps(a, false);
-    plan->product.b = tc_matrix_steps(b, !has_cols);
-    plan->product.y.row_step = has_rows ? tc_step_from_end(y, 1 + has_cols) : 0;
-    plan->product.y.col_step = has_cols ? tc_step_from_end(y, 1) : 0;
-    plan->batch_axes = (uint8_t)(y->shape.rank - has_rows - has_cols);
-    for (int i = 0; i < plan->batch_axes; i++)
-        plan->batch[i] = (tc_batch_axis){y->shape.dim[plan->batch_axes - 1 - i],
-                                         tc_step_from_end(a, 3 + i), tc_step_from_end(b, 3 + i),
-                                         tc_step_from_end(y, has_rows + has_cols + 1 + i)};
-    tc_plan_products(tiling);
-    return TC_OK;
+    tc_sweep sweep = {0};
+    tc_begin_products(&sweep, call, tiling, tc_kernels_of(call), size, 1, 0);
+    tc_take_matrix(&sweep, A, a, false);
+    tc_take_matrix(&sweep, B, b, !has_cols);
+    sweep.operand[Y].stride[ROWS] = has_rows ? tc_broadcast_stride(y, 1 + has_cols) : 0;
+    sweep.operand[Y].stride[COLS] = has_cols ? tc_broadcast_stride(y, 1) : 0;
+    for (int i = 0, of_y = has_rows + has_cols + 1; of_y <= y->shape.rank; i++, of_y++)
+        tc_add_batch_axis(&sweep, y->shape.dim[y->shape.rank - of_y], tc_broadcast_stride(a, 3 + i),
+                          tc_broadcast_stride(b, 3 + i), tc_broadcast_stride(y, of_y));
+    return tc_plan_products(&sweep, tiling);
 }
 
 TC_OPERATOR(tc_op_mat_mul) = {

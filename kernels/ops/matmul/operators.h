@@ -6,22 +6,6 @@
 
 #include "kernels/ops/matmul/driver.h"
 
-/* The bytes between neighbours on an axis, counted from the last; 0 if it is broadcast. */
-static inline ptrdiff_t tc_step_from_end(const tc_tensor *tensor, int from_end)
-{
-    int axis = tensor->shape.rank - from_end;
-    return axis < 0 || tensor->shape.dim[axis] == 1
-               ? 0
-               : tensor->stride[axis] * (ptrdiff_t)tc_dtype_size(tensor->dtype);
-}
-
-/* The last two axes. A vector is a row, or a column if `transposed`. */
-static inline tc_walk tc_matrix_steps(const tc_tensor *tensor, bool transposed)
-{
-    tc_walk walk = {NULL, tc_step_from_end(tensor, 2), tc_step_from_end(tensor, 1)};
-    return transposed ? tc_walk_transposed(walk) : walk;
-}
-
 static inline const tc_product_kernels *tc_kernels_of(const tc_call *call)
 {
     return tc_product_kernels_for(call->args.in[PORT_A]->dtype, tc_attr_int(call, "f16_sums"));

@@ -1,7 +1,7 @@
-/* Concat: a box for each input. */
+/* Concat: a copy for each input. */
 #include <tilecore/ops/movement.h>
 
-#include "kernels/ops/movement/box.h"
+#include "kernels/ops/movement/copy.h"
 
 static tc_status concat_infer(const tc_call *call)
 {
@@ -25,7 +25,7 @@ static tc_status concat_infer(const tc_call *call)
 static tc_status concat_tiling(const tc_call *call, tc_tiling *tiling)
 {
     *TC_TILING_DATA(tiling, int) = tc_axis_attribute(call);
-    tiling->blocks = tc_box_blocks(call);
+    tiling->blocks = tc_copy_blocks(call);
     return TC_OK;
 }
 
@@ -33,21 +33,18 @@ static void concat_kernel(const tc_block *block)
 {
     const tc_tensor *output = block->call->args.out[0];
     int axis = *(const int *)block->tiling;
-    size_t turn = block->index;
+    tc_copier copier = {.turn = *block};
     ptrdiff_t to = 0;
     for (size_t item = 0; item < block->call->args.in_count[0]; item++) {
         const tc_tensor *input = &block->call->args.in[0][item];
         if (input->shape.dim[axis] == 0)
             continue;
-        tc_axes axes;
-        axes.count = 0;
+        tc_sweep *sweep = tc_copy_begin(&copier, 0, item);
+        sweep->operand[TO].offset = to;
         for (int i = input->shape.rank; i-- > 0;)
-            tc_axes_add(&axes,
-                        &(tc_axis){input->shape.dim[i], {input->stride[i], output->stride[i]}});
-        tc_box box;
-        tc_box_tile(&box, &axes, 0, to, block->call, block->count);
-        tc_global source = tc_input_item(0, item);
-        tc_box_copy(&box, block, &source, &turn);
+            tc_sweep_add_axis(sweep, input->shape.dim[i],
+                              (ptrdiff_t[]){output->stride[i], input->stride[i]}, 0);
+        tc_copy_run(&copier);
         to += (ptrdiff_t)input->shape.dim[axis] * output->stride[axis];
     }
 }

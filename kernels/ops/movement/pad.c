@@ -1,12 +1,11 @@
-/* Pad. Each axis of the output is a few runs that read the input evenly, and a box is one run of
+/* Pad. Each axis of the output is a few runs that read the input evenly, and a copy is one run of
  * each axis. Negative pads crop the input first. */
 #include <string.h>
 #include <sys/param.h>
 #include <tilecore/block.h>
 #include <tilecore/ops/movement.h>
 
-#include "kernels/ops/movement/box.h"
-#include "kernels/vector/rearrange/shuffle.h"
+#include "kernels/ops/movement/copy.h"
 
 enum { DATA, PADS, CONSTANT_VALUE, AXES };
 typedef enum mode { CONSTANT, EDGE, REFLECT, WRAP } mode;
@@ -76,7 +75,7 @@ static tc_status pad_infer(const tc_call *call)
 static tc_status pad_tiling(const tc_call *call, tc_tiling *tiling)
 {
     read_padding(call, TC_TILING_DATA(tiling, padding));
-    tiling->blocks = tc_box_blocks(call);
+    tiling->blocks = tc_copy_blocks(call);
     return TC_OK;
 }
 
@@ -89,35 +88,32 @@ typedef struct run {
 } run;
 
 typedef struct job {
-    const tc_block *block;
+    const tc_args *args;
     const padding *p;
-    tc_global data;
-    uint64_t bits;
-    size_t turn;
     run runs[TC_MAX_RANK];
-    int spare_axes; /* a box's room for repeats */
+    int spare_axes; /* a sweep's room for repeats */
+    tc_copier copier;
 } job;
 
-static void move_box(job *j, bool fills)
+/* A fill is a copy of the constant, with strides of 0. */
+static void copy_runs(job *j, bool fills)
 {
-    const tc_tensor *data = j->data.tensor, *output = j->block->call->args.out[0];
+    const tc_tensor *data = j->args->in[DATA], *value = j->args->in[CONSTANT_VALUE];
+    const tc_tensor *output = j->args->out[0];
+    bool no_value = fills && value && tc_tensor_count(value) == 0; /* so take an item past it */
+    tc_sweep *sweep = tc_copy_begin(&j->copier, fills ? CONSTANT_VALUE : DATA, no_value);
     ptrdiff_t from = fills ? 0 : j->p->origin, to = 0;
-    tc_axes axes;
-    axes.count = 0;
     for (int i = output->shape.rank; i-- > 0;) {
         const run *r = &j->runs[i];
         ptrdiff_t source = fills ? 0 : data->stride[i], target = output->stride[i];
         from += (ptrdiff_t)r->from * source;
         to += (ptrdiff_t)r->to * target;
-        tc_axes_add(&axes, &(tc_axis){r->length, {r->step * source, target}});
-        tc_axes_add(&axes, &(tc_axis){r->repeats, {0, (ptrdiff_t)r->period * target}});
+        tc_sweep_add_axis(sweep, r->length, (ptrdiff_t[]){target, r->step * source}, 0);
+        tc_sweep_add_axis(sweep, r->repeats, (ptrdiff_t[]){(ptrdiff_t)r->period * target, 0}, 0);
     }
-    tc_box box;
-    tc_box_tile(&box, &axes, from, to, j->block->call, j->block->count);
-    if (fills)
-        tc_box_fill(&box, j->block, j->bits, &j->turn);
-    else
-        tc_box_copy(&box, j->block, &j->data, &j->turn);
+    sweep->operand[FROM].offset = from;
+    sweep->operand[TO].offset = to;
+    tc_copy_run(&j->copier);
 }
 
 static void split_axis(job *j, int axis);
@@ -126,10 +122,10 @@ static void follow_run(job *j, int axis, run r)
 {
     if (r.length == 0 || r.repeats == 0)
         return;
-    size_t boxes = j->spare_axes > 0 ? 1 : r.repeats;
-    r.repeats /= boxes;
+    size_t copies = j->spare_axes > 0 ? 1 : r.repeats;
+    r.repeats /= copies;
     j->spare_axes -= r.repeats > 1;
-    for (; boxes > 0; boxes--, r.to += r.period) {
+    for (; copies > 0; copies--, r.to += r.period) {
         j->runs[axis] = r;
         split_axis(j, axis + 1);
     }
@@ -139,7 +135,7 @@ static void follow_run(job *j, int axis, run r)
 /* A margin of the constant spans all of each later axis. */
 static void follow_margin(job *j, int axis, size_t to, size_t length, size_t nearest)
 {
-    const tc_shape *shape = &j->block->call->args.out[0]->shape;
+    const tc_shape *shape = &j->args->out[0]->shape;
     run margin = {.to = to, .length = length, .from = nearest, .repeats = 1};
     if (j->p->mode == EDGE) {
         follow_run(j, axis, margin);
@@ -147,7 +143,7 @@ static void follow_margin(job *j, int axis, size_t to, size_t length, size_t nea
         j->runs[axis] = margin;
         while (++axis < shape->rank)
             j->runs[axis] = (run){.length = shape->dim[axis], .repeats = 1};
-        move_box(j, true);
+        copy_runs(j, true);
     }
 }
 
@@ -169,8 +165,8 @@ static void follow_periods(job *j, int axis, size_t before, size_t kept, size_t 
 
 static void split_axis(job *j, int axis)
 {
-    if (axis == j->data.tensor->shape.rank) {
-        move_box(j, false);
+    if (axis == j->args->in[DATA]->shape.rank) {
+        copy_runs(j, false);
         return;
     }
     size_t before = j->p->axis[axis].before, kept = j->p->axis[axis].kept;
@@ -186,12 +182,8 @@ static void split_axis(job *j, int axis)
 
 static void pad_kernel(const tc_block *block)
 {
-    const tc_tensor *value = block->call->args.in[CONSTANT_VALUE];
-    job j = {.block = block, .p = block->tiling, .data = tc_input(DATA), .turn = block->index};
-    j.spare_axes = TC_MAX_RANK - j.data.tensor->shape.rank;
-    if (value && tc_tensor_count(value))
-        j.bits = (uint64_t)tc_global_get_int(
-            tc_global_reinterpret(tc_input(CONSTANT_VALUE), tc_bits_type(value->dtype)), 0);
+    job j = {.args = &block->call->args, .p = block->tiling, .copier.turn = *block};
+    j.spare_axes = TC_SWEEP_AXES - j.args->in[DATA]->shape.rank;
     split_axis(&j, 0);
 }
 

@@ -3,7 +3,7 @@
 #include <tilecore/block.h>
 #include <tilecore/ops/movement.h>
 
-#include "kernels/ops/movement/box.h"
+#include "kernels/ops/movement/copy.h"
 
 enum { DATA, STARTS, ENDS, AXES, STEPS };
 
@@ -67,7 +67,7 @@ static tc_status slice_infer(const tc_call *call)
 static tc_status slice_tiling(const tc_call *call, tc_tiling *tiling)
 {
     view v = read_view(call);
-    return tc_box_view_tiling(call, tiling, v.offset, v.stride);
+    return tc_view_tiling(call, tiling, v.offset, v.stride);
 }
 
 TC_OPERATOR(tc_op_slice) = {

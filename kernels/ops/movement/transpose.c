@@ -2,7 +2,7 @@
 #include <tilecore/block.h>
 #include <tilecore/ops/movement.h>
 
-#include "kernels/ops/movement/box.h"
+#include "kernels/ops/movement/copy.h"
 
 static void read_order(const tc_call *call, int order[TC_MAX_RANK])
 {
@@ -36,7 +36,7 @@ static tc_status transpose_tiling(const tc_call *call, tc_tiling *tiling)
     read_order(call, order);
     for (int i = 0; i < data->shape.rank; i++)
         strides[i] = data->stride[order[i]];
-    return tc_box_view_tiling(call, tiling, 0, strides);
+    return tc_view_tiling(call, tiling, 0, strides);
 }
 
 TC_OPERATOR(tc_op_transpose) = {

@@ -1,77 +1,215 @@
+/* A line takes up to three passes: to find its centre, to find its spread, and to apply the two. If
+ * a tile holds whole lines, one step makes all the passes. Otherwise they are an axis of the sweep,
+ * which brings every piece again for each. */
 #include "kernels/ops/rowwise/driver.h"
 
+#include <tilecore/vector/arithmetic.h>
+#include <tilecore/vector/cast.h>
+
 #include "kernels/ops/costs.h"
-#include "kernels/ops/rowwise/passes.h"
+#include "kernels/ops/lines.h"
 #include "kernels/vector/dispatch.h"
-#include "runtime/device/move.h"
-#include "runtime/device/worker.h"
 
 TYPED_TABLE(tc_fold, fold_sum, EACH_FLOAT);
 
-void tc_rowwise_axes(tc_line_axes *axes, const tc_call *call, unsigned reduced)
+enum { X, Y, SCALE, BIAS, MEAN, INVERSE, OPERANDS };
+typedef enum pass { FIND_CENTRES, FIND_SPREADS, APPLY, PASSES } pass;
+
+typedef struct rowwise_plan {
+    tc_line_tiling lines;
+    tc_rowwise *function;
+    tc_rowwise *statistic_function; /* the same, for the type of the statistics */
+    size_t whole_length;
+    double epsilon;
+    uint8_t first_pass, pass_axis;
+    uint8_t size, statistic_type;
+    bool at_once; /* a line is one piece */
+    bool shared[BIAS + 1]; /* of the weights: all of a tile's lines have the same */
+} rowwise_plan;
+
+typedef struct progress {
+    const tc_block *block;
+    tc_tile statistics; /* a row of centres and a row of spreads, for one group */
+    tc_rowwise_job job;
+} progress;
+
+/* The first piece of a pass also settles what the pass before found. */
+static unsigned stages_of(pass p, bool begun)
 {
-    const tc_shape *shape = &call->args.in[X]->shape;
-    axes->kept.count = axes->reduced.count = 0;
-    for (int back = 1; back <= shape->rank; back++) {
-        tc_axis axis = {.length = shape->dim[shape->rank - back]};
-        for (int i = 0; i < OPERANDS; i++) {
-            const tc_tensor *tensor = operand(call, i);
-            int own = tensor ? tensor->shape.rank - back : -1;
-            axis.stride[i] = own >= 0 && tensor->shape.dim[own] > 1 ? tensor->stride[own] : 0;
+    static const uint8_t own[] = {TC_FIND_CENTRES, TC_FIND_SPREADS, TC_APPLY};
+    static const uint8_t settled[] = {0, TC_SETTLE_CENTRES, TC_SETTLE_SPREADS};
+    return own[p] | (begun ? TC_BEGUN : settled[p]);
+}
+
+/* After a pass that finds, gives every part of a line what all of them found. */
+static void meet(const progress *s, pass p)
+{
+    const rowwise_plan *r = s->block->tiling;
+    const tc_mark before = tc_local_mark();
+    tc_tile found = tc_tile_view(s->statistics, p, 0, 1, s->statistics.cols);
+    tc_tile records = tc_line_meet(&r->lines, s->block, tc_tile_reinterpret(found, TC_U8), true, p);
+    tc_lines parts = {tc_tile_data(records), s->job.x.count, records.rows,
+                      found.cols,            found.dtype,    true};
+    if (p == FIND_SPREADS)
+        tc_fold_sum_table[parts.dtype](&(tc_totals){.values = s->job.spreads}, &parts);
+    else
+        r->statistic_function(&(tc_rowwise_job){.x = parts, .centres = s->job.centres},
+                              TC_FIND_CENTRES);
+    tc_local_release(before);
+}
+
+static inline tc_weights weights_at(const rowwise_plan *r, const tc_step *step, unsigned operand,
+                                    size_t line, size_t at)
+{
+    const tc_tile *tile = &step->tile[operand];
+    if (operand >= step->sweep->operands || tile->rows == 0)
+        return (tc_weights){0};
+    return (tc_weights){tc_line_element(tc_tile_data(*tile), tile->pitch, r->size, r->lines.down,
+                                        r->shared[operand] ? 0 : line, at),
+                        tile->pitch, r->shared[operand]};
+}
+
+/* Points the job at the piece that starts at element `at` of line `line`. */
+static inline void point_at(tc_rowwise_job *job, const rowwise_plan *r, const tc_step *step,
+                            size_t line, size_t at)
+{
+    const tc_tile *x = &step->tile[X], *y = &step->tile[Y];
+    job->x.first = tc_line_element(tc_tile_data(*x), x->pitch, r->size, r->lines.down, line, at);
+    job->x.length = MIN(r->lines.length, step->count[r->lines.along] - at);
+    job->x.pitch = x->pitch;
+    job->y = tc_line_element(tc_tile_mutable_data(*y), y->pitch, r->size, r->lines.down, line, at);
+    job->y_pitch = y->pitch;
+    job->scale = weights_at(r, step, SCALE, line, at);
+    job->bias = weights_at(r, step, BIAS, line, at);
+}
+
+static __attribute__((noinline)) void make_passes(progress *s, const tc_step *step, size_t line)
+{
+    const rowwise_plan *r = s->block->tiling;
+    const tc_line_tiling *t = &r->lines;
+    const bool all_passes = step->sweep->length[r->pass_axis] == 1;
+    const pass first = r->first_pass + step->index[r->pass_axis];
+    for (pass p = first; p <= (all_passes ? APPLY : first); p++) {
+        for (size_t at = 0; at < step->count[t->along]; at += t->length) {
+            point_at(&s->job, r, step, line, at);
+            r->function(&s->job, stages_of(p, at > 0 || step->begun & t->reduced) |
+                                     (all_passes ? TC_Y_LASTS : 0));
         }
-        tc_axes_add(reduced >> (shape->rank - back) & 1 ? &axes->reduced : &axes->kept, &axis);
+        if (t->parts > 1 && p != APPLY && !(step->unfinished & t->reduced))
+            meet(s, p);
     }
 }
 
-void tc_rowwise_meet(const tc_block *block, const tc_rowwise_job *job, unsigned pass)
+/* Stores a group's means and inverse deviations, as f32, where the call has outputs for them. */
+static __attribute__((noinline)) void report(const progress *s, const tc_step *step, size_t line)
 {
-    const tc_rowwise_plan *r = block->tiling;
-    tc_holdings before = tc_this_worker.holdings;
-    bool spreads = pass == TC_FIND_SPREADS;
-    tc_tile record = tc_scratch(TC_U8, 1, r->statistics_bytes);
-    tc_move_bytes(tc_writes(&record), spreads ? job->spreads : job->centres, record.cols);
-    tc_tile records = tc_line_meet(&r->lines, block, record, true, spreads ? 1 : 0);
-    tc_lines parts = {tc_reads(&records),        job->x.count, records.rows, r->lines.count,
-                      tc_sum_type(job->x.dtype), true};
-    if (spreads)
-        tc_fold_sum_table[parts.dtype](&(tc_totals){.values = job->spreads}, &parts);
-    else
-        r->statistic_function(&(tc_rowwise_job){.x = parts, .centres = job->centres}, pass);
-    tc_this_worker.holdings = before;
+    const tc_mark before = tc_local_mark();
+    for (unsigned i = MEAN; i <= INVERSE; i++) {
+        if (!s->block->call->args.out[1 + i - MEAN])
+            continue;
+        tc_global to = tc_step_window(step, i);
+        tc_tile values = tc_scratch(TC_F32, 1, s->job.x.count);
+        tc_cast(values, tc_tile_view(s->statistics, i - MEAN, 0, 1, values.cols));
+        tc_copy_out(tc_global_strided(to, (ptrdiff_t)line * to.col_stride, 1, values.cols, 0,
+                                      to.col_stride),
+                    values);
+    }
+    tc_local_release(before);
+}
+
+static inline void compute(void *state, const tc_step *step)
+{
+    progress *s = state;
+    const rowwise_plan *r = s->block->tiling;
+    const tc_line_tiling *t = &r->lines;
+    for (size_t line = 0, lines = step->count[t->across]; line < lines; line += t->count) {
+        s->job.x.count = MIN(t->count, lines - line);
+        if (r->at_once) {
+            point_at(&s->job, r, step, line, 0);
+            r->function(&s->job, TC_AT_ONCE);
+        } else {
+            make_passes(s, step, line);
+        }
+        if (step->sweep->operands > MEAN && !(step->unfinished & (t->reduced | 1U << r->pass_axis)) &&
+            s->block->index % t->parts == 0)
+            report(s, step, line);
+    }
+}
+
+static void kernel(const tc_block *block)
+{
+    const rowwise_plan *r = block->tiling;
+    progress s;
+    s.block = block;
+    s.statistics = tc_scratch((tc_dtype)r->statistic_type, 2, r->lines.count);
+    if (r->lines.parts > 1) /* All of a row goes to the meeting, even if the group is short. */
+        tc_fill(s.statistics, 0);
+    s.job.centres = tc_tile_mutable_data(s.statistics);
+    s.job.spreads = (char *)s.job.centres + r->lines.count * tc_dtype_size(s.statistics.dtype);
+    s.job.x.dtype = block->call->args.in[0]->dtype;
+    s.job.x.down = r->lines.down;
+    s.job.whole_length = r->whole_length;
+    s.job.epsilon = r->epsilon;
+    tc_sweep_run(block->sweep, block, compute, &s);
+}
+
+static void lay_out(tc_sweep *sweep, rowwise_plan *r)
+{
+    for (unsigned i = X; i <= BIAS; i++) {
+        r->shared[i] = i >= SCALE && sweep->operand[i].stride[r->lines.across] == 0;
+        tc_lay_out_lines(&sweep->operand[i], &r->lines, r->shared[i]);
+        sweep->operand[i].only_last = i == X ? 0 : 1U << r->pass_axis;
+    }
+    sweep->operand[MEAN].cols = sweep->operand[INVERSE].cols = TC_AXES(r->lines.across);
 }
 
 tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned reduced,
                             tc_rowwise *const *functions, bool centred, double epsilon)
 {
-    tc_rowwise_plan *r = TC_TILING_DATA(tiling, tc_rowwise_plan);
-    tc_dtype dtype = call->args.in[X]->dtype;
-    tc_line_axes axes;
-    tc_rowwise_axes(&axes, call, reduced);
-    *r = (tc_rowwise_plan){.reduced = reduced,
-                           .first_pass = centred ? TC_FIND_CENTRES : TC_FIND_SPREADS,
-                           .function = functions[dtype],
-                           .statistic_function = functions[tc_sum_type(dtype)],
-                           .size = tc_dtype_size(dtype),
-                           .count = tc_axes_size(&axes.kept),
-                           .length = tc_axes_size(&axes.reduced),
-                           .epsilon = epsilon};
+    const tc_args *args = &call->args;
+    const tc_dtype dtype = args->in[0]->dtype;
+    const size_t weights = args->in_count[1] + args->in_count[2];
+    const size_t reports = args->out_count[1] + args->out_count[2];
+    tc_sweep sweep = {.call = call,
+                      .operands = reports ? OPERANDS : SCALE + (unsigned)weights,
+                      .operand = {[X] = {TC_INPUT(0), TC_READ_FIRST},
+                                  [Y] = {TC_OUTPUT(0)},
+                                  [SCALE] = {TC_INPUT(1)},
+                                  [BIAS] = {TC_INPUT(2)},
+                                  [MEAN] = {TC_OUTPUT(1), TC_UNMOVED},
+                                  [INVERSE] = {TC_OUTPUT(2), TC_UNMOVED}}};
+    tc_add_broadcast_axes(&sweep, &args->in[0]->shape, reduced);
+    const unsigned pass_axis = MAX(sweep.axes, 1);
+    tc_pad_axes(&sweep, pass_axis + 1);
+    tc_add_broadcast_axes(&sweep, &args->in[0]->shape, ~reduced);
+    tc_pad_axes(&sweep, pass_axis + 2);
 
-    size_t statistic_size = tc_dtype_size(tc_sum_type(dtype));
-    size_t tiles = 2 + call->args.in_count[SCALE] + call->args.in_count[BIAS];
-    size_t reports = call->args.out_count[MEAN - INPUTS] + call->args.out_count[INVERSE - INPUTS];
-    tc_line_tile(&r->lines, tiling, &axes,
-                 &(tc_line_needs){.element_bytes = 2 * tiles * r->size,
-                                  .line_bytes = 2 * statistic_size + 2 * reports * sizeof(float),
-                                  .record_bytes = 2 * statistic_size,
-                                  .element_cost = 2 * TC_CYCLE,
-                                  .row_cost = 160 * TC_CYCLE,
+    rowwise_plan *r = TC_TILING_DATA(tiling, rowwise_plan);
+    *r = (rowwise_plan){.function = functions[dtype],
+                        .statistic_function = functions[tc_total_type(dtype)],
+                        .whole_length = 1,
+                        .epsilon = epsilon,
+                        .first_pass = centred ? FIND_CENTRES : FIND_SPREADS,
+                        .pass_axis = (uint8_t)pass_axis,
+                        .size = (uint8_t)tc_dtype_size(dtype),
+                        .statistic_type = (uint8_t)tc_total_type(dtype)};
+    for (unsigned axis = 0; axis < pass_axis; axis++)
+        r->whole_length *= sweep.length[axis];
+    const size_t record = 2 * tc_dtype_size(tc_total_type(dtype));
+    tc_cut_lines(&r->lines, &sweep, pass_axis, pass_axis + 1,
+                 &(tc_line_needs){.element_bytes = 2 * (2 + weights) * r->size,
+                                  .line_bytes = record + reports * sizeof(float),
+                                  .record_bytes = record,
+                                  .element_cost = COST_NORMALIZE,
+                                  .row_cost = COST_NORMALIZE_ROW,
                                   .worst_cost = UINT16_MAX,
-                                  .copies = 2});
-    const tc_axis *across = tc_axes_at(&axes.kept, r->lines.kept_axis);
-    r->statistics_bytes = r->lines.count * statistic_size;
-    r->shared[SCALE] = across->stride[SCALE] == 0;
-    r->shared[BIAS] = across->stride[BIAS] == 0;
-    tiling->kernel = tc_rowwise_kernel;
-    tc_rowwise_plan_plain(tiling, call, &axes);
-    return TC_OK;
+                                  .copies = 2},
+                 tiling);
+    sweep.scratch += reports * round_up(r->lines.count * sizeof(float), TC_LOCAL_ALIGN);
+    lay_out(&sweep, r);
+    r->at_once = r->whole_length <= r->lines.length && r->lines.parts == 1 && pass_axis == 1;
+    if (!tc_widen_to_lines(&sweep, &r->lines))
+        sweep.length[pass_axis] = PASSES - r->first_pass;
+    tiling->kernel = kernel;
+    return tc_sweep_plan(&sweep, tiling);
 }

@@ -3,24 +3,24 @@
 #include <tilecore/vector/arithmetic.h>
 #include <tilecore/vector/reduce.h>
 
-#include "kernels/ops/window/driver.h"
+#include "kernels/ops/window/onnx.h"
 #include "kernels/vector/dispatch.h"
 
 TYPED_TABLE(tc_slide_kernel, slide_sum, EACH_FLOAT);
 
-static tc_status describe(tc_window *window, const tc_call *call)
+static tc_status describe(tc_window_layer *layer, const tc_call *call)
 {
     bool ceil_mode;
     TC_TRY(tc_window_flag(call, "ceil_mode", &ceil_mode));
-    TC_TRY(tc_window_from_attributes(window, call, NULL, ceil_mode));
-    window->method = TC_WINDOW_SUM;
-    return tc_window_flag(call, "count_include_pad", &window->counts_padding);
+    TC_TRY(tc_window_from_attributes(layer, call, NULL, ceil_mode));
+    layer->kind = TC_WINDOW_SUM;
+    return tc_window_flag(call, "count_include_pad", &layer->counts_padding);
 }
 
-static tc_status describe_global(tc_window *window, const tc_call *call)
+static tc_status describe_global(tc_window_layer *layer, const tc_call *call)
 {
-    TC_TRY(tc_window_whole(window, call));
-    window->method = TC_WINDOW_SUM;
+    TC_TRY(tc_window_whole(layer, call));
+    layer->kind = TC_WINDOW_SUM;
     return TC_OK;
 }
 
@@ -32,11 +32,11 @@ typedef struct run {
 /* Taps that ceil_mode takes past the padding never count. */
 static run run_from(const tc_window_step *step, unsigned i, size_t start)
 {
-    const tc_window_axis *axis = &step->window->axis[i];
+    const tc_window_axis *axis = &step->layer->window.axis[i];
     tc_range box = step->span[i].outputs;
     ptrdiff_t first = (ptrdiff_t)((box.first + start) * axis->stride);
     size_t length = axis->inputs;
-    if (step->window->counts_padding)
+    if (step->layer->counts_padding)
         length += axis->pad_before + axis->pad_after;
     else
         first -= (ptrdiff_t)axis->pad_before;
@@ -53,7 +53,7 @@ static void divide(const tc_window_step *step, unsigned i, unsigned uneven, size
                    double count)
 {
     const tc_tile *all = &step->results;
-    bool pixels_are_rows = step->window->channels_last;
+    bool pixels_are_rows = step->layer->channels_last;
     size_t inner = step->span[i].result_step / (pixels_are_rows ? all->cols : 1);
     for (size_t start = 0; start < step->span[i].outputs.count;) {
         run same = run_from(step, i, start);
@@ -99,12 +99,12 @@ TC_OPERATOR(tc_op_average_pool) = {
     .outputs = TC_PORTS({.name = "Y"}),
     .attrs = TC_ATTRS(TC_REQUIRED_ATTR("kernel_shape", TC_ATTR_INT64_LIST), TC_WINDOW_ATTRS,
                       TC_INT_ATTR("ceil_mode", 0), TC_INT_ATTR("count_include_pad", 0)),
-    TC_WINDOW_OPERATOR(describe, pool),
+    TC_WINDOW_OPERATOR(describe, pool, NULL),
 };
 
 TC_OPERATOR(tc_op_global_average_pool) = {
     .name = "GlobalAveragePool",
     .inputs = TC_PORTS({.name = "X", .types = TC_FLOATS}),
     .outputs = TC_PORTS({.name = "Y"}),
-    TC_WINDOW_OPERATOR(describe_global, pool),
+    TC_WINDOW_OPERATOR(describe_global, pool, NULL),
 };

@@ -1,134 +1,87 @@
-/* The driver that the window operators share.
+/* The driver that all window operators share, float and int8: a sweep whose input has a halo.
  *
  * A call is a batch of images for each group. An image has four axes: channels, and three spatial
- * ones, of which the first have length 1 if X has fewer. Along each, output o reads the inputs
- * o * stride + t * dilation - pad_before, for its taps t. That covers channels too: a pool has one
- * tap with stride 1, and a convolution has a tap for each input channel with stride 0.
+ * ones, of which the first have length 1 if it has fewer. Along each, output o reads the inputs
+ * o * stride + t * dilation - pad_before, for its taps t. That covers channels too: a convolution
+ * has a tap for each input channel and a stride of 0, and all else has one tap and a stride of 1.
  *
- * Outputs and taps are cut into boxes that fit the local buffer. For each pair of boxes, the driver
- * stages the patch of X that they reach, padded, and an operator adds its effect to the results. */
+ * A step gets the *patch* of X that its outputs and taps reach, padded, and adds their effect to a
+ * tile of Y. */
 #ifndef KERNELS_OPS_WINDOW_DRIVER_H
 #define KERNELS_OPS_WINDOW_DRIVER_H
 
-#include <tilecore/block.h>
-#include <tilecore/global.h>
-
-#include "kernels/vector/window/slide.h"
+#include <tilecore/sweep.h>
 
 enum { CHANNELS, DEPTH, HEIGHT, WIDTH, WINDOW_AXES, MOST_SPATIAL_AXES = WINDOW_AXES - DEPTH };
-/* Weights have an axis for each axis of taps, and this one. */
-enum { FILTERS = WINDOW_AXES, WEIGHT_AXES };
 enum { PORT_X, PORT_W, PORT_B };
-enum { PORT_Y, PORT_INDICES };
 
 typedef struct tc_window_axis {
     size_t inputs, outputs, taps;
     size_t stride, dilation, pad_before, pad_after;
-    size_t output_box, tap_box;
 } tc_window_axis;
 
-typedef enum tc_window_method {
-    TC_WINDOW_MAX,
-    TC_WINDOW_SUM,
-    TC_WINDOW_DEPTHWISE,
-    TC_WINDOW_MATMUL,
-} tc_window_method;
-
-/* The tiling data. */
 typedef struct tc_window {
     tc_window_axis axis[WINDOW_AXES];
     size_t batch, groups;
-    tc_window_method method;
-    tc_dtype dtype;
-    bool indices, counts_padding;
-    bool channels_last; /* in the local buffer, whatever the tensors' strides */
+    unsigned spatial_axes;
 } tc_window;
 
-/* The part of an axis that one step works on. Its patch skips the inputs that no tap reaches. */
-typedef struct tc_window_span {
-    tc_range outputs, taps;
-    ptrdiff_t first_input;
-    size_t input_step, patch_length;
-    size_t output_step, tap_step;                /* in elements of the patch tile */
-    size_t patch_step, result_step, weight_step; /* from one index to the next in each tile */
-} tc_window_span;
+/* The sweep's axes. Where channels do not mix, each input channel is a GROUP, and its outputs are
+ * the FILTERs. Weights stay while the pixels and the images pass. */
+enum { TAP_C, TAP_W, TAP_H, TAP_D, OUT_W, OUT_H, OUT_D, IMAGE, FILTER, GROUP };
+enum { TAP_AXES = (1 << OUT_W) - 1 }; /* as a mask */
+/* Its operands. */
+enum { X, Y, W, B, WINDOW_OPERANDS };
 
-typedef struct tc_window_step {
-    const tc_call *call;
-    const tc_window *window;
-    size_t image, group;
-    tc_window_span span[WINDOW_AXES];
-    bool first, last; /* of the steps that share these results */
-    /* Dense, with channels as rows or as columns. Results are f32 for sums of f16. */
-    tc_tile patch, results, indices;
-    tc_tile weights, bias; /* each is one row */
-    tc_tile scratch;       /* of tc_window_buffers.scratch bytes */
-} tc_window_step;
-
-/* What an operator supplies. */
-typedef struct tc_window_rule {
-    tc_status (*describe)(tc_window *window, const tc_call *call); /* all but boxes and layout */
-    void (*compute)(const tc_window_step *step);
-} tc_window_rule;
-
-tc_status tc_window_infer(const tc_call *call);
-tc_status tc_window_tiling(const tc_call *call, tc_tiling *tiling);
-void tc_window_kernel(const tc_block *block);
-
-#define TC_WINDOW_OPERATOR(describe, compute)                                                      \
-    .strided = true, .infer = tc_window_infer, .tiling = tc_window_tiling,                         \
-    .kernel = tc_window_kernel, .data = &(const tc_window_rule)                                    \
-    {                                                                                              \
-        describe, compute                                                                          \
-    }
-
-#define TC_NO_INT64S(name) TC_LIST_ATTR(name, TC_ATTR_INT64_LIST, NULL, 0)
-#define TC_WINDOW_ATTRS                                                                            \
-    TC_STRING_ATTR("auto_pad", "NOTSET"), TC_NO_INT64S("dilations"), TC_NO_INT64S("pads"),         \
-        TC_NO_INT64S("strides")
-
-/* For `describe`. These two fill in the batch, the type and the axes, with channels as for a pool:
- * for one window over each whole image, or for the window of TC_WINDOW_ATTRS and kernel_shape. */
-tc_status tc_window_whole(tc_window *window, const tc_call *call);
-tc_status tc_window_from_attributes(tc_window *window, const tc_call *call, const tc_shape *weights,
-                                    bool ceil_mode);
-/* An int attribute that must be 0 or 1. */
-tc_status tc_window_flag(const tc_call *call, const char *name, bool *flag);
-
-/* For `compute`: the start of the step's scratch as a tile, and a sliding kernel on its tiles. */
-tc_tile tc_window_scratch(const tc_window_step *step, tc_dtype dtype, size_t rows, size_t cols);
-void tc_window_slide(const tc_window_step *step, tc_slide_kernel *const *table, bool accumulate);
-
-/* Pools a step's patch into its results: by sliding, or by rows if there is only one pixel. */
-typedef struct tc_window_pooling {
-    tc_slide_kernel *const *slide;
-    void (*reduce_rows)(tc_tile z, tc_tile x);
-    void (*combine)(tc_tile z, tc_tile x, tc_tile y);
-} tc_window_pooling;
-void tc_window_pool(const tc_window_step *step, const tc_window_pooling *pooling);
-
-/* The axis at a place in the local layout, the outermost being 0. */
-static inline unsigned tc_window_axis_at(const tc_window *window, unsigned place)
+/* For a spatial axis. */
+static inline unsigned tc_tap_axis(unsigned axis)
 {
-    return (place + window->channels_last) % WINDOW_AXES;
+    return TAP_W + WIDTH - axis;
 }
 
-/* Of `count` positions `step` apart, those from 0 up to `length`. */
-tc_range tc_window_clip(ptrdiff_t first, size_t step, size_t count, size_t length);
+static inline unsigned tc_output_axis(unsigned axis)
+{
+    return OUT_W + WIDTH - axis;
+}
 
-/* Sets the length and steps of a patch of this axis alone, from the counts of outputs and taps. */
-void tc_window_measure(tc_window_span *span, const tc_window_axis *axis);
+/* The sweep's halo. It counts only the inputs that some tap reaches, so its stride and dilation may
+ * be less than the window's. */
+static inline const tc_halo *tc_window_halo(const tc_sweep *sweep, unsigned axis)
+{
+    return &sweep->halo[WIDTH - axis];
+}
 
-/* For a tensor like X, Y or W. */
-ptrdiff_t tc_window_stride(const tc_tensor *tensor, unsigned axis);
-bool tc_window_is_channels_last(const tc_tensor *tensor);
+/* A tensor's strides. For weights, `outer` is from one filter to the next. */
+typedef struct tc_image_strides {
+    ptrdiff_t outer, axis[WINDOW_AXES];
+} tc_image_strides;
 
-/* The bytes of each buffer, and how many there are of it where that varies. */
-typedef struct tc_window_buffers {
-    size_t patch, weights, output, sums, indices, scratch;
-    unsigned weight_count, output_count;
-} tc_window_buffers;
-tc_window_buffers tc_window_buffers_for(const tc_window *window);
-size_t tc_window_result_boxes(const tc_window *window);
+/* Starts a sweep that has only its call, with the operands X and Y. The others are optional, and
+ * come in order. A pool passes over the taps that meet only padding, however many they are. */
+void tc_window_describe(tc_sweep *sweep, const tc_window *window, tc_image_strides x,
+                        tc_image_strides y, bool pools);
+void tc_window_add_output(tc_sweep *sweep, unsigned port, tc_image_strides strides);
+void tc_window_add_weights(tc_sweep *sweep, tc_image_strides strides);
+void tc_window_add_bias(tc_sweep *sweep, ptrdiff_t stride);
+
+/* A way to compute steps. Its functions get a sweep with trial tiles, and the tiling data. */
+typedef struct tc_window_method tc_window_method;
+struct tc_window_method {
+    struct {
+        tc_axes cols, rows;
+    } layout[WINDOW_OPERANDS];
+    /* Of a step, as costs.h counts. */
+    float (*cost)(const tc_window_method *method, const tc_sweep *sweep, const void *data);
+    size_t (*scratch)(const tc_window_method *method, const tc_sweep *sweep, const void *data);
+    /* It takes only whole windows and all channels, in whole strides of the input. */
+    bool planar;
+};
+
+/* Plans the sweep with the cheapest of the methods, which end with null, and gives that one. */
+tc_status tc_window_plan(tc_sweep *sweep, tc_tiling *tiling, const tc_window *window,
+                         const tc_window_method *const *methods, const tc_window_method **chosen);
+
+/* The product of the tiles on the axes from `first` to `last`. */
+float tc_tile_points(const tc_sweep *sweep, unsigned first, unsigned last);
 
 #endif

@@ -1,9 +1,8 @@
 /* From ONNX's attributes to the axes of a window, and the arithmetic of those axes. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "kernels/ops/sizes.h"
-#include "kernels/ops/window/driver.h"
+#include "kernels/ops/window/onnx.h"
 
 /* Keeps the sums and products of attributes inside 64 bits. */
 #define LARGEST_VALUE INT32_MAX
@@ -15,14 +14,16 @@ static size_t spatial_rank(const tc_call *call)
     return (size_t)call->args.in[PORT_X]->shape.rank - 2;
 }
 
-tc_status tc_window_whole(tc_window *window, const tc_call *call)
+tc_status tc_window_whole(tc_window_layer *layer, const tc_call *call)
 {
     const tc_tensor *x = call->args.in[PORT_X];
     int rank = x->shape.rank;
     if (rank < 3 || rank > 2 + MOST_SPATIAL_AXES)
         return tc_fail(TC_ERROR_SHAPE, "X has shape %s, and needs N, C and 1 to %d spatial axes",
                        tc_shape_format(&x->shape).text, MOST_SPATIAL_AXES);
-    *window = (tc_window){.batch = x->shape.dim[0], .groups = 1, .dtype = x->dtype};
+    *layer = (tc_window_layer){{.batch = x->shape.dim[0], .groups = 1}, .dtype = x->dtype};
+    tc_window *window = &layer->window;
+    window->spatial_axes = (unsigned)rank - 2;
     size_t channels = x->shape.dim[1];
     window->axis[CHANNELS] = (tc_window_axis){channels, channels, 1, .stride = 1, .dilation = 1};
     for (int axis = DEPTH; axis < WINDOW_AXES; axis++) {
@@ -111,20 +112,20 @@ static tc_status count_outputs(tc_window_axis *axis, size_t number, padding kind
     return TC_OK;
 }
 
-tc_status tc_window_from_attributes(tc_window *window, const tc_call *call, const tc_shape *weights,
+tc_status tc_window_from_attributes(tc_window_layer *layer, const tc_call *call, const tc_shape *weights,
                                     bool ceil_mode)
 {
     int64_t taps[MOST_SPATIAL_AXES] = {0}, pads[2 * MOST_SPATIAL_AXES] = {0};
     int64_t strides[] = {1, 1, 1}, dilations[] = {1, 1, 1};
     padding kind;
-    TC_TRY(tc_window_whole(window, call));
+    TC_TRY(tc_window_whole(layer, call));
     size_t rank = spatial_rank(call);
     TC_TRY(read_taps(call, weights, taps));
     TC_TRY(read_list(call, "strides", rank, 1, strides));
     TC_TRY(read_list(call, "dilations", rank, 1, dilations));
     TC_TRY(read_padding(call, &kind, pads));
     for (size_t i = 0; i < rank; i++) {
-        tc_window_axis *axis = &window->axis[WINDOW_AXES - rank + i];
+        tc_window_axis *axis = &layer->window.axis[WINDOW_AXES - rank + i];
         axis->taps = (size_t)taps[i];
         axis->stride = (size_t)strides[i];
         axis->dilation = (size_t)dilations[i];
@@ -146,48 +147,16 @@ tc_status tc_window_flag(const tc_call *call, const char *name, bool *flag)
 
 tc_status tc_window_infer(const tc_call *call)
 {
-    tc_window window;
-    TC_TRY(((const tc_window_rule *)call->op->data)->describe(&window, call));
+    tc_window_layer layer;
+    TC_TRY(((const tc_window_rule *)call->op->data)->describe(&layer, call));
+    const tc_window window = layer.window;
     tc_shape shape = call->args.in[PORT_X]->shape;
     shape.dim[1] = window.groups * window.axis[CHANNELS].outputs;
     for (int dim = 2; dim < shape.rank; dim++)
         shape.dim[dim] = window.axis[WINDOW_AXES - shape.rank + dim].outputs;
-    if (window.indices)
+    if (layer.indices)
         TC_TRY(tc_set_output(call, PORT_INDICES, TC_I64, &shape));
-    return tc_set_output(call, PORT_Y, window.dtype, &shape);
-}
-
-ptrdiff_t tc_window_stride(const tc_tensor *tensor, unsigned axis)
-{
-    int dim = tensor->shape.rank - WINDOW_AXES + (int)axis;
-    return axis == CHANNELS ? tensor->stride[1] : dim >= 2 ? tensor->stride[dim] : 0;
-}
-
-bool tc_window_is_channels_last(const tc_tensor *tensor)
-{
-    int last = tensor->shape.rank - 1;
-    while (last > 1 && tensor->shape.dim[last] == 1)
-        last--;
-    return tensor->shape.dim[1] > 1 && labs(tensor->stride[1]) <= labs(tensor->stride[last]);
-}
-
-static size_t common_divisor(size_t a, size_t b)
-{
-    return a == 1 || b == 1 ? 1 : b ? common_divisor(b, a % b) : MAX(a, 1);
-}
-
-void tc_window_measure(tc_window_span *span, const tc_window_axis *axis)
-{
-    size_t outputs = span->outputs.count, taps = span->taps.count;
-    size_t stride = outputs > 1 ? axis->stride : 0, dilation = taps > 1 ? axis->dilation : 0;
-    span->input_step = common_divisor(stride, dilation);
-    if (span->input_step > 1) {
-        stride /= span->input_step;
-        dilation /= span->input_step;
-    }
-    span->output_step = stride;
-    span->tap_step = MAX(dilation, 1);
-    span->patch_length = taps ? (outputs - 1) * stride + (taps - 1) * dilation + 1 : 0;
+    return tc_set_output(call, PORT_Y, layer.dtype, &shape);
 }
 
 tc_range tc_window_clip(ptrdiff_t first, size_t step, size_t count, size_t length)

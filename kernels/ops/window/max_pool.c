@@ -3,9 +3,8 @@
 #include <tilecore/vector/arithmetic.h>
 #include <tilecore/vector/reduce.h>
 
-#include "kernels/ops/window/driver.h"
+#include "kernels/ops/window/onnx.h"
 #include "kernels/vector/dispatch.h"
-#include "runtime/device/worker.h"
 
 #define EACH_POOLED(X, type, name)                                                                 \
     EACH_FLOAT(X, type, name) X(type, name, i8, TC_I8) X(type, name, u8, TC_U8)
@@ -13,14 +12,14 @@
 TYPED_TABLE(tc_slide_kernel, slide_max, EACH_POOLED);
 TYPED_TABLE(tc_offer_kernel, offer_max, EACH_INDEXED);
 
-static tc_status describe(tc_window *window, const tc_call *call)
+static tc_status describe(tc_window_layer *layer, const tc_call *call)
 {
     bool ceil_mode, column_major;
     TC_TRY(tc_window_flag(call, "ceil_mode", &ceil_mode));
     TC_TRY(tc_window_flag(call, "storage_order", &column_major));
-    TC_TRY(tc_window_from_attributes(window, call, NULL, ceil_mode));
-    window->method = TC_WINDOW_MAX;
-    window->indices = call->args.out[PORT_INDICES] != NULL;
+    TC_TRY(tc_window_from_attributes(layer, call, NULL, ceil_mode));
+    layer->kind = TC_WINDOW_MAX;
+    layer->indices = call->args.out[PORT_INDICES] != NULL;
     return TC_OK;
 }
 
@@ -36,7 +35,7 @@ static index_steps index_steps_of(const tc_window_step *step)
     for (unsigned place = 0; place < WINDOW_AXES; place++) {
         unsigned i = column_major ? (place + 1) % WINDOW_AXES : WIDTH - place;
         steps.axis[i] = steps.image;
-        steps.image *= (int64_t)step->window->axis[i].inputs;
+        steps.image *= (int64_t)step->layer->window.axis[i].inputs;
     }
     return steps;
 }
@@ -61,10 +60,10 @@ typedef struct search {
 /* Offers the tap to the outputs, from the axis at `place` inwards. */
 static void offer_rows(const search *s, unsigned place, size_t value, size_t result, int64_t index)
 {
-    unsigned i = tc_window_axis_at(s->step->window, place);
+    unsigned i = tc_window_axis_at(s->step->layer, place);
     const tc_window_span *span = &s->step->span[i];
     const sight *seen = &s->sights[i];
-    int64_t index_step = (int64_t)s->step->window->axis[i].stride * s->index.axis[i];
+    int64_t index_step = (int64_t)s->step->layer->window.axis[i].stride * s->index.axis[i];
     value += seen->patch_offset + seen->outputs.first * span->output_step;
     result += seen->outputs.first * span->result_step;
     index += seen->first_input * s->index.axis[i] + (int64_t)seen->outputs.first * index_step;
@@ -86,10 +85,11 @@ static void offer_taps(search *s, unsigned i)
         offer_rows(s, 0, 0, 0, (int64_t)s->step->image * s->index.image);
         return;
     }
-    const tc_window_axis *axis = &s->step->window->axis[i];
+    const tc_window_axis *axis = &s->step->layer->window.axis[i];
     const tc_window_span *span = &s->step->span[i];
     for (size_t tap = 0; tap < span->taps.count; tap++) {
-        ptrdiff_t first = span->first_input + (ptrdiff_t)(tap * axis->dilation);
+        ptrdiff_t first = (ptrdiff_t)(span->outputs.first * axis->stride +
+                                      (span->taps.first + tap) * axis->dilation - axis->pad_before);
         s->sights[i] =
             (sight){tc_window_clip(first, axis->stride, span->outputs.count, axis->inputs), first,
                     tap * span->tap_step};
@@ -100,23 +100,24 @@ static void offer_taps(search *s, unsigned i)
 
 static void pool_with_indices(const tc_window_step *step)
 {
+    const tc_tile indices = step->of_sweep->tile[Y + 1];
     if (step->first) {
         tc_fill(step->results, -INFINITY);
-        tc_fill(step->indices, -1);
+        tc_fill(indices, -1);
     }
     search s = {step,
                 DISPATCH("MaxPool", tc_offer_max_table, step->patch.dtype),
                 index_steps_of(step),
-                .patch = tc_reads(&step->patch),
-                .maxima = tc_writes(&step->results),
-                .indices = tc_writes(&step->indices)};
+                .patch = tc_tile_data(step->patch),
+                .maxima = tc_tile_mutable_data(step->results),
+                .indices = tc_tile_mutable_data(indices)};
     offer_taps(&s, CHANNELS);
 }
 
 static void pool(const tc_window_step *step)
 {
     static const tc_window_pooling maximum = {tc_slide_max_table, tc_row_max, tc_max};
-    if (step->window->indices)
+    if (step->layer->indices)
         pool_with_indices(step);
     else
         tc_window_pool(step, &maximum);
@@ -129,5 +130,5 @@ TC_OPERATOR(tc_op_max_pool) = {
                         {.name = "Indices", .types = TC_TYPE(TC_I64), .flags = TC_OPTIONAL}),
     .attrs = TC_ATTRS(TC_REQUIRED_ATTR("kernel_shape", TC_ATTR_INT64_LIST), TC_WINDOW_ATTRS,
                       TC_INT_ATTR("ceil_mode", 0), TC_INT_ATTR("storage_order", 0)),
-    TC_WINDOW_OPERATOR(describe, pool),
+    TC_WINDOW_OPERATOR(describe, pool, NULL),
 };

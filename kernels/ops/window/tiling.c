@@ -1,219 +1,172 @@
-/* Choosing the boxes. They start as the whole image, and the side whose halving costs least is
- * halved until they fit the local buffer and there are enough for the workers. */
-#include "kernels/ops/sizes.h"
+/* Choosing a window operator's method and tiles. A tile starts as a whole image. One side after
+ * another is cut, always the one that costs least: first until the tiles fit the local buffer, and
+ * then for as long as that leaves the busiest worker less to do. */
+#include "kernels/ops/costs.h"
 #include "kernels/ops/window/driver.h"
 
-/* Rough costs in cycles. Only their proportions matter. */
-enum { STEP_COST = 900, ROW_COST = 6, REGISTER_COST = 2, COST_WORTH_A_BLOCK = 6000 };
-enum { MOST_BUFFERS = 9 };
-
-/* Elements in one step's tiles. Whole images may overflow integers, so these are floats. */
-typedef struct counts {
-    float patch, results, filters, pixels, taps;
-    tc_window_span lanes; /* the innermost axis */
-} counts;
-
-static counts count_step(const tc_window *w)
-{
-    counts n = {.patch = 1, .pixels = 1, .taps = 1};
-    for (unsigned place = 0; place < WINDOW_AXES; place++) {
-        unsigned index = tc_window_axis_at(w, place);
-        const tc_window_axis *axis = &w->axis[index];
-        n.lanes.outputs.count = axis->output_box;
-        n.lanes.taps.count = axis->tap_box;
-        tc_window_measure(&n.lanes, axis);
-        n.patch *= (float)n.lanes.patch_length;
-        n.pixels *= index == CHANNELS ? 1 : (float)axis->output_box;
-        n.taps *= (float)axis->tap_box;
-    }
-    n.filters = (float)w->axis[CHANNELS].output_box;
-    n.results = n.filters * n.pixels;
-    return n;
-}
-
-size_t tc_window_result_boxes(const tc_window *w)
-{
-    size_t boxes = w->batch * w->groups;
-    for (unsigned i = 0; i < WINDOW_AXES; i++)
-        boxes *= howmany(w->axis[i].outputs, w->axis[i].output_box);
-    return boxes;
-}
-
-static float tap_boxes(const tc_window *w)
-{
-    float boxes = 1;
-    for (unsigned i = 0; i < WINDOW_AXES; i++) {
-        size_t along = howmany(w->axis[i].taps, w->axis[i].tap_box);
-        boxes *= (float)MAX(along, 1);
-    }
-    return boxes;
-}
-
-typedef struct sizes {
-    float patch, weights, output, sums, indices, scratch;
-    unsigned weight_count, output_count;
-} sizes;
-
-static sizes size_buffers(const tc_window *w, const counts *n)
-{
-    float element = (float)tc_dtype_size(w->dtype), sum = MAX(element, sizeof(float));
-    bool widens = w->dtype == TC_F16 && w->method != TC_WINDOW_MAX;
-    const tc_window_axis *channels = &w->axis[CHANNELS];
-    sizes bytes = {.patch = n->patch * element,
-                   .output = n->results * element,
-                   .sums = widens ? n->results * sum : 0,
-                   .indices = w->indices ? n->results * sizeof(int64_t) : 0,
-                   .scratch = n->filters * sum,
-                   .output_count = w->method == TC_WINDOW_MATMUL ? 1 : 2};
-    if (w->method == TC_WINDOW_MATMUL && n->taps > (float)channels->tap_box)
-        bytes.scratch = MAX(bytes.scratch, n->taps * n->pixels * element);
-    if (w->method >= TC_WINDOW_DEPTHWISE) {
-        bool change = w->groups > 1 || channels->output_box < channels->outputs || tap_boxes(w) > 1;
-        bytes.weights = (n->taps + 1) * n->filters * element;
-        bytes.weight_count = change ? 2 : 1;
-    }
-    return bytes;
-}
-
-tc_window_buffers tc_window_buffers_for(const tc_window *w)
-{
-    counts n = count_step(w);
-    sizes s = size_buffers(w, &n);
-    return (tc_window_buffers){(size_t)s.patch, (size_t)s.weights, (size_t)s.output,
-                               (size_t)s.sums,  (size_t)s.indices, (size_t)s.scratch,
-                               s.weight_count,  s.output_count};
-}
-
-typedef struct problem {
-    bool x_channels_last, y_channels_last;
-    size_t per_register; /* elements */
-} problem;
-
-static float move_cost(const problem *p, float elements, size_t run, bool strided)
-{
-    float each = strided ? 1 : 2.0F * REGISTER_COST / (float)p->per_register;
-    return elements * (each + ROW_COST / (float)run);
-}
-
-static float compute_cost(const problem *p, const tc_window *w, const counts *n)
-{
-    size_t lanes = n->lanes.outputs.count, group = 4 * p->per_register;
-    if (w->method == TC_WINDOW_MATMUL) {
-        float registers = MAX(n->pixels / (float)p->per_register, 2) + 1;
-        return move_cost(p, n->taps * n->pixels, lanes, n->lanes.output_step > 1) +
-               (n->filters + 2) * (n->taps + 6) * registers * REGISTER_COST;
-    }
-    if (w->method <= TC_WINDOW_SUM && !w->indices && !w->channels_last && n->pixels == 1)
-        return move_cost(p, n->patch, n->lanes.patch_length, false) + 30 * n->filters;
-    size_t strips = howmany(lanes, group);
-    float each = 8 * REGISTER_COST + (n->lanes.output_step > 1 ? (float)MIN(lanes, group) : 0);
-    return n->results / (float)lanes * (float)strips * (n->taps + 2) * each;
-}
+enum {
+    /* More channels than this are cut at multiples of it, which fill the shortest vectors. */
+    CHANNEL_UNIT = 16,
+    /* With this many tasks for each worker, one more or less hardly matters. */
+    ENOUGH_TASKS_EACH = 4,
+};
+/* A cut is priced as if it added this share of the cost, and saved at least this share of memory.
+ * So of the cuts that add nothing the best saver wins, and one that saves nothing comes last. */
+static const float LEAST_ADDED = 0.01F, LEAST_SAVED = 1e-4F;
 
 typedef struct estimate {
-    float bytes, cycles;
+    size_t bytes;
+    float cost, tasks;
 } estimate;
 
-static estimate estimate_of(const problem *p, const tc_window *w)
+typedef struct search {
+    tc_sweep *sweep;
+    const void *data;
+    const tc_window_method *method;
+    unsigned channel_axis; /* that of the outputs' which may be cut: FILTER or GROUP */
+    estimate now;
+} search;
+
+float tc_tile_points(const tc_sweep *sweep, unsigned first, unsigned last)
 {
-    counts n = count_step(w);
-    sizes s = size_buffers(w, &n);
-    float steps = tap_boxes(w);
-    float step =
-        STEP_COST + compute_cost(p, w, &n) +
-        move_cost(p, n.patch, n.lanes.patch_length, p->x_channels_last != w->channels_last);
-    if (steps > 1 && s.weights > 0)
-        step += n.filters * move_cost(p, n.taps, w->axis[CHANNELS].tap_box, false);
-    float store =
-        move_cost(p, n.results, n.lanes.outputs.count, p->y_channels_last != w->channels_last);
-    return (estimate){2 * s.patch + s.weights * (float)s.weight_count + s.sums + s.scratch +
-                          s.output * (float)s.output_count + s.indices,
-                      (float)tc_window_result_boxes(w) * (steps * step + store)};
+    float points = 1;
+    for (unsigned axis = first; axis <= last; axis++)
+        points *= (float)MIN(sweep->tile[axis], sweep->length[axis]);
+    return points;
 }
 
-/* Halves the side that adds the fewest cycles, for each byte that it saves if memory is short.
- * Of the spatial taps only the outermost may shrink, so that they stay in row-major order. */
-static bool halve_a_side(const problem *p, tc_window *w, estimate *now, bool for_memory)
+static estimate estimate_of(const search *s)
 {
-    unsigned outermost = DEPTH;
-    while (outermost < WIDTH && w->axis[outermost].tap_box == 1)
-        outermost++;
-    size_t *sides[] = {&w->axis[DEPTH].output_box, &w->axis[HEIGHT].output_box,
-                       &w->axis[WIDTH].output_box, &w->axis[CHANNELS].output_box,
-                       &w->axis[CHANNELS].tap_box, &w->axis[outermost].tap_box};
-    size_t *best = NULL;
+    tc_sweep *sweep = s->sweep;
+    sweep->scratch = MIN(s->method->scratch(s->method, sweep, s->data), SIZE_MAX / 2);
+    size_t bytes = tc_sweep_bytes(sweep);
+    float cost = tc_steps_from(sweep, 0) * s->method->cost(s->method, sweep, s->data);
+    return (estimate){bytes, cost + tc_cost_of_moving(sweep), tc_steps_from(sweep, OUT_W)};
+}
+
+/* The tile that cuts an axis into `times` as many pieces, or its own if it cannot be cut. */
+static size_t cut_tile(const search *s, unsigned axis, size_t times)
+{
+    const size_t length = s->sweep->length[axis], tile = s->sweep->tile[axis];
+    if (tile <= 1 || (s->method->planar && (axis < OUT_W || axis >= FILTER)))
+        return tile;
+    size_t cut = MIN(howmany(length, MIN(howmany(length, tile), length / times + 1) * times), tile - 1);
+    bool rounds = axis >= FILTER && round_up(cut, CHANNEL_UNIT) < tile;
+    return rounds ? round_up(cut, CHANNEL_UNIT) : cut;
+}
+
+/* Of the spatial taps only the outermost may shrink, so that they stay in row-major order. */
+static unsigned outermost_taps(const tc_sweep *sweep)
+{
+    unsigned axis = TAP_W + sweep->halos - 1;
+    while (axis > TAP_W && sweep->tile[axis] == 1)
+        axis--;
+    return axis;
+}
+
+static float busiest(estimate e, size_t workers)
+{
+    size_t each = howmany((size_t)MIN(e.tasks, (float)INT32_MAX), workers);
+    return e.cost / e.tasks * (float)each;
+}
+
+typedef struct cut {
+    unsigned axis;
+    size_t tile; /* 0 if none was found */
+    float price;
+    estimate after;
+} cut;
+
+/* With no workers, the price is the cost added for the memory saved. */
+static void consider(const search *s, cut *best, unsigned axis, size_t times, size_t workers)
+{
+    size_t *tile = &s->sweep->tile[axis];
+    const size_t before = *tile, trial = cut_tile(s, axis, times);
+    if (trial == before)
+        return;
+    *tile = trial;
+    const estimate after = estimate_of(s);
+    *tile = before;
+    float saved = MAX(1 - (float)after.bytes / (float)s->now.bytes, LEAST_SAVED);
+    float price = workers ? busiest(after, workers)
+                          : (after.cost / s->now.cost - 1 + LEAST_ADDED) / saved;
+    if ((!best->tile || price < best->price) && (!workers || after.bytes <= tc_device()->local_bytes))
+        *best = (cut){axis, trial, price, after};
+}
+
+static cut best_cut(const search *s, size_t workers)
+{
+    const unsigned outputs[] = {s->channel_axis, OUT_D, OUT_H, OUT_W};
+    size_t to_fill = workers ? howmany(workers, (size_t)s->now.tasks) : 0;
+    cut best = {0};
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        consider(s, &best, outputs[i], 2, workers);
+        if (to_fill > 2)
+            consider(s, &best, outputs[i], to_fill, workers);
+        if (workers % 3 == 0 && workers && to_fill != 3)
+            consider(s, &best, outputs[i], 3, workers);
+    }
+    if (!workers) {
+        consider(s, &best, TAP_C, 2, 0);
+        consider(s, &best, outermost_taps(s->sweep), 2, 0);
+    }
+    return best;
+}
+
+/* Returns whether it fits, and sets the number of blocks. */
+static bool fit(search *s)
+{
+    tc_sweep *sweep = s->sweep;
+    for (unsigned i = 0; i < sweep->operands; i++) {
+        sweep->operand[i].cols = s->method->layout[i].cols;
+        sweep->operand[i].rows = s->method->layout[i].rows;
+    }
+    for (unsigned i = 0; i < sweep->halos; i++)
+        sweep->halo[i].whole_strides = s->method->planar;
+    for (unsigned axis = 0; axis < sweep->axes; axis++)
+        sweep->tile[axis] = MAX(sweep->length[axis], 1);
+    sweep->tile[IMAGE] = 1;
+    sweep->tile[GROUP] = s->channel_axis == GROUP ? sweep->tile[GROUP] : 1;
+
+    for (s->now = estimate_of(s); s->now.bytes > tc_device()->local_bytes;) {
+        cut next = best_cut(s, 0);
+        if (!next.tile)
+            return false;
+        sweep->tile[next.axis] = next.tile;
+        s->now = next.after;
+    }
+    const size_t workers = sweep->blocks = tc_blocks_for(s->now.cost);
+    while (workers > 1 && s->now.tasks < (float)(ENOUGH_TASKS_EACH * workers)) {
+        cut next = best_cut(s, workers);
+        if (!next.tile || next.price >= busiest(s->now, workers))
+            break;
+        sweep->tile[next.axis] = next.tile;
+        s->now = next.after;
+    }
+    return true;
+}
+
+tc_status tc_window_plan(tc_sweep *sweep, tc_tiling *tiling, const tc_window *window,
+                         const tc_window_method *const *methods, const tc_window_method **chosen)
+{
+    search s = {sweep, tiling->data, .channel_axis = window->axis[CHANNELS].stride ? GROUP : FILTER};
     float least = 0;
-    estimate before = *now;
-    for (size_t i = 0; i < (for_memory ? sizeof sides / sizeof *sides : WINDOW_AXES); i++) {
-        size_t length = *sides[i];
-        if (length == 1)
-            continue;
-        *sides[i] = howmany(length, 2);
-        estimate after = estimate_of(p, w);
-        *sides[i] = length;
-        float saved = for_memory ? MAX(1 - after.bytes / before.bytes, 1e-4F) : 1;
-        float price = (after.cycles / before.cycles - 0.99F) / saved;
-        if (!best || price < least) {
-            best = sides[i];
-            least = price;
-            *now = after;
+    *chosen = NULL;
+    for (; *methods; methods++) {
+        s.method = *methods;
+        if (fit(&s) && (!*chosen || busiest(s.now, sweep->blocks) < least)) {
+            *chosen = s.method;
+            least = busiest(s.now, sweep->blocks);
         }
     }
-    if (best)
-        *best = howmany(*best, 2);
-    return best != NULL;
-}
-
-/* A side this long cannot fit, and starting no higher keeps the estimates finite. */
-static size_t first_box(size_t length)
-{
-    size_t box = MAX(length, 1);
-    while (box > tc_device()->local_bytes)
-        box = howmany(box, 2);
-    return box;
-}
-
-static float fit(const problem *p, tc_window *w)
-{
-    for (unsigned i = 0; i < WINDOW_AXES; i++) {
-        w->axis[i].output_box = first_box(w->axis[i].outputs);
-        w->axis[i].tap_box = first_box(w->axis[i].taps);
+    if (!*chosen)
+        return tc_fail(TC_ERROR_LOCAL_MEMORY, "no part of the layer fits local memory");
+    if (s.method != *chosen) {
+        s.method = *chosen;
+        fit(&s);
     }
-    /* Boxes of taps are in row-major order only if those inside a cut axis are whole. */
-    for (unsigned i = WIDTH; i > DEPTH; i--)
-        if (w->axis[i].tap_box < w->axis[i].taps)
-            w->axis[i - 1].tap_box = w->axis[DEPTH].tap_box = 1;
-    float room = (float)(tc_device()->local_bytes - (size_t)MOST_BUFFERS * TC_LOCAL_ALIGN);
-    estimate now = estimate_of(p, w);
-    for (bool halved = true; halved;) {
-        size_t boxes = tc_window_result_boxes(w);
-        bool too_few =
-            boxes < tc_device()->workers && now.cycles > 2.0F * COST_WORTH_A_BLOCK * (float)boxes;
-        bool too_large = !(now.bytes <= room);
-        halved = (too_large || too_few) && halve_a_side(p, w, &now, too_large);
-    }
-    return now.cycles;
-}
-
-tc_status tc_window_tiling(const tc_call *call, tc_tiling *tiling)
-{
-    tc_window *window = TC_TILING_DATA(tiling, tc_window);
-    TC_TRY(((const tc_window_rule *)call->op->data)->describe(window, call));
-    const problem p = {tc_window_is_channels_last(call->args.in[PORT_X]),
-                       tc_window_is_channels_last(call->args.out[PORT_Y]),
-                       tc_device()->vlen / 8 / tc_dtype_size(window->dtype)};
-    tc_window other = *window;
-    float cycles = fit(&p, window);
-    /* A product always runs along pixels. The other methods may run along channels instead. */
-    if (window->method != TC_WINDOW_MATMUL && window->axis[CHANNELS].outputs > 1) {
-        other.channels_last = true;
-        float other_cycles = fit(&p, &other);
-        if (other_cycles < cycles) {
-            *window = other;
-            cycles = other_cycles;
-        }
-    }
-    size_t most = MIN(tc_window_result_boxes(window), tc_device()->workers);
-    tiling->blocks = (size_t)MIN((float)most, cycles / COST_WORTH_A_BLOCK + 1);
-    return TC_OK;
+    sweep->scratch = s.method->scratch(s.method, sweep, s.data);
+    for (unsigned axis = 0; axis < OUT_W; axis++)
+        sweep->part[axis] = TC_WHOLE;
+    return tc_sweep_plan(sweep, tiling);
 }

@@ -53,7 +53,7 @@ void tc_iota(tc_tile z, double start, double step)
         tc_abort_no_such_type(__func__, z.dtype);
     size_t size = tc_dtype_size(z.dtype);
     tc_count_span *span = IF_I64(size == 8 ? tc_iota_i64 :) tc_iota_i32;
-    char *to = tc_writes(&z);
+    char *to = tc_writes(z);
     for (size_t row = 0; row < z.rows; row++)
         span(to + row * z.pitch * size, z.dtype, start, step, row * z.cols, z.cols);
 }

@@ -7,23 +7,25 @@
 #define EACH_WRAPPING(X, type, name)  EACH_FLOAT(X, type, name) EACH_SIGNLESS(X, type, name)
 #define EACH_WITH_SIGN(X, type, name) EACH_FLOAT(X, type, name) EACH_SIGNED(X, type, name)
 
-#define BOTH_PRIMITIVES(name, EACH)                                                                \
-    BINARY_PRIMITIVE(name, EACH) SCALAR_PRIMITIVE(name##_scalar, EACH)
+/* The tables of the inline primitives. */
+#define BOTH_TABLES(name, EACH)                                                                    \
+    TYPED_TABLE(tc_span, name, EACH);                                                              \
+    TYPED_TABLE(tc_span, name##_scalar, EACH)
 
-BOTH_PRIMITIVES(add, EACH_WRAPPING)
-BOTH_PRIMITIVES(sub, EACH_WRAPPING)
-BOTH_PRIMITIVES(mul, EACH_WRAPPING)
-BOTH_PRIMITIVES(div, EACH_NUMBER)
-BOTH_PRIMITIVES(min, EACH_NUMBER)
-BOTH_PRIMITIVES(max, EACH_NUMBER)
-BOTH_PRIMITIVES(pow, EACH_NUMBER)
-UNARY_PRIMITIVE(abs, EACH_NUMBER)
-UNARY_PRIMITIVE(neg, EACH_WRAPPING)
-UNARY_PRIMITIVE(relu, EACH_WITH_SIGN)
-SCALAR_PRIMITIVE(leaky_relu, EACH_FLOAT)
-UNARY_PRIMITIVE(floor, EACH_FLOAT)
-UNARY_PRIMITIVE(ceil, EACH_FLOAT)
-UNARY_PRIMITIVE(round, EACH_FLOAT)
+BOTH_TABLES(add, EACH_WRAPPING);
+BOTH_TABLES(sub, EACH_WRAPPING);
+BOTH_TABLES(mul, EACH_WRAPPING);
+BOTH_TABLES(div, EACH_NUMBER);
+BOTH_TABLES(min, EACH_NUMBER);
+BOTH_TABLES(max, EACH_NUMBER);
+BOTH_TABLES(pow, EACH_NUMBER);
+TYPED_TABLE(tc_span, abs, EACH_NUMBER);
+TYPED_TABLE(tc_span, neg, EACH_WRAPPING);
+TYPED_TABLE(tc_span, relu, EACH_WITH_SIGN);
+TYPED_TABLE(tc_span, leaky_relu, EACH_FLOAT);
+TYPED_TABLE(tc_span, floor, EACH_FLOAT);
+TYPED_TABLE(tc_span, ceil, EACH_FLOAT);
+TYPED_TABLE(tc_span, round, EACH_FLOAT);
 
 static void apply_per_row(const char *caller, tc_span_table table, const tc_tile *z,
                           const tc_tile *x, const tc_tile *y)
@@ -63,13 +65,13 @@ void tc_clip(tc_tile z, tc_tile x, double least, double most)
     uint64_t bounds[2];
     tc_element_set(bounds, z.dtype, 0, least);
     tc_element_set(bounds, z.dtype, 1, most);
-    tc_apply_with(__func__, tc_clip_table, &z, &x, bounds);
+    tc_apply_any_with(__func__, tc_clip_table, z, x, bounds);
 }
 
 TYPED_TABLE(tc_span, fill, EACH_BY_SIZE);
 
 void tc_fill(tc_tile z, double value)
 {
-    tc_writes(&z); /* z then stands in for the operand that a fill lacks. */
-    tc_apply_scalar(__func__, tc_fill_table, &z, &z, value);
+    tc_writes(z); /* z then stands in for the operand that a fill lacks. */
+    tc_apply_scalar(__func__, tc_fill_table, z, z, value);
 }

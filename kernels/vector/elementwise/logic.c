@@ -58,12 +58,16 @@ static void apply_bits(const char *caller, tc_span_table table, const tc_tile *z
 {
     uint64_t scalar = 0;
     tc_element_set_int(&scalar, z->dtype, 0, y);
-    tc_apply_with(caller, table, z, x, &scalar);
+    tc_apply_any_with(caller, table, *z, *x, &scalar);
 }
 
 /* `scalar` is an expression in y. */
 #define BITWISE(name, EACH, scalar_t, scalar)                                                      \
-    BINARY_PRIMITIVE(name, EACH)                                                                   \
+    TYPED_TABLE(tc_span, name, EACH);                                                              \
+    void tc_##name(tc_tile z, tc_tile x, tc_tile y)                                                \
+    {                                                                                              \
+        tc_apply_any(__func__, tc_##name##_table, z, x, y);                                        \
+    }                                                                                              \
     TYPED_TABLE(tc_span, name##_scalar, EACH);                                                     \
     void tc_##name##_scalar(tc_tile z, tc_tile x, scalar_t y)                                      \
     {                                                                                              \

@@ -40,8 +40,22 @@ typedef JOIN(uint, SEW, _t, ) unsigned_t;
 #define BY_SPLAT(symbol, value)                                                                    \
     SPAN(symbol, elem_t, 0, vec_t b = vec_splat(*y, vec_max_length()), vec_store(z, value, vl))
 
+/* For a span's setup. An instruction costs by its register group, so a span that fits one register
+ * takes only that. */
+#define IF_SHORT(second, value)                                                                    \
+    if (n <= __riscv_vlenb() / sizeof(elem_t)) {                                                   \
+        const size_t vl = n;                                                                       \
+        __auto_type a = vec_load_as(m1)(x, vl);                                                    \
+        __auto_type b = second;                                                                    \
+        vec_store(z, value, vl);                                                                   \
+        return;                                                                                    \
+    }
+
 /* Both forms of a function. NAMED is TYPED or TYPED_UNSIGNED. */
-#define BINARY(name, value) BY_VECTOR(TYPED(name), value) BY_SCALAR(TYPED(name##_scalar), value)
+#define BINARY(name, value)                                                                        \
+    SPAN(TYPED(name), elem_t, 1, IF_SHORT(vec_load_as(m1)(y, vl), value),                          \
+         vec_t b = vec_load(y, vl); vec_store(z, value, vl))                                       \
+    SPAN(TYPED(name##_scalar), elem_t, 0, IF_SHORT(*y, value) elem_t b = *y, vec_store(z, value, vl))
 #define BINARY_OF_VECTORS(NAMED, name, value)                                                      \
     BY_VECTOR(NAMED(name), value) BY_SPLAT(NAMED(name##_scalar), value)
 

@@ -5,7 +5,7 @@
 
 static size_t row_bytes(const tc_tile *tile)
 {
-    return tile->pitch * tc_dtype_size(tile->dtype);
+    return tile->pitch << tc_dtype_shift(tile->dtype);
 }
 
 static bool has_gaps(const tc_tile *tile)
@@ -17,8 +17,8 @@ static bool has_gaps(const tc_tile *tile)
 static inline void each_row(tc_span *span, const tc_tile *z, const tc_tile *x, const char *y,
                             size_t y_step, bool y_joins)
 {
-    const char *from = tc_reads(x);
-    char *to = tc_writes(z);
+    const char *from = tc_reads(*x);
+    char *to = tc_writes(*z);
     size_t rows = z->rows, cols = z->cols;
     if (rows == 0 || cols == 0)
         return;
@@ -34,7 +34,7 @@ static inline void each_row(tc_span *span, const tc_tile *z, const tc_tile *x, c
 
 void tc_run_span(tc_span *span, const tc_tile *z, const tc_tile *x, const tc_tile *y)
 {
-    each_row(span, z, x, tc_reads(y), row_bytes(y), y->pitch == z->cols && !has_gaps(y));
+    each_row(span, z, x, tc_reads(*y), row_bytes(y), y->pitch == z->cols && !has_gaps(y));
 }
 
 void tc_run_span_with(tc_span *span, const tc_tile *z, const tc_tile *x, const void *constants)
@@ -45,8 +45,8 @@ void tc_run_span_with(tc_span *span, const tc_tile *z, const tc_tile *x, const v
 void tc_run_ternary_span(tc_ternary_span *span, const tc_tile *z, const tc_tile *x,
                          const tc_tile *y, const tc_tile *w)
 {
-    const char *first = tc_reads(x), *second = tc_reads(y), *third = tc_reads(w);
-    char *to = tc_writes(z);
+    const char *first = tc_reads(*x), *second = tc_reads(*y), *third = tc_reads(*w);
+    char *to = tc_writes(*z);
     if (!has_gaps(z) && !has_gaps(x) && !has_gaps(y) && !has_gaps(w)) {
         span(to, first, second, third, z->rows * z->cols);
         return;
@@ -56,27 +56,18 @@ void tc_run_ternary_span(tc_ternary_span *span, const tc_tile *z, const tc_tile 
              third + row * row_bytes(w), z->cols);
 }
 
-void tc_apply(const char *caller, tc_span_table table, const tc_tile *z, const tc_tile *x,
-              const tc_tile *y)
+void tc_apply_any(const char *caller, tc_span_table table, tc_tile z, tc_tile x, tc_tile y)
 {
-    tc_require_alike(caller, z, x);
-    tc_require_alike(caller, z, y);
-    tc_run_span(DISPATCH(caller, table, z->dtype), z, x, y);
+    tc_require_alike(caller, &z, &x);
+    tc_require_alike(caller, &z, &y);
+    tc_run_span(DISPATCH(caller, table, z.dtype), &z, &x, &y);
 }
 
-void tc_apply_with(const char *caller, tc_span_table table, const tc_tile *z, const tc_tile *x,
-                   const void *constants)
+void tc_apply_any_with(const char *caller, tc_span_table table, tc_tile z, tc_tile x,
+                       const void *constants)
 {
-    tc_require_alike(caller, z, x);
-    tc_run_span_with(DISPATCH(caller, table, z->dtype), z, x, constants);
-}
-
-void tc_apply_scalar(const char *caller, tc_span_table table, const tc_tile *z, const tc_tile *x,
-                     double y)
-{
-    uint64_t scalar = 0;
-    tc_element_set(&scalar, z->dtype, 0, y);
-    tc_apply_with(caller, table, z, x, &scalar);
+    tc_require_alike(caller, &z, &x);
+    tc_run_span_with(DISPATCH(caller, table, z.dtype), &z, &x, constants);
 }
 
 void tc_require_shaped_like(const char *caller, const tc_tile *tile, tc_dtype dtype,

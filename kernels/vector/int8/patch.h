@@ -60,6 +60,8 @@ static inline size_t tc_int8_plane_length(const tc_int8_axis *axis, size_t outpu
     return outputs + (axis->taps - 1) * axis->dilation / axis->stride;
 }
 
+/* Depthwise convolution, of this many vectors of pixels at once. */
+enum { TC_INT8_DEPTHWISE_VECTORS = 4 };
 tc_int8_compute tc_int8_depthwise;
 size_t tc_int8_depthwise_scratch(const tc_int8_layer *layer, const tc_int8_extent *size);
 

@@ -53,15 +53,6 @@ void tc_int8_mul(int8_t *y, const int8_t *a, const int8_t *b, size_t n, const tc
     }
 }
 
-void tc_int8_fill(int8_t *y, int8_t value, size_t n)
-{
-    vint8m8_t values = __riscv_vmv_v_x_i8m8(value, __riscv_vsetvlmax_e8m8());
-    for (size_t vl; n > 0; n -= vl, y += vl) {
-        vl = __riscv_vsetvl_e8m8(n);
-        __riscv_vse8(y, values, vl);
-    }
-}
-
 void tc_int8_look_up(uint8_t *y, const uint8_t *x, size_t n, const uint8_t table[256])
 {
     for (size_t vl; n > 0; n -= vl, x += vl, y += vl) {

@@ -22,8 +22,6 @@ typedef struct tc_int8_binary {
 void tc_int8_add(int8_t *y, const int8_t *a, const int8_t *b, size_t n, const tc_int8_binary *how);
 void tc_int8_mul(int8_t *y, const int8_t *a, const int8_t *b, size_t n, const tc_int8_binary *how);
 
-void tc_int8_fill(int8_t *y, int8_t value, size_t n);
-
 void tc_int8_look_up(uint8_t *y, const uint8_t *x, size_t n, const uint8_t table[256]);
 
 /* Floats are handled as their bits. */

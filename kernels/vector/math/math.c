@@ -1,19 +1,19 @@
+/* The tables of the inline primitives. */
 #include <tilecore/vector/math.h>
 
 #include "kernels/vector/dispatch.h"
-#include "kernels/vector/elementwise/span.h"
 
-UNARY_PRIMITIVE(sqrt, EACH_FLOAT)
-UNARY_PRIMITIVE(rsqrt, EACH_FLOAT)
-UNARY_PRIMITIVE(reciprocal, EACH_FLOAT)
-UNARY_PRIMITIVE(exp, EACH_FLOAT)
-UNARY_PRIMITIVE(log, EACH_FLOAT)
-UNARY_PRIMITIVE(sin, EACH_FLOAT)
-UNARY_PRIMITIVE(cos, EACH_FLOAT)
-UNARY_PRIMITIVE(tanh, EACH_FLOAT)
-UNARY_PRIMITIVE(sigmoid, EACH_FLOAT)
-UNARY_PRIMITIVE(silu, EACH_FLOAT)
-UNARY_PRIMITIVE(erf, EACH_FLOAT)
-UNARY_PRIMITIVE(gelu, EACH_FLOAT)
-UNARY_PRIMITIVE(gelu_tanh, EACH_FLOAT)
-UNARY_PRIMITIVE(hard_swish, EACH_FLOAT)
+TYPED_TABLE(tc_span, sqrt, EACH_FLOAT);
+TYPED_TABLE(tc_span, rsqrt, EACH_FLOAT);
+TYPED_TABLE(tc_span, reciprocal, EACH_FLOAT);
+TYPED_TABLE(tc_span, exp, EACH_FLOAT);
+TYPED_TABLE(tc_span, log, EACH_FLOAT);
+TYPED_TABLE(tc_span, sin, EACH_FLOAT);
+TYPED_TABLE(tc_span, cos, EACH_FLOAT);
+TYPED_TABLE(tc_span, tanh, EACH_FLOAT);
+TYPED_TABLE(tc_span, sigmoid, EACH_FLOAT);
+TYPED_TABLE(tc_span, silu, EACH_FLOAT);
+TYPED_TABLE(tc_span, erf, EACH_FLOAT);
+TYPED_TABLE(tc_span, gelu, EACH_FLOAT);
+TYPED_TABLE(tc_span, gelu_tanh, EACH_FLOAT);
+TYPED_TABLE(tc_span, hard_swish, EACH_FLOAT);

@@ -83,18 +83,18 @@ static void finish_dots(const tc_product *p, const sum_t *totals, size_t row, si
 {
     /* Starting from 0, as register tiles do, keeps a sum of negative zeros positive. */
     sum_vec begun = p->begun.start
-                        ? sum_load_strided((const sum_t *)tc_walk_from(p->begun, row, col).start,
+                        ? sum_load_strided((const sum_t *)tc_grid_from(p->begun, row, col).start,
                                            p->begun.row_step, vl)
                         : sum_zeros(vl);
     sum_vec sums = __riscv_vfadd(begun, sum_load(totals, vl), vl);
     if (p->scaled)
         sums = __riscv_vfmul(sums, FACTOR(p->alpha), vl);
     if (p->c.start) {
-        const void *c = tc_walk_from(p->c, row, col).start;
+        const void *c = tc_grid_from(p->c, row, col).start;
         sum_vec added = WIDEN(vec_load_strided(c, p->c.row_step, vl), vl);
         sums = __riscv_vfmacc(sums, FACTOR(p->beta), added, vl);
     }
-    char *y = tc_walk_from(p->y, row, col).start;
+    char *y = tc_grid_from(p->y, row, col).start;
     if (WIDENS && p->wide_y)
         sum_store_strided((sum_t *)y, p->y.row_step, sums, vl);
     else if (p->y.row_step == sizeof(elem_t))
@@ -115,8 +115,8 @@ static void dots(const tc_product *p)
     for (size_t row = 0; row < p->rows; row += most) {
         size_t rows = MIN(most, p->rows - row);
         for (size_t col = 0; col < p->cols; col++) {
-            const char *a = tc_walk_from(p->a, row, 0).start;
-            const elem_t *b = (const elem_t *)tc_walk_from(p->b, 0, col).start;
+            const char *a = tc_grid_from(p->a, row, 0).start;
+            const elem_t *b = (const elem_t *)tc_grid_from(p->b, 0, col).start;
             size_t done = 0;
             for (; done + TC_DOT_ROWS <= rows; done += TC_DOT_ROWS, a += TC_DOT_ROWS * a_step)
                 some_dots(totals + done, TC_DOT_ROWS, a, a_step, b, depth, lanes);

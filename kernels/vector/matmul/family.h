@@ -1,5 +1,5 @@
 /* All the product kernels for one type: register tiles of each width and height (register_tile.h),
- * dot products (dots.h) and packing (gather.h). The includer sets WIDENS, to 1 for f32 sums of f16,
+ * and dot products (dots.h). The includer sets WIDENS, to 1 for f32 sums of f16,
  * and FAMILY, the name of the table.
  *
  * The statements of the inner loops stand in the order in which an in-order core should issue them.
@@ -88,7 +88,6 @@ typedef struct cursor {
 
 #define SUM_LMUL m4 /* TC_DOT_ROWS sums, two pieces of a and one of b take 28 registers. */
 #include "kernels/vector/matmul/dots.h"
-#include "kernels/vector/matmul/gather.h"
 
 #define ALL_HEIGHTS(width)                                                                         \
     [width] = {rows_1_##width, rows_2_##width, rows_3_##width,                                     \
@@ -100,5 +99,4 @@ const tc_product_kernels TYPED(FAMILY) = {
     .tile = {ALL_HEIGHTS(TC_WIDTH_1), ALL_HEIGHTS(TC_WIDTH_2), ALL_HEIGHTS(TC_WIDTH_4),
              ALL_HEIGHTS(TC_WIDTH_STRIDED), [TC_WIDTH_8] = {rows_1_TC_WIDTH_8, rows_2_TC_WIDTH_8}},
     .dots = dots,
-    .gather = gather,
 };

@@ -41,9 +41,11 @@ void tc_matmul(tc_tile c, tc_tile a, tc_tile b, unsigned flags)
         tc_abort(TC_ERROR_KERNEL, "%s: the result cannot be one of the operands", __func__);
 
     tc_product p; /* Set field by field: clearing it would take as long as a small product. */
-    p.a = tc_walk_tile(tc_reads(&a), &a, turn_a);
-    p.b = tc_walk_tile(tc_reads(&b), &b, turn_b);
-    p.c = p.begun = (tc_walk){0};
+    p.a = tc_grid_at(tc_reads(a), &a);
+    p.b = tc_grid_at(tc_reads(b), &b);
+    p.a = turn_a ? tc_grid_transposed(p.a) : p.a;
+    p.b = turn_b ? tc_grid_transposed(p.b) : p.b;
+    p.c = p.begun = (tc_grid){0};
     p.rows = rows;
     p.cols = cols;
     p.depth = depth;
@@ -51,8 +53,8 @@ void tc_matmul(tc_tile c, tc_tile a, tc_tile b, unsigned flags)
     p.scaled = p.by_dots = false;
     p.wide_y = tc_dtype_size(c.dtype) == (size_t)1 << kernels->sum_shift;
     if (flags & TC_MATMUL_ACCUMULATE)
-        *(p.wide_y ? &p.begun : &p.c) = tc_walk_tile(tc_reads(&c), &c, false);
-    p.y = tc_walk_tile(tc_writes(&c), &c, false);
+        *(p.wide_y ? &p.begun : &p.c) = tc_grid_at(tc_reads(c), &c);
+    p.y = tc_grid_at(tc_writes(c), &c);
     /* The pitch of a tile that mirrors a window depends on the engine, and the form must not. */
     bool a_is_ambiguous = turn_a && rows == 1 && a.owner & TC_OWNER_PITCHED;
     bool b_is_ambiguous = !turn_b && cols == 1 && b.owner & TC_OWNER_PITCHED;

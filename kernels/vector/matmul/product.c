@@ -18,32 +18,38 @@ const tc_product_kernels *tc_product_kernels_for(tc_dtype dtype, bool f16_sums)
     }
 }
 
+/* Rough cycles: for a group of four registers of a dot product, for the slow reduction that ends
+ * it, and for a term of a register tile that is one register wide. */
+enum { PER_PIECE = 10, PER_REDUCTION = 32, PER_NARROW_TERM = 2, PER_NARROW_ROW = 8 };
+
+size_t tc_dot_cycles(const tc_product_kernels *kernels, size_t depth)
+{
+    return howmany(depth, 4 * tc_sums_per_register(kernels)) * PER_PIECE + PER_REDUCTION;
+}
+
 bool tc_suits_dots(const tc_product_kernels *kernels, size_t cols, size_t depth)
 {
-    /* Rough cycles for a row of the result. A dot product ends in a slow reduction. */
-    enum { PER_PIECE = 10, PER_REDUCTION = 32, PER_NARROW_TERM = 2 };
-    if (cols > TC_TILE_ROWS || depth <= PER_REDUCTION / PER_NARROW_TERM)
-        return false;
-    uint64_t pieces = howmany(depth, 4 * tc_lanes(kernels));
-    return cols * (pieces * PER_PIECE + PER_REDUCTION) <= (uint64_t)depth * PER_NARROW_TERM + 8;
+    return cols <= TC_TILE_ROWS && depth > PER_REDUCTION / PER_NARROW_TERM &&
+           (uint64_t)cols * tc_dot_cycles(kernels, depth) <=
+               (uint64_t)depth * PER_NARROW_TERM + PER_NARROW_ROW;
 }
 
 void tc_transpose_product(tc_product *p)
 {
-    tc_walk a = p->a;
+    tc_grid a = p->a;
     size_t rows = p->rows;
-    p->a = tc_walk_transposed(p->b);
-    p->b = tc_walk_transposed(a);
-    p->y = tc_walk_transposed(p->y);
-    p->c = tc_walk_transposed(p->c);
-    p->begun = tc_walk_transposed(p->begun);
+    p->a = tc_grid_transposed(p->b);
+    p->b = tc_grid_transposed(a);
+    p->y = tc_grid_transposed(p->y);
+    p->c = tc_grid_transposed(p->c);
+    p->begun = tc_grid_transposed(p->begun);
     p->rows = p->cols;
     p->cols = rows;
 }
 
-static bool column_is_contiguous(const tc_walk *walk)
+static bool column_is_contiguous(const tc_grid *grid)
 {
-    return !walk->start || walk->row_step == walk->col_step;
+    return !grid->start || grid->row_step == grid->col_step;
 }
 
 void tc_choose_form(const tc_product_kernels *kernels, tc_product *p)
@@ -105,7 +111,7 @@ void tc_multiply(const tc_product_kernels *kernels, const tc_product *p)
     }
     /* Each width leaves to the next the columns that would not fill half of it. */
     tc_tile_width width = widest_tile(kernels, p->rows);
-    for (size_t col = 0, tile_cols = tc_lanes(kernels) << width; col < cols;
+    for (size_t col = 0, tile_cols = tc_sums_per_register(kernels) << width; col < cols;
          width--, tile_cols /= 2) {
         size_t ragged = cols & (tile_cols - 1);
         size_t end_col = width == TC_WIDTH_1 || ragged > tile_cols / 2 ? cols : cols - ragged;
@@ -115,45 +121,44 @@ void tc_multiply(const tc_product_kernels *kernels, const tc_product *p)
     }
 }
 
-size_t tc_panel_cols(const tc_product_kernels *kernels, const tc_product *p, size_t bytes)
-{
-    size_t fit = (bytes >> kernels->element_shift) / p->depth;
-    return fit >= p->cols ? p->cols : fit & -(4 * tc_lanes(kernels));
-}
-
 static void multiply_by_panels(const tc_product_kernels *kernels, const tc_product *p, char *panel,
                                size_t panel_cols)
 {
     size_t size = (size_t)1 << kernels->element_shift;
     tc_product part = *p;
-    part.b = (tc_walk){panel, (ptrdiff_t)(panel_cols * size), (ptrdiff_t)size};
+    part.b = (tc_grid){panel, (ptrdiff_t)(panel_cols * size), (ptrdiff_t)size};
     for (size_t col = 0; col < p->cols; col += panel_cols) {
         part.cols = MIN(panel_cols, p->cols - col);
-        part.y = tc_walk_from(p->y, 0, col);
-        part.c = tc_walk_from(p->c, 0, p->c.start ? col : 0);
-        part.begun = tc_walk_from(p->begun, 0, p->begun.start ? col : 0);
-        tc_walk from = tc_walk_from(p->b, 0, col);
-        if (from.row_step == (ptrdiff_t)size)
-            kernels->gather(panel, panel_cols, from.start, from.col_step, p->depth, part.cols);
-        else
-            tc_move(&(tc_transfer){part.b, from, p->depth, part.cols, size});
+        part.y = tc_grid_from(p->y, 0, col);
+        part.c = tc_grid_from(p->c, 0, p->c.start ? col : 0);
+        part.begun = tc_grid_from(p->begun, 0, p->begun.start ? col : 0);
+        tc_move(&(tc_transfer){part.b, tc_grid_from(p->b, 0, col), p->depth, part.cols, size});
         tc_multiply(kernels, &part);
     }
 }
 
+/* The columns of b to gather at a time: whole register tiles, or all of them. None, unless its rows
+ * are strided, and read often enough to repay it. */
+static size_t panel_cols_for(const tc_product_kernels *kernels, const tc_product *p)
+{
+    if (p->b.col_step == 1 << kernels->element_shift || p->by_dots || p->cols == 1 ||
+        p->rows <= TC_TILE_ROWS || p->depth == 0)
+        return 0;
+    size_t bytes = tc_this_worker.call ? tc_free_local() : tc_machine.local_bytes;
+    size_t fit = (bytes >> kernels->element_shift) / p->depth;
+    return fit >= p->cols ? p->cols : fit & -(4 * tc_sums_per_register(kernels));
+}
+
 void tc_pack_and_multiply(const tc_product_kernels *kernels, const tc_product *p)
 {
-    size_t panel_cols = 0;
-    if (tc_wants_packing(kernels, p))
-        panel_cols = tc_panel_cols(
-            kernels, p, tc_this_hart.block ? tc_local_available() : tc_machine.local_bytes);
+    size_t panel_cols = panel_cols_for(kernels, p);
     if (panel_cols == 0) {
         tc_multiply(kernels, p);
-    } else if (tc_this_hart.block) {
-        tc_holdings before = tc_this_worker.holdings;
+    } else if (tc_this_worker.call) {
+        tc_holdings before = tc_this_worker.held;
         multiply_by_panels(
-            kernels, p, tc_local_take(p->depth * panel_cols << kernels->element_shift), panel_cols);
-        tc_this_worker.holdings = before;
+            kernels, p, tc_take_local(p->depth * panel_cols << kernels->element_shift), panel_cols);
+        tc_give_back(before);
     } else {
         multiply_by_panels(kernels, p, tc_this_hart.local, panel_cols);
     }

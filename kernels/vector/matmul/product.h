@@ -2,10 +2,7 @@
 #ifndef KERNELS_VECTOR_MATMUL_PRODUCT_H
 #define KERNELS_VECTOR_MATMUL_PRODUCT_H
 
-#include <tilecore/tile.h>
-
-#include "boot/machine.h"
-#include "runtime/device/move.h"
+#include <tilecore/detail/grid.h>
 
 /* A factor, in the type that sums are kept in; f16 sums take the float. */
 typedef union tc_factor {
@@ -19,8 +16,8 @@ typedef union tc_factor {
  * resumed through `begun` has the same bits. They need adjacent elements in the rows of y, c and
  * begun; dot products need them in the rows of a and the columns of b. c or begun may be y. */
 typedef struct tc_product {
-    tc_walk y, a, b;
-    tc_walk c, begun; /* each absent if its start is null; begun has the type of the sums */
+    tc_grid y, a, b;
+    tc_grid c, begun; /* each absent if its start is null; begun has the type of the sums */
     size_t rows, cols, depth;
     tc_factor alpha, beta;
     bool scaled; /* alpha is not 1 */
@@ -53,9 +50,6 @@ typedef struct tc_product_kernels {
     uint8_t element_shift, sum_shift;              /* log2 of their bytes */
     tc_microkernel *tile[TC_WIDTHS][TC_TILE_ROWS]; /* by height - 1 */
     void (*dots)(const tc_product *p);
-    /* Turns `cols` contiguous columns, `col_step` bytes apart, into rows `pitch` elements apart. */
-    void (*gather)(void *rows, size_t pitch, const char *from, ptrdiff_t col_step, size_t depth,
-                   size_t cols);
 } tc_product_kernels;
 
 extern const tc_product_kernels tc_product_f16, tc_product_f32, tc_product_f64,
@@ -65,10 +59,13 @@ extern const tc_product_kernels tc_product_f16, tc_product_f32, tc_product_f64,
 const tc_product_kernels *tc_product_kernels_for(tc_dtype dtype, bool f16_sums);
 
 /* The sums in one register. */
-static inline size_t tc_lanes(const tc_product_kernels *kernels)
+static inline size_t tc_sums_per_register(const tc_product_kernels *kernels)
 {
-    return tc_machine.vlen >> (3 + kernels->sum_shift);
+    return tc_this_device.vlen >> (3 + kernels->sum_shift);
 }
+
+/* Rough cycles for one dot product. */
+size_t tc_dot_cycles(const tc_product_kernels *kernels, size_t depth);
 
 /* Whether dot products beat register tiles on a result of so few columns. */
 bool tc_suits_dots(const tc_product_kernels *kernels, size_t cols, size_t depth);
@@ -82,37 +79,8 @@ void tc_choose_form(const tc_product_kernels *kernels, tc_product *p);
 /* `rows` and `cols` are not zero. */
 void tc_multiply(const tc_product_kernels *kernels, const tc_product *p);
 
-/* Whether b's rows are strided, and read often enough to repay gathering them first. */
-static inline bool tc_wants_packing(const tc_product_kernels *kernels, const tc_product *p)
-{
-    return p->b.col_step != 1 << kernels->element_shift && !p->by_dots && p->cols > 1 &&
-           p->rows > TC_TILE_ROWS && p->depth > 0;
-}
-
-/* The columns of b that `bytes` hold, in whole register tiles or all of them; may be none. */
-size_t tc_panel_cols(const tc_product_kernels *kernels, const tc_product *p, size_t bytes);
-
 /* The same, after gathering b in what is free of the local buffer if that pays and fits. */
 void tc_pack_and_multiply(const tc_product_kernels *kernels, const tc_product *p);
-
-static inline tc_walk tc_walk_from(tc_walk walk, size_t row, size_t col)
-{
-    walk.start += (ptrdiff_t)row * walk.row_step + (ptrdiff_t)col * walk.col_step;
-    return walk;
-}
-
-static inline tc_walk tc_walk_transposed(tc_walk walk)
-{
-    return (tc_walk){walk.start, walk.col_step, walk.row_step};
-}
-
-/* A tile whose first element is at `data`, or its transpose. */
-static inline tc_walk tc_walk_tile(const void *data, const tc_tile *tile, bool transposed)
-{
-    ptrdiff_t size = (ptrdiff_t)tc_dtype_size(tile->dtype);
-    tc_walk walk = {(char *)data, (ptrdiff_t)tile->pitch * size, size};
-    return transposed ? tc_walk_transposed(walk) : walk;
-}
 
 static inline tc_factor tc_factor_for(const tc_product_kernels *kernels, double value)
 {

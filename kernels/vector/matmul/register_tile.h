@@ -67,7 +67,7 @@ INLINE void NAMED(tile)(const tc_product *p, int height, bool adjacent, const ch
 {
     sum_vec s0, s1, s2, s3, s4, s5, *const sum[TC_TILE_ROWS] = {&s0, &s1, &s2, &s3, &s4, &s5};
     if (__builtin_expect(p->begun.start != NULL, false)) {
-        const char *begun = tc_walk_from(p->begun, row, col).start;
+        const char *begun = tc_grid_from(p->begun, row, col).start;
         UNROLL(r, height, *sum[r] = sum_load((const sum_t *)(begun + r * p->begun.row_step), vl));
     } else {
         UNROLL(r, height, *sum[r] = sum_zeros(vl));
@@ -77,7 +77,7 @@ INLINE void NAMED(tile)(const tc_product *p, int height, bool adjacent, const ch
     if (p->scaled)
         UNROLL(r, height, *sum[r] = __riscv_vfmul(*sum[r], FACTOR(p->alpha), vl));
     if (p->c.start) {
-        const char *c = tc_walk_from(p->c, row, col).start;
+        const char *c = tc_grid_from(p->c, row, col).start;
         UNROLL(r, height, {
             sum_vec added = WIDEN(vec_load((const elem_t *)c, vl), vl);
             *sum[r] = __riscv_vfmacc(*sum[r], FACTOR(p->beta), added, vl);
@@ -101,8 +101,8 @@ INLINE void NAMED(cover)(const tc_product *p, int height, size_t first_row, size
                     : height == TC_TILE_ROWS && !HIDES_ADDITIONS && WIDTH != TC_WIDTH_STRIDED;
     do {
         size_t vl = vec_length(MIN(end_col - col, vec_max_length())), row = first_row;
-        const char *a = tc_walk_from(p->a, row, 0).start, *b = tc_walk_from(p->b, 0, col).start;
-        char *y = tc_walk_from(p->y, row, col).start;
+        const char *a = tc_grid_from(p->a, row, 0).start, *b = tc_grid_from(p->b, 0, col).start;
+        char *y = tc_grid_from(p->y, row, col).start;
         for (;;) {
             if (has_adjacent_form && p->a.col_step == sizeof(elem_t))
                 NAMED(tile)(p, height, true, a, b, y, row, col, vl);

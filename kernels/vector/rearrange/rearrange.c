@@ -2,10 +2,8 @@
 
 #include "kernels/vector/dispatch.h"
 #include "kernels/vector/rearrange/shuffle.h"
-#include "runtime/device/move.h"
 #include "runtime/device/worker.h"
 
-TYPED_TABLE(tc_transposer, transpose, EACH_UNSIGNED);
 TYPED_TABLE(tc_gatherer, gather, EACH_UNSIGNED);
 
 static void require_fit(bool fits, const char *caller, const tc_tile *z, const tc_tile *x)
@@ -16,32 +14,46 @@ static void require_fit(bool fits, const char *caller, const tc_tile *z, const t
                  x->cols);
 }
 
+static void move_into(tc_tile z, tc_grid from)
+{
+    tc_grid to = tc_grid_at(tc_writes(z), &z);
+    if (z.rows && z.cols)
+        tc_move(&(tc_transfer){to, from, z.rows, z.cols, (size_t)to.col_step});
+}
+
 void tc_broadcast(tc_tile z, tc_tile x)
 {
     require_fit((x.rows == z.rows || x.rows == 1) && (x.cols == z.cols || x.cols == 1), __func__,
                 &z, &x);
-    ptrdiff_t size = (ptrdiff_t)tc_dtype_size(z.dtype);
-    tc_walk from = {(char *)tc_reads(&x), x.rows == 1 ? 0 : (ptrdiff_t)x.pitch * size,
-                    x.cols == 1 ? 0 : size};
-    tc_walk to = {tc_writes(&z), (ptrdiff_t)z.pitch * size, size};
-    if (z.rows && z.cols)
-        tc_move(&(tc_transfer){to, from, z.rows, z.cols, (size_t)size});
+    tc_grid from = tc_grid_at(tc_reads(x), &x);
+    move_into(z, (tc_grid){from.start, x.rows == 1 ? 0 : from.row_step,
+                           x.cols == 1 ? 0 : from.col_step});
 }
 
 void tc_transpose(tc_tile z, tc_tile x)
 {
     require_fit(z.rows == x.cols && z.cols == x.rows, __func__, &z, &x);
-    tc_transposer *transpose = DISPATCH(__func__, tc_transpose_table, tc_bits_type(x.dtype));
-    const void *from = tc_reads(&x);
-    void *to = tc_writes(&z);
-    if (x.rows && x.cols)
-        transpose(to, z.pitch, from, x.pitch, x.rows, x.cols);
+    move_into(z, tc_grid_transposed(tc_grid_at(tc_reads(x), &x)));
+}
+
+static tc_picks picks_of(const char *caller, tc_tile indices, size_t limit)
+{
+    if (indices.dtype != TC_I32 IF_I64(&&indices.dtype != TC_I64))
+        tc_abort(TC_ERROR_TYPE, "%s, for its indices, does not take %s on this device", caller,
+                 tc_dtype_name(indices.dtype));
+    return (tc_picks){tc_reads(indices), indices.cols, limit, indices.dtype == TC_I64};
+}
+
+static void require_in_range(const char *caller, const tc_picks *picks, const char *among)
+{
+    size_t bad = tc_first_bad_pick(picks);
+    if (bad < picks->count)
+        tc_abort(TC_ERROR_ARGUMENT, "%s: index %lld is out of range for a %s of %zu", caller,
+                 (long long)tc_pick(picks, bad), among, picks->limit);
 }
 
 static void require_indices(const tc_tile *indices, const tc_tile *z, const tc_tile *x)
 {
-    if (indices->dtype != TC_I32 IF_I64(&&indices->dtype != TC_I64))
-        tc_abort_no_such_type("tc_gather, for its indices,", indices->dtype);
     if (indices->cols != z->cols || (indices->rows != z->rows && indices->rows != 1))
         tc_abort(TC_ERROR_KERNEL, "tc_gather: indices of [%zu,%zu] do not suit a z of [%zu,%zu]",
                  indices->rows, indices->cols, z->rows, z->cols);
@@ -52,19 +64,44 @@ static void require_indices(const tc_tile *indices, const tc_tile *z, const tc_t
 void tc_gather(tc_tile z, tc_tile x, tc_tile indices)
 {
     require_fit(z.rows == x.rows, __func__, &z, &x);
+    tc_picks picks = picks_of(__func__, indices, x.cols);
     require_indices(&indices, &z, &x);
     tc_gatherer *gather = DISPATCH(__func__, tc_gather_table, tc_bits_type(x.dtype));
-    tc_picks picks = {tc_reads(&indices), z.cols, x.cols, indices.dtype == TC_I64};
-    const char *from = tc_reads(&x);
-    char *to = tc_writes(&z);
+    const char *from = tc_reads(x);
+    char *to = tc_writes(z);
     size_t size = tc_dtype_size(x.dtype), rows_each = indices.rows == 1 ? z.rows : 1;
     for (size_t row = 0; row < indices.rows; row++) {
-        size_t col = tc_first_bad_pick(&picks);
-        if (col < z.cols)
-            tc_abort(TC_ERROR_ARGUMENT, "%s: index %lld is out of range for a row of %zu", __func__,
-                     (long long)tc_pick(&picks, col), x.cols);
+        require_in_range(__func__, &picks, "row");
         gather(to + row * z.pitch * size, z.pitch, from + row * x.pitch * size, x.pitch, rows_each,
                &picks);
         picks.indices = (const char *)picks.indices + indices.pitch * tc_dtype_size(indices.dtype);
     }
+}
+
+void tc_copy_in_rows(tc_tile to, tc_global from, tc_tile indices)
+{
+    if (indices.rows != 1 || from.rows > INT32_MAX)
+        tc_abort(TC_ERROR_KERNEL, "%s: takes one row of indices into fewer than 2^31 rows", __func__);
+    tc_require_match(__func__, to, tc_global_strided(from, 0, indices.cols, from.cols, 0, 0));
+    tc_require_mutable(to);
+    const tc_picks picks = picks_of(__func__, indices, from.rows);
+    require_in_range(__func__, &picks, "column");
+    tc_catch_up(tc_buffer_of(to));
+    const size_t size = tc_dtype_size(to.dtype);
+    tc_gatherer *gather = tc_gather_table[tc_bits_type(to.dtype)];
+    const void *first = (const void *)from.address;
+    /* Where the worker does the copying anyway, short rows cannot afford a call to the engine each.
+     */
+    if (tc_engine.immediate && gather && to.pitch == 1 && from.row_stride == 1 && to.cols == 1 &&
+        from.rows <= INT32_MAX / size)
+        gather(to.address, 0, first, 0, 1, &picks);
+    else if (tc_engine.immediate && (from.col_stride == 1 || to.cols == 1))
+        tc_gather_rows(to.address, to.pitch * size, first, from.row_stride * (ptrdiff_t)size,
+                       to.cols * size, &picks);
+    else
+        for (size_t i = 0; i < picks.count; i++)
+            tc_start_copy(tc_tile_view(to, i, 0, 1, to.cols),
+                          tc_global_strided(from, tc_pick_from_zero(&picks, i) * from.row_stride, 1,
+                                            to.cols, 0, from.col_stride),
+                          true);
 }

@@ -10,10 +10,6 @@ static inline tc_dtype tc_bits_type(tc_dtype dtype)
     return size == 4 ? TC_U32 : size == 2 ? TC_U16 : size == 1 ? TC_U8 : TC_U64;
 }
 
-/* x is [rows,cols], and not empty. */
-typedef void tc_transposer(void *z, size_t z_pitch, const void *x, size_t x_pitch, size_t rows,
-                           size_t cols);
-
 typedef struct tc_picks {
     const void *indices;
     size_t count;
@@ -44,7 +40,6 @@ typedef void tc_gatherer(void *z, size_t z_pitch, const void *x, size_t x_pitch,
 void tc_gather_rows(void *z, size_t z_step, const void *x, ptrdiff_t x_step, size_t bytes,
                     const tc_picks *picks);
 
-extern tc_transposer *const tc_transpose_table[];
 extern tc_gatherer *const tc_gather_table[];
 
 #endif

@@ -27,7 +27,7 @@ extern tc_fold *const tc_sum_folds[], *const tc_max_folds[], *const tc_min_folds
 extern tc_fold *const tc_first_max_folds[], *const tc_last_max_folds[];
 
 /* The type of a sum's totals. Those of the other folds have the elements' type. */
-static inline tc_dtype tc_sum_type(tc_dtype dtype)
+static inline tc_dtype tc_total_type(tc_dtype dtype)
 {
     return dtype == TC_F16 ? TC_F32 : dtype;
 }

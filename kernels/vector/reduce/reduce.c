@@ -15,7 +15,7 @@ static void require_result(const char *caller, result kind, const tc_tile *z, co
                            size_t rows)
 {
     bool as_asked =
-        kind == POSITIONS ? z->dtype == TC_I64 : kind == SUMS && z->dtype == tc_sum_type(x->dtype);
+        kind == POSITIONS ? z->dtype == TC_I64 : kind == SUMS && z->dtype == tc_total_type(x->dtype);
     tc_dtype dtype = as_asked ? z->dtype : kind == POSITIONS ? TC_I32 : x->dtype;
     if (z->rows != rows || z->cols != 1 || z->dtype != dtype)
         tc_abort(TC_ERROR_KERNEL, "%s: the result for %s[%zu,%zu] is %s[%zu,1], not %s[%zu,%zu]",
@@ -43,7 +43,7 @@ static void deliver(result kind, const tc_tile *z, char *to, size_t row, const t
     }
     IF_F16(tc_quotients tc_quotients_f16; if (kind == SUMS && z->dtype == TC_F16)
                tc_quotients_f16(totals->values, totals->values, count, 1, TC_F16);)
-    tc_walk from = {totals->values, (ptrdiff_t)size, (ptrdiff_t)size};
+    tc_grid from = {totals->values, (ptrdiff_t)size, (ptrdiff_t)size};
     tc_move(&(tc_transfer){{to, (ptrdiff_t)step, (ptrdiff_t)size}, from, count, 1, size});
 }
 
@@ -58,8 +58,8 @@ static void each_row(const char *caller, tc_fold *const *folds, result kind, con
 {
     tc_fold *fold = DISPATCH(caller, folds, x->dtype);
     require_result(caller, kind, z, x, x->rows);
-    const char *from = tc_reads(x);
-    char *to = tc_writes(z);
+    const char *from = tc_reads(*x);
+    char *to = tc_writes(*z);
     uint64_t values[BATCH];
     uint32_t positions[BATCH];
     bool in_place = takes_totals(kind, z);
@@ -83,8 +83,8 @@ static void whole(const char *caller, tc_fold *const *folds, result kind, const 
 {
     tc_fold *fold = DISPATCH(caller, folds, x->dtype);
     require_result(caller, kind, z, x, 1);
-    tc_lines line = {tc_reads(x), 1, x->cols, x->pitch, x->dtype, false};
-    char *to = tc_writes(z);
+    tc_lines line = {tc_reads(*x), 1, x->cols, x->pitch, x->dtype, false};
+    char *to = tc_writes(*z);
     size_t rows = x->rows;
     /* Rows are joined only if they would be under every copy engine, to keep a sum's order. */
     if (rows == 0 || (x->pitch == x->cols && !(x->owner & TC_OWNER_PITCHED))) {

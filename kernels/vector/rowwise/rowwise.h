@@ -17,7 +17,7 @@ typedef struct tc_rowwise_job {
     void *y;    /* may be x */
     size_t y_pitch;
     tc_weights scale, bias;
-    /* Arrays in the type of tc_sum_type, with an element for each line. */
+    /* Arrays in the type of tc_total_type, with an element for each line. */
     void *centres; /* maxima, or sums that settle into means */
     void *spreads; /* sums of exponentials or squares, which settle into a factor or a term */
     size_t whole_length;

@@ -2,7 +2,7 @@
 #ifndef KERNELS_VECTOR_WINDOW_SLIDE_H
 #define KERNELS_VECTOR_WINDOW_SLIDE_H
 
-#include <tilecore/dtype.h>
+#include <tilecore/tile.h>
 
 /* A matrix of outputs, whose rows are vectors. Steps count elements. */
 typedef struct tc_slide {
@@ -27,5 +27,12 @@ typedef struct tc_offer {
     int64_t *indices;
 } tc_offer;
 typedef void tc_offer_kernel(tc_offer offer);
+
+/* Copies a patch so that each tap has a row, and each output a column. Both tiles are dense. The
+ * axes come innermost first; none is empty. */
+typedef struct tc_unrolled_axis {
+    size_t count, to_step, patch_step;
+} tc_unrolled_axis;
+void tc_unroll(tc_tile to, tc_tile patch, const tc_unrolled_axis *axes, size_t count);
 
 #endif

@@ -2,4 +2,4 @@
 #include "runtime/device/engines/immediate.h"
 
 const char tc_engine_name[] = "direct";
-const tc_engine_traits tc_engine = {.immediate = true, .views = true};
+const tc_engine_traits tc_engine = {.immediate = IMMEDIATE, .views = true, .serial = true};

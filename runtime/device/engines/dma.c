@@ -119,7 +119,7 @@ static void advance(unsigned count)
 
 /* Takes rows that all start at the same place in a cache line. The worker copies the ends that
  * share a line with other data, which would be lost when the line is invalidated. */
-static void add(tc_walk to, tc_walk from, size_t rows, size_t bytes, unsigned lane)
+static void add(tc_grid to, tc_grid from, size_t rows, size_t bytes, unsigned lane)
 {
     size_t line = MAX(board->cache_line_bytes, 1), head = -(uintptr_t)to.start & (line - 1);
     size_t middle = (bytes - head) & -line, tail = bytes - head - middle;
@@ -142,15 +142,15 @@ static void add(tc_walk to, tc_walk from, size_t rows, size_t bytes, unsigned la
 }
 
 /* Rows `first`, `first + period` and so on, as bytes. */
-static tc_walk every(size_t period, size_t first, tc_walk of)
+static tc_grid every(size_t period, size_t first, tc_grid of)
 {
-    return (tc_walk){of.start + (ptrdiff_t)first * of.row_step, (ptrdiff_t)period * of.row_step, 1};
+    return (tc_grid){of.start + (ptrdiff_t)first * of.row_step, (ptrdiff_t)period * of.row_step, 1};
 }
 
 void tc_engine_start(const tc_transfer *transfer, unsigned lane, bool inward)
 {
     (void)inward;
-    tc_walk to = transfer->to, from = transfer->from;
+    tc_grid to = transfer->to, from = transfer->from;
     ptrdiff_t size = (ptrdiff_t)transfer->element_bytes, width = (ptrdiff_t)transfer->cols * size;
     bool adjacent = transfer->cols == 1 || (to.col_step == size && from.col_step == size);
     size_t rows = to.row_step == width && from.row_step == width ? 1 : transfer->rows;

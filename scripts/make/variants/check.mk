@@ -1,6 +1,6 @@
 # The checked build. docs/debugging.md says what it finds.
 
-## CHECK: 1 builds with the checker, on the lazy engine
+## CHECK: 1 builds with the checker
 CHECK ?= 0
 $(if $(CHECK),$(call require,CHECK,0 1))
 ## WATCHDOG: the seconds after which CHECK=1 reports a kernel that hangs; 0 for never (default 10)
@@ -10,7 +10,8 @@ tidy/runtime/check/%: TIDY_FLAGS += -DTC_CHECK
 
 ifeq ($(CHECK),1)
 $(call require,WATCHDOG,$(shell seq 0 3600),from 0 to 3600)
-override COPY := lazy
+# The checker keeps an engine's routes, and makes its copies late; lazy is that for dma.
+override COPY := $(if $(filter dma,$(COPY)),lazy,$(COPY))
 VARIANT := $(VARIANT)-check
 
 # Only code whose lines a report can give is instrumented, so $< picks the flags of each source.

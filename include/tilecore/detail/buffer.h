@@ -1,0 +1,67 @@
+/* The buffers of queues, and the copy that fills one. global.h includes this. */
+#ifndef TILECORE_DETAIL_BUFFER_H
+#define TILECORE_DETAIL_BUFFER_H
+
+TC_BEGIN_DECLS
+
+/* Queue buffers have the lanes from 1 to this. */
+enum { TC_QUEUE_LANES = 32 };
+
+/* A buffer goes round these in order. The kernel holds its tile in the odd ones. */
+typedef enum tc_buffer_state {
+    TC_BUFFER_FREE,
+    TC_BUFFER_ALLOCATED,
+    TC_BUFFER_ENQUEUED,
+    TC_BUFFER_DEQUEUED,
+} tc_buffer_state;
+
+typedef struct tc_buffer {
+    tc_tile tile;
+    /* The tile's destination; or the source of a copy that was put off, in the hope of a view. The
+     * hope is met if no other copy or wait touches the tile before it is enqueued. */
+    tc_global window;
+    void *memory;
+    struct tc_queue *queue;
+    struct tc_buffer *neighbour; /* the queue's buffers form a ring */
+    struct tc_buffer *next;      /* of those that are enqueued */
+    uint8_t state;
+    enum __attribute__((packed)) { TC_NO_WINDOW, TC_PUT_OFF_SOURCE, TC_DESTINATION } window_is;
+    bool stays_const; /* its queue is a TC_QUEUE_IN */
+} tc_buffer;
+
+/* By lane. The first belongs to no queue, and stands for every tile that has none. */
+extern TC_PER_WORKER tc_buffer tc_buffers[1 + TC_QUEUE_LANES];
+
+TC_INLINE tc_buffer *tc_buffer_of(tc_tile tile)
+{
+    unsigned lane = tile.owner & TC_OWNER_LANE;
+    return &tc_buffers[lane <= TC_QUEUE_LANES ? lane : 0];
+}
+
+/* Makes the copy that was put off, if there is one. */
+void tc_catch_up(tc_buffer *buffer);
+
+TC_INLINE void tc_copy_in(tc_tile to, tc_global from)
+{
+    tc_require_match("tc_copy_in", to, from);
+    tc_require_mutable(to);
+    tc_buffer *buffer = tc_buffer_of(to);
+    if (buffer->stays_const && buffer->state == TC_BUFFER_ALLOCATED) {
+        if (TC_LIKELY(to.address == buffer->tile.address && to.rows == buffer->tile.rows &&
+                      to.cols == buffer->tile.cols && to.dtype == buffer->tile.dtype)) {
+            buffer->tile.owner |= tc_gaps_of(from);
+            if (tc_can_view_as_input(from)) {
+                buffer->window = from;
+                buffer->window_is = TC_PUT_OFF_SOURCE;
+                return;
+            }
+            buffer->window_is = TC_NO_WINDOW;
+        } else {
+            tc_catch_up(buffer);
+        }
+    }
+    tc_start_copy(to, from, true);
+}
+
+TC_END_DECLS
+#endif

@@ -1,0 +1,93 @@
+/* Spans: elementwise functions on adjacent elements, from which the elementwise primitives are
+ * made. On tiles with no gaps, a primitive is its checks and one call of a span. */
+#ifndef TILECORE_DETAIL_SPAN_H
+#define TILECORE_DETAIL_SPAN_H
+
+#include <tilecore/tile.h>
+
+TC_BEGIN_DECLS
+
+/* z[i] = f(x[i], y[i]). In a scalar form y points to the constants, and a function of x alone
+ * ignores it. n is not zero; z may be x or y. */
+typedef void tc_span(void *z, const void *x, const void *y, size_t n);
+/* By element type; null for one that the function does not take. */
+typedef tc_span *const tc_span_table[TC_DTYPE_COUNT];
+
+/* These take any tiles, and explain those that do not suit. */
+void tc_apply_any(const char *caller, tc_span_table table, tc_tile z, tc_tile x, tc_tile y);
+void tc_apply_any_with(const char *caller, tc_span_table table, tc_tile z, tc_tile x,
+                       const void *constants);
+
+/* Whether the tiles are alike, and each is one run of elements. */
+TC_INLINE bool tc_runs_alike(tc_tile z, tc_tile x)
+{
+    return x.rows == z.rows && x.cols == z.cols && x.dtype == z.dtype &&
+           (z.rows == 1 || (z.pitch == z.cols && x.pitch == z.cols));
+}
+
+/* An image that was built with f16 may boot on a core without it. */
+TC_INLINE bool tc_can_span(tc_span *span, tc_tile z)
+{
+    return span && z.rows * z.cols > 0 && !(z.owner & TC_OWNER_CONST) &&
+           (z.dtype != TC_F16 || tc_this_device.types & TC_TYPE(TC_F16));
+}
+
+TC_INLINE void tc_apply(const char *caller, tc_span_table table, tc_tile z, tc_tile x, tc_tile y)
+{
+    tc_span *span = table[z.dtype];
+    if (TC_LIKELY(tc_runs_alike(z, x) && tc_runs_alike(z, y) && tc_can_span(span, z))) {
+        const void *first = tc_reads(x), *second = tc_reads(y);
+        span(tc_writes(z), first, second, z.rows * z.cols);
+    } else {
+        tc_apply_any(caller, table, z, x, y);
+    }
+}
+
+TC_INLINE void tc_apply_with(const char *caller, tc_span_table table, tc_tile z, tc_tile x,
+                             const void *constants)
+{
+    tc_span *span = table[z.dtype];
+    if (TC_LIKELY(tc_runs_alike(z, x) && tc_can_span(span, z))) {
+        const void *first = tc_reads(x);
+        span(tc_writes(z), first, constants, z.rows * z.cols);
+    } else {
+        tc_apply_any_with(caller, table, z, x, constants);
+    }
+}
+
+TC_INLINE void tc_apply_scalar(const char *caller, tc_span_table table, tc_tile z, tc_tile x,
+                               double y)
+{
+    union {
+        uint64_t any;
+        float f32;
+    } scalar;
+    if (z.dtype == TC_F32)
+        scalar.f32 = (float)y;
+    else
+        tc_element_set(&scalar, z.dtype, 0, y);
+    tc_apply_with(caller, table, z, x, &scalar);
+}
+
+/* Each defines a primitive, from the table of the same name. */
+#define TC_DEFINE_UNARY(name)                                                                      \
+    extern tc_span_table name##_table;                                                             \
+    TC_INLINE void name(tc_tile z, tc_tile x)                                                      \
+    {                                                                                              \
+        tc_apply_with(#name, name##_table, z, x, z.address);                                       \
+    }
+#define TC_DEFINE_BINARY(name)                                                                     \
+    extern tc_span_table name##_table;                                                             \
+    TC_INLINE void name(tc_tile z, tc_tile x, tc_tile y)                                           \
+    {                                                                                              \
+        tc_apply(#name, name##_table, z, x, y);                                                    \
+    }
+#define TC_DEFINE_SCALAR(name)                                                                     \
+    extern tc_span_table name##_table;                                                             \
+    TC_INLINE void name(tc_tile z, tc_tile x, double y)                                            \
+    {                                                                                              \
+        tc_apply_scalar(#name, name##_table, z, x, y);                                             \
+    }
+
+TC_END_DECLS
+#endif

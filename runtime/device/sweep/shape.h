@@ -1,0 +1,50 @@
+/* The shape of a sweep's tiles, which both planning and running work out. */
+#ifndef RUNTIME_DEVICE_SWEEP_SHAPE_H
+#define RUNTIME_DEVICE_SWEEP_SHAPE_H
+
+#include <sys/param.h>
+
+#include "runtime/device/box.h"
+
+/* Visits the axes of a tc_axes in order. */
+#define EACH_LISTED(axis, list)                                                                    \
+    for (unsigned rest_ = (list), axis; rest_; rest_ >>= 4)                                        \
+        if ((axis = (rest_ & 15) - 1) < TC_SWEEP_AXES)
+
+/* In a mask of axes: the start of a block, with which everything changes. */
+enum { TC_FIRST_STEP = 1 << 15 };
+
+static inline size_t round_up(size_t value, size_t multiple)
+{
+    return howmany(value, multiple) * multiple;
+}
+
+static inline bool tc_is_input(const tc_operand *operand)
+{
+    return operand->port < TC_OUTPUT(0);
+}
+
+/* The halo through which an operand sees an axis, or null. */
+static inline const tc_halo *tc_halo_on(const tc_sweep *sweep, const tc_operand *operand,
+                                        unsigned axis)
+{
+    for (unsigned i = 0; operand->flags & TC_HALO && i < sweep->halos; i++)
+        if (sweep->halo[i].axis == axis)
+            return &sweep->halo[i];
+    return NULL;
+}
+
+/* The positions that windows reach, given the counts on every axis. */
+static inline size_t tc_halo_span(const tc_halo *halo, const size_t *count)
+{
+    size_t outputs = count[halo->axis], taps = count[halo->taps];
+    if (outputs == 0 || taps == 0)
+        return 0;
+    size_t span = (outputs - 1) * halo->stride + (taps - 1) * halo->dilation + 1;
+    return halo->whole_strides ? round_up(span, halo->stride) : span;
+}
+
+/* Chooses again the tiles that planning chose, for a launch whose tensors share other memory. */
+tc_status tc_sweep_replan(tc_sweep *sweep, const tc_call *call);
+
+#endif
