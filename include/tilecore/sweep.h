@@ -66,7 +66,7 @@ typedef struct tc_operand {
         /* The rest is the runtime's. */
         ptrdiff_t row_stride, col_stride;
         uint16_t moves_with, owner;
-        uint8_t dtype, kind, buffers;
+        uint8_t dtype, shift, kind, buffers;
     } route;
 } tc_operand;
 
@@ -85,19 +85,19 @@ typedef struct tc_halo {
 typedef struct tc_sweep {
     const tc_call *call;
     unsigned axes, operands, halos;
+    /* Tiles must not depend on the copy engine, as the rounding of the results depends on them. */
+    bool repeatable;
     /* The most blocks to use; 0 for as many as the elements repay. Planning leaves the number. */
     size_t blocks;
     /* Planning chooses a part or a tile that is 0. An axis of length 0 has one, empty, step. */
     size_t length[TC_SWEEP_AXES], part[TC_SWEEP_AXES], tile[TC_SWEEP_AXES];
     size_t scratch; /* bytes that the kernel takes, besides those of each operand */
-    /* Tiles must not depend on the copy engine, as the rounding of the results depends on them. */
-    bool repeatable;
     tc_halo halo[TC_SWEEP_HALOS];
     double fill; /* of padding, converted as by tc_element_set */
     struct {
         size_t tasks;
         uint32_t at_risk;
-        uint16_t chosen;
+        uint16_t chosen, moving;
         uint8_t steps;
     } plan; /* the runtime's */
     tc_operand operand[TC_SWEEP_OPERANDS];

@@ -43,12 +43,15 @@ void tc_refuse_queue(unsigned buffers)
              tc_this_worker.held.queues, buffers, TC_MAX_QUEUES, TC_MAX_BUFFERS);
 }
 
-tc_buffer *tc_find_free_buffer(const tc_queue *queue)
+tc_buffer *tc_await_free_buffer(const tc_queue *queue)
 {
-    const tc_buffer *start = queue->next_to_try;
-    for (tc_buffer *buffer = start->neighbour; buffer != start; buffer = buffer->neighbour)
-        if (buffer->state == TC_BUFFER_FREE)
+    tc_buffer *const start = queue->next_to_try, *buffer = start;
+    do {
+        if (buffer->state == TC_BUFFER_FREE) {
+            tc_wait_for(buffer->tile.owner);
             return buffer;
+        }
+    } while ((buffer = buffer->neighbour) != start);
     TC_MISUSE("no-free-buffer", &start->tile, TC_ERROR_KERNEL,
               "queue %d has none of its %d buffers free; is a tc_queue_free missing?",
               number_of(queue), buffers_before(queue, tc_this_worker.held.buffers + 1U));

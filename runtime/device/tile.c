@@ -30,7 +30,7 @@ void tc_local_release(tc_mark mark)
 
 size_t tc_dense_bytes(tc_dtype dtype, size_t rows, size_t cols)
 {
-    if (dtype == TC_NO_TYPE || (unsigned)dtype >= TC_DTYPE_COUNT)
+    if (!tc_is_type(dtype))
         tc_abort(TC_ERROR_TYPE, "%d is no element type", (int)dtype);
     return tc_holds(SIZE_MAX, dtype, rows, cols) ? rows * cols << tc_dtype_shift(dtype) : SIZE_MAX;
 }

@@ -15,6 +15,8 @@ typedef enum tc_buffer_state {
     TC_BUFFER_DEQUEUED,
 } tc_buffer_state;
 
+enum { TC_NO_WINDOW, TC_PUT_OFF_SOURCE, TC_DESTINATION };
+
 typedef struct tc_buffer {
     tc_tile tile;
     /* The tile's destination; or the source of a copy that was put off, in the hope of a view. The
@@ -24,9 +26,9 @@ typedef struct tc_buffer {
     struct tc_queue *queue;
     struct tc_buffer *neighbour; /* the queue's buffers form a ring */
     struct tc_buffer *next;      /* of those that are enqueued */
-    uint8_t state;
-    enum __attribute__((packed)) { TC_NO_WINDOW, TC_PUT_OFF_SOURCE, TC_DESTINATION } window_is;
-    bool stays_const; /* its queue is a TC_QUEUE_IN */
+    /* These are no bytes, since the compiler must assume that a store of one changes anything. */
+    uint16_t state, window_is;
+    uint16_t const_bit; /* TC_OWNER_CONST if its queue is a TC_QUEUE_IN */
 } tc_buffer;
 
 /* By lane. The first belongs to no queue, and stands for every tile that has none. */
@@ -35,7 +37,9 @@ extern TC_PER_WORKER tc_buffer tc_buffers[1 + TC_QUEUE_LANES];
 TC_INLINE tc_buffer *tc_buffer_of(tc_tile tile)
 {
     unsigned lane = tile.owner & TC_OWNER_LANE;
-    return &tc_buffers[lane <= TC_QUEUE_LANES ? lane : 0];
+    tc_buffer *buffer = &tc_buffers[TC_LIKELY(lane <= TC_QUEUE_LANES) ? lane : 0];
+    TC_KEEP(buffer);
+    return buffer;
 }
 
 /* Makes the copy that was put off, if there is one. */
@@ -46,19 +50,19 @@ TC_INLINE void tc_copy_in(tc_tile to, tc_global from)
     tc_require_match("tc_copy_in", to, from);
     tc_require_mutable(to);
     tc_buffer *buffer = tc_buffer_of(to);
-    if (buffer->stays_const && buffer->state == TC_BUFFER_ALLOCATED) {
-        if (TC_LIKELY(to.address == buffer->tile.address && to.rows == buffer->tile.rows &&
-                      to.cols == buffer->tile.cols && to.dtype == buffer->tile.dtype)) {
-            buffer->tile.owner |= tc_gaps_of(from);
-            if (tc_can_view_as_input(from)) {
-                buffer->window = from;
-                buffer->window_is = TC_PUT_OFF_SOURCE;
-                return;
-            }
-            buffer->window_is = TC_NO_WINDOW;
-        } else {
-            tc_catch_up(buffer);
+    bool fills_const_tile =
+        !(TC_DIFFER(buffer->const_bit, TC_OWNER_CONST) | TC_DIFFER(buffer->state, TC_BUFFER_ALLOCATED) |
+          TC_DIFFER(buffer->tile.address, to.address) | TC_DIFFER(buffer->tile.rows, to.rows) |
+          TC_DIFFER(buffer->tile.cols, to.cols) | TC_DIFFER(buffer->tile.dtype, to.dtype));
+    if (TC_LIKELY(fills_const_tile)) {
+        buffer->tile.owner |= tc_gaps_of(from);
+        buffer->window_is = tc_can_view_as_input(from) ? TC_PUT_OFF_SOURCE : TC_NO_WINDOW;
+        if (tc_can_view_as_input(from)) {
+            buffer->window = tc_window_again(from);
+            return;
         }
+    } else if (buffer->window_is == TC_PUT_OFF_SOURCE) {
+        tc_catch_up(buffer);
     }
     tc_start_copy(to, from, true);
 }

@@ -14,6 +14,14 @@ TC_REFUSAL void tc_refuse_port(const char *kind, unsigned port, size_t index);
 TC_REFUSAL void tc_refuse_input(tc_global window);
 TC_REFUSAL void tc_refuse_copy(const char *caller, tc_tile tile, tc_global window);
 
+/* As tc_tile_again. */
+TC_INLINE tc_global tc_window_again(tc_global w)
+{
+    tc_global copy = {w.address,    w.rows,   w.cols,  w.row_stride,
+                      w.col_stride, w.tensor, w.dtype, w.access};
+    return copy;
+}
+
 TC_INLINE tc_global tc_whole_tensor(const tc_tensor *tensor, uint32_t access)
 {
     size_t count = 1; /* Planning has checked that this cannot overflow. */
@@ -54,21 +62,21 @@ TC_INLINE tc_global tc_output(unsigned port)
 TC_INLINE void tc_require_writable(tc_global window)
 {
     if (TC_UNLIKELY(!(window.access & TC_ACCESS_WRITE)))
-        tc_refuse_input(window);
+        tc_refuse_input(tc_window_again(window));
 }
 
 TC_INLINE void tc_require_match(const char *caller, tc_tile tile, tc_global window)
 {
     if (TC_UNLIKELY(tile.rows != window.rows || tile.cols != window.cols ||
                     tile.dtype != window.dtype))
-        tc_refuse_copy(caller, tile, window);
+        tc_refuse_copy(caller, tc_tile_again(tile), tc_window_again(window));
 }
 
 /* Views. */
 
 TC_INLINE bool tc_can_view(tc_global window)
 {
-    return window.access & TC_ACCESS_VIEW && (window.col_stride == 1 || window.cols == 1) &&
+    return window.access & TC_ACCESS_VIEW && (TC_LIKELY(window.col_stride == 1) || window.cols == 1) &&
            (window.rows == 1 || window.row_stride >= 0);
 }
 
@@ -100,12 +108,14 @@ void tc_wait_for_lane(unsigned lane);
 
 TC_INLINE void tc_start_copy(tc_tile tile, tc_global window, bool inward)
 {
-    if (TC_LIKELY(tc_engine.immediate && window.rows == 1 && window.col_stride == 1 && window.cols))
+    size_t count = window.rows * window.cols;
+    bool one_run = window.rows == 1 || (tile.pitch == tile.cols && !tc_gaps_of(window));
+    if (TC_LIKELY(tc_engine.immediate && one_run && window.col_stride == 1 && count))
         tc_move_bytes(inward ? tile.address : (void *)window.address,
                       inward ? (void *)window.address : tile.address,
-                      window.cols << tc_dtype_shift(window.dtype));
+                      count << tc_dtype_shift(window.dtype));
     else
-        tc_start_any_copy(tile, window, inward);
+        tc_start_any_copy(tc_tile_again(tile), tc_window_again(window), inward);
 }
 
 /* A view of its destination has nothing to copy. */

@@ -14,6 +14,13 @@
 /* An inline call only notices a misuse. A function marked so explains it, and ends the block. */
 #define TC_REFUSAL __attribute__((noreturn, cold))
 
+/* Keeps a pointer in a register. GCC would otherwise work it out afresh for each field. */
+#define TC_KEEP(pointer) __asm__("" : "+r"(pointer))
+
+/* Nonzero if they differ. Tests joined by | share one branch, so an in-order core waits once for
+ * all their loads. */
+#define TC_DIFFER(a, b) ((uintptr_t)(a) ^ (uintptr_t)(b))
+
 #define TC_LIKELY(condition)   __builtin_expect(!!(condition), 1)
 #define TC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

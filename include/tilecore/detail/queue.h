@@ -18,8 +18,8 @@ TC_REFUSAL void tc_refuse_destination(const tc_queue *queue);
 TC_REFUSAL void tc_refuse_hand_over(const char *caller, const tc_queue *queue, tc_tile tile);
 TC_REFUSAL void tc_refuse_dequeue(const tc_queue *queue);
 TC_REFUSAL void tc_refuse_store(void);
-/* For when tiles are not freed in the order that they were allocated. */
-tc_buffer *tc_find_free_buffer(const tc_queue *queue);
+/* The next that is free, once its copies have left. */
+tc_buffer *tc_await_free_buffer(const tc_queue *queue);
 
 TC_INLINE tc_queue *tc_queue_create(tc_queue_kind kind, unsigned buffers, size_t bytes)
 {
@@ -30,6 +30,8 @@ TC_INLINE tc_queue *tc_queue_create(tc_queue_kind kind, unsigned buffers, size_t
     tc_this_worker.held.buffers = (uint16_t)(lane - 1 + buffers);
     tc_queue *queue = &tc_queues[number];
     tc_buffer *first = &tc_buffers[lane];
+    TC_KEEP(queue);
+    TC_KEEP(first);
     queue->kind = kind;
     queue->bytes = bytes;
     queue->next_to_try = first;
@@ -41,7 +43,7 @@ TC_INLINE tc_queue *tc_queue_create(tc_queue_kind kind, unsigned buffers, size_t
         first[i].queue = queue;
         first[i].neighbour = i + 1 < buffers ? &first[i + 1] : first;
         first[i].state = TC_BUFFER_FREE;
-        first[i].stays_const = kind == TC_QUEUE_IN;
+        first[i].const_bit = kind == TC_QUEUE_IN ? TC_OWNER_CONST : 0;
     }
     return queue;
 }
@@ -54,14 +56,13 @@ TC_INLINE tc_buffer *tc_next_buffer(tc_queue *queue, tc_tile *tile, tc_dtype dty
     if (TC_UNLIKELY(!tc_holds(queue->bytes, dtype, rows, cols)))
         tc_refuse_alloc(queue, dtype, rows, cols);
     tc_buffer *buffer = queue->next_to_try;
-    if (TC_UNLIKELY(buffer->state != TC_BUFFER_FREE))
-        buffer = tc_find_free_buffer(queue);
+    if (TC_UNLIKELY(buffer->state | tc_this_worker.copies_in_flight))
+        buffer = tc_await_free_buffer(queue);
     queue->next_to_try = buffer->neighbour;
     uint32_t flags = TC_OWNER_CONST | TC_OWNER_PITCHED | TC_OWNER_VIEW;
     uint32_t owner = (buffer->tile.owner & ~flags) + TC_OWNER_USE;
-    tc_wait_for(owner);
     tc_tile fresh = {buffer->memory, rows, cols, cols, dtype, owner};
-    *tile = fresh;
+    *tile = tc_tile_again(fresh);
     buffer->state = TC_BUFFER_ALLOCATED;
     buffer->window_is = TC_NO_WINDOW;
     TC_CHECKED(buffer->tile = fresh, tc_check_new_tile(&fresh));
@@ -70,9 +71,11 @@ TC_INLINE tc_buffer *tc_next_buffer(tc_queue *queue, tc_tile *tile, tc_dtype dty
 
 TC_INLINE tc_tile tc_queue_alloc(tc_queue *queue, tc_dtype dtype, size_t rows, size_t cols)
 {
+    if (TC_UNLIKELY(!tc_is_type(dtype)))
+        tc_refuse_alloc(queue, dtype, rows, cols);
     tc_tile tile;
     tc_buffer *buffer = tc_next_buffer(queue, &tile, dtype, rows, cols);
-    buffer->tile = tile;
+    buffer->tile = tc_tile_again(tile);
     return tile;
 }
 
@@ -89,8 +92,8 @@ TC_INLINE tc_tile tc_queue_alloc_for(tc_queue *queue, tc_global destination)
         tile.owner |= tc_gaps_of(destination);
     if (overwrites && tc_can_view(destination))
         tile = tc_view_of(destination, tile.owner);
-    buffer->tile = tile;
-    buffer->window = destination;
+    buffer->tile = tc_tile_again(tile);
+    buffer->window = tc_window_again(destination);
     buffer->window_is = TC_DESTINATION;
     return tile;
 }
@@ -99,9 +102,9 @@ TC_INLINE tc_tile tc_queue_alloc_for(tc_queue *queue, tc_global destination)
 TC_INLINE tc_buffer *tc_held_buffer(const char *caller, const tc_queue *queue, tc_tile tile)
 {
     tc_buffer *buffer = tc_buffer_of(tile);
-    if (TC_UNLIKELY(buffer->queue != queue || buffer->state % 2 == 0 ||
-                    (buffer->tile.owner ^ tile.owner) >= TC_OWNER_USE))
-        tc_refuse_hand_over(caller, queue, tile);
+    if (TC_UNLIKELY(TC_DIFFER(buffer->queue, queue) | (~buffer->state & 1U) |
+                    (buffer->tile.owner ^ tile.owner) / TC_OWNER_USE))
+        tc_refuse_hand_over(caller, queue, tc_tile_again(tile));
     TC_CHECKED(tc_check_hand_over(&tile));
     return buffer;
 }
@@ -121,7 +124,10 @@ TC_INLINE void tc_enqueue(tc_queue *queue, tc_tile tile)
 {
     tc_buffer *buffer = tc_held_buffer("tc_enqueue", queue, tile);
     if (buffer->window_is == TC_PUT_OFF_SOURCE) {
-        buffer->tile = tc_view_of(buffer->window, buffer->tile.owner);
+        const tc_tile view = tc_view_of(buffer->window, buffer->tile.owner);
+        buffer->tile.address = view.address; /* It has the tile's shape and type. */
+        buffer->tile.pitch = view.pitch;
+        buffer->tile.owner = view.owner;
         buffer->window_is = TC_NO_WINDOW;
     }
     tc_append_buffer(queue, buffer);
@@ -135,8 +141,8 @@ TC_INLINE tc_tile tc_dequeue(tc_queue *queue)
     queue->oldest = buffer->next;
     buffer->state = TC_BUFFER_DEQUEUED;
     tc_wait_for(buffer->tile.owner);
-    buffer->tile.owner |= buffer->stays_const ? TC_OWNER_CONST : 0;
-    return buffer->tile;
+    buffer->tile.owner |= buffer->const_bit;
+    return tc_tile_again(buffer->tile);
 }
 
 TC_INLINE void tc_queue_free(tc_queue *queue, tc_tile tile)
@@ -148,12 +154,12 @@ TC_INLINE void tc_queue_load(tc_queue *queue, tc_global from)
 {
     tc_tile tile;
     tc_buffer *buffer = tc_next_buffer(queue, &tile, from.dtype, from.rows, from.cols);
-    if (buffer->stays_const && tc_can_view_as_input(from))
+    if (buffer->const_bit && tc_can_view_as_input(from))
         tile = tc_view_of(from, tile.owner);
     else
         tc_start_copy(tile, from, true);
-    tile.owner |= buffer->stays_const ? tc_gaps_of(from) : 0;
-    buffer->tile = tile;
+    tile.owner |= buffer->const_bit ? tc_gaps_of(from) : 0;
+    buffer->tile = tc_tile_again(tile);
     tc_append_buffer(queue, buffer);
 }
 

@@ -39,7 +39,7 @@ TC_INLINE void tc_apply(const char *caller, tc_span_table table, tc_tile z, tc_t
         const void *first = tc_reads(x), *second = tc_reads(y);
         span(tc_writes(z), first, second, z.rows * z.cols);
     } else {
-        tc_apply_any(caller, table, z, x, y);
+        tc_apply_any(caller, table, tc_tile_again(z), tc_tile_again(x), tc_tile_again(y));
     }
 }
 
@@ -51,7 +51,7 @@ TC_INLINE void tc_apply_with(const char *caller, tc_span_table table, tc_tile z,
         const void *first = tc_reads(x);
         span(tc_writes(z), first, constants, z.rows * z.cols);
     } else {
-        tc_apply_any_with(caller, table, z, x, constants);
+        tc_apply_any_with(caller, table, tc_tile_again(z), tc_tile_again(x), constants);
     }
 }
 

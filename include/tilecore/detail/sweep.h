@@ -14,40 +14,30 @@ enum {
     TC_ROUTE_NONE,
     TC_ROUTE_VIEW,
     TC_ROUTE_ONE_ROW, /* every row is the same, so one is copied and the pitch is 0 */
+    TC_ROUTE_RUN,     /* one copy of adjacent bytes */
     TC_ROUTE_MATRIX,  /* one copy */
     TC_ROUTE_BOX,     /* several copies, and any padding */
 };
 
-/* plan.steps. A sweep of one step, with no box, has its tiles worked out already. */
+/* plan.steps. A sweep of one step has its tiles worked out already. */
 enum { TC_MANY_STEPS, TC_ONE_STEP_OF_VIEWS, TC_ONE_STEP_WITH_COPIES };
 
 void tc_run_steps(const tc_sweep *sweep, const tc_block *block, tc_compute *compute, void *state);
-void tc_stage_only_step(const tc_sweep *sweep, tc_tile *tiles);
-void tc_drain_only_step(const tc_sweep *sweep, const tc_tile *tiles);
+void tc_stage_only_step(const tc_step *step, tc_tile *tiles);
+void tc_drain_only_step(const tc_step *step);
 extern const size_t tc_origin[TC_SWEEP_AXES];
 
+/* A call's outputs follow its inputs, as ports do. */
 TC_INLINE const tc_tensor *tc_operand_tensor(const tc_call *call, const tc_operand *operand)
 {
-    unsigned port = operand->port - 1U;
-    return (port < TC_MAX_INPUTS ? call->args.in[port] : call->args.out[port - TC_MAX_INPUTS]) +
-           operand->item;
+    const char *ports = (const char *)&call->args + offsetof(tc_args, in);
+    return *(const tc_tensor *const *)(ports + (operand->port - 1) * sizeof(void *)) + operand->item;
 }
 
-/* As a view, which it remains unless it is then staged. */
-TC_INLINE tc_tile tc_only_tile(const tc_call *call, const tc_operand *operand)
+/* The address of an element. */
+TC_INLINE uintptr_t tc_operand_at(const tc_call *call, const tc_operand *operand, size_t offset)
 {
-    const struct tc_route *route = &operand->route;
-    tc_tile tile = {NULL, 0, 0, 0, TC_NO_TYPE, 0};
-    if (route->kind == TC_ROUTE_NONE)
-        return tile;
-    tile.dtype = (tc_dtype)route->dtype;
-    tile.address = (void *)((uintptr_t)tc_operand_tensor(call, operand)->data +
-                            ((uintptr_t)operand->offset << tc_dtype_shift(tile.dtype)));
-    tile.rows = route->rows;
-    tile.cols = route->cols;
-    tile.pitch = (size_t)route->row_stride;
-    tile.owner = route->owner;
-    return tile;
+    return (uintptr_t)tc_operand_tensor(call, operand)->data + (offset << operand->route.shift);
 }
 
 TC_INLINE void tc_sweep_run(const tc_sweep *sweep, const tc_block *block, tc_compute *compute,
@@ -61,14 +51,28 @@ TC_INLINE void tc_sweep_run(const tc_sweep *sweep, const tc_block *block, tc_com
     const tc_holdings before = tc_this_worker.held;
     const tc_call *call = block->call;
     tc_tile tiles[TC_SWEEP_OPERANDS];
-    for (size_t i = 0, operands = sweep->operands; i < operands; i++)
-        tiles[i] = tc_only_tile(call, &sweep->operand[i]);
-    if (steps == TC_ONE_STEP_WITH_COPIES)
-        tc_stage_only_step(sweep, tiles);
+    const tc_operand *operand = sweep->operand;
+    for (tc_tile *tile = tiles, *end = tile + sweep->operands; tile != end; tile++, operand++) {
+        const struct tc_route *route = &operand->route;
+        if (TC_UNLIKELY(route->kind == TC_ROUTE_NONE)) {
+            const tc_tile none = {NULL, 0, 0, 0, TC_NO_TYPE, 0};
+            *tile = none;
+            continue;
+        }
+        /* As a view, which it remains unless it is then staged. */
+        tile->address = (void *)tc_operand_at(call, operand, (size_t)operand->offset);
+        tile->rows = route->rows;
+        tile->cols = route->cols;
+        tile->pitch = (size_t)route->row_stride;
+        tile->dtype = (tc_dtype)route->dtype;
+        tile->owner = route->owner;
+    }
     const tc_step step = {sweep, tiles, tc_origin, sweep->length, 0, 0};
+    if (steps == TC_ONE_STEP_WITH_COPIES)
+        tc_stage_only_step(&step, tiles);
     compute(state, &step);
     if (steps == TC_ONE_STEP_WITH_COPIES)
-        tc_drain_only_step(sweep, tiles);
+        tc_drain_only_step(&step);
     tc_give_back(before);
 }
 

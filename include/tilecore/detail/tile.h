@@ -18,12 +18,25 @@ TC_REFUSAL void tc_refuse_view(tc_tile tile, size_t row, size_t col, size_t rows
 TC_REFUSAL void tc_refuse_write(tc_tile tile);
 TC_REFUSAL void tc_refuse_element_size(tc_dtype dtype, size_t size);
 
-/* Whether there is such a type, and `bytes` hold a dense tile of it. */
+/* Inline code passes or stores a tile only as this copy, made field by field. GCC keeps a struct in
+ * memory on every path if any path uses it whole. */
+TC_INLINE tc_tile tc_tile_again(tc_tile tile)
+{
+    tc_tile copy = {tile.address, tile.rows, tile.cols, tile.pitch, tile.dtype, tile.owner};
+    return copy;
+}
+
+TC_INLINE bool tc_is_type(tc_dtype dtype)
+{
+    return (unsigned)dtype - 1 < TC_DTYPE_COUNT - 1;
+}
+
+/* Whether `bytes` hold a dense tile. */
 TC_INLINE bool tc_holds(size_t bytes, tc_dtype dtype, size_t rows, size_t cols)
 {
-    size_t count;
-    return (unsigned)dtype - 1 < TC_DTYPE_COUNT - 1 &&
-           !__builtin_mul_overflow(rows, cols, &count) && count <= bytes >> tc_dtype_shift(dtype);
+    size_t count = cols;
+    return (rows == 1 || !__builtin_mul_overflow(rows, cols, &count)) &&
+           count <= bytes >> tc_dtype_shift(dtype);
 }
 
 /* Takes bytes that are known to be free. */
@@ -52,7 +65,7 @@ TC_INLINE void *tc_take_buffer(size_t bytes)
 
 TC_INLINE tc_tile tc_scratch(tc_dtype dtype, size_t rows, size_t cols)
 {
-    if (TC_UNLIKELY(!tc_holds(tc_free_local(), dtype, rows, cols)))
+    if (TC_UNLIKELY(!tc_is_type(dtype) || !tc_holds(tc_free_local(), dtype, rows, cols)))
         tc_refuse_local(dtype, rows, cols);
     tc_tile tile = {tc_take_local(rows * cols << tc_dtype_shift(dtype)), rows, cols, cols, dtype, 0};
     TC_CHECKED(tc_check_new_tile(&tile));
@@ -63,7 +76,7 @@ TC_INLINE tc_tile tc_tile_view(tc_tile tile, size_t row, size_t col, size_t rows
 {
     if (TC_UNLIKELY(row > tile.rows || rows > tile.rows - row || col > tile.cols ||
                     cols > tile.cols - col))
-        tc_refuse_view(tile, row, col, rows, cols);
+        tc_refuse_view(tc_tile_again(tile), row, col, rows, cols);
     tile.address = (char *)tile.address + ((row * tile.pitch + col) << tc_dtype_shift(tile.dtype));
     tile.rows = rows;
     tile.cols = cols;
@@ -73,7 +86,7 @@ TC_INLINE tc_tile tc_tile_view(tc_tile tile, size_t row, size_t col, size_t rows
 TC_INLINE void tc_require_mutable(tc_tile tile)
 {
     if (TC_UNLIKELY(tile.owner & TC_OWNER_CONST))
-        tc_refuse_write(tile);
+        tc_refuse_write(tc_tile_again(tile));
 }
 
 TC_INLINE const void *tc_tile_data(tc_tile tile)

@@ -7,7 +7,7 @@
 
 TC_BEGIN_DECLS
 
-/* A loop of so few operands is unrolled into its kernel, which keeps windows in registers. */
+/* A loop of so few operands is unrolled into its kernel. */
 #define TC_INLINE_OPERANDS 4
 #ifndef TC_EACH_OPERAND
 #define TC_EACH_OPERAND _Pragma("GCC unroll 4") for
@@ -44,7 +44,7 @@ TC_INLINE tc_tile tc_loop_tile(const tc_loop_run *run, unsigned i, tc_global win
     if (!window.dtype)
         return tile;
     if (TC_UNLIKELY(!tc_holds(run->loop->bytes[i], window.dtype, window.rows, window.cols)))
-        tc_refuse_loop_window(window, run->loop->bytes[i]);
+        tc_refuse_loop_window(tc_window_again(window), run->loop->bytes[i]);
     if (!input)
         tc_require_writable(window);
     uint32_t flags = tc_gaps_of(window) | (input ? TC_OWNER_CONST : 0);
@@ -62,7 +62,7 @@ TC_INLINE void tc_loop_fetch(void *state, bool ahead)
     const tc_loop_run *run = (tc_loop_run *)state;
     TC_EACH_OPERAND (unsigned i = 0; i < run->loop->inputs; i++)
         (ahead ? run->next_tiles : run->tiles)[i] =
-            tc_loop_tile(run, i, (ahead ? run->next_windows : run->windows)[i], true);
+            tc_tile_again(tc_loop_tile(run, i, (ahead ? run->next_windows : run->windows)[i], true));
 }
 
 TC_INLINE void tc_loop_compute(void *state)
@@ -75,7 +75,7 @@ TC_INLINE void tc_loop_compute(void *state)
             tc_wait_for(run->tiles[i].owner);
     }
     TC_EACH_OPERAND (unsigned i = inputs; i < operands; i++)
-        run->tiles[i] = tc_loop_tile(run, i, run->windows[i], false);
+        run->tiles[i] = tc_tile_again(tc_loop_tile(run, i, run->windows[i], false));
     loop->compute(loop->state, run->located - 2, run->tiles, run->tiles + inputs);
     TC_EACH_OPERAND (unsigned i = inputs; i < operands; i++)
         if (run->windows[i].dtype)
@@ -84,13 +84,13 @@ TC_INLINE void tc_loop_compute(void *state)
 
 TC_INLINE void tc_loop_advance(void *state)
 {
-    const tc_loop_run *run = (tc_loop_run *)state;
-    TC_EACH_OPERAND (unsigned i = 0; i < run->loop->inputs + run->loop->outputs; i++)
-        run->windows[i] = run->next_windows[i];
-    if (!tc_engine.serial) {
-        TC_EACH_OPERAND (unsigned i = 0; i < run->loop->inputs; i++)
-            run->tiles[i] = run->next_tiles[i];
-    }
+    tc_loop_run *run = (tc_loop_run *)state;
+    tc_global *windows = run->windows;
+    tc_tile *tiles = run->tiles;
+    run->windows = run->next_windows;
+    run->tiles = run->next_tiles;
+    run->next_windows = windows;
+    run->next_tiles = tiles;
 }
 
 /* Two buffers are taken on every engine, so that a loop which fits on one fits on all. */

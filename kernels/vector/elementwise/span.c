@@ -14,15 +14,15 @@ static bool has_gaps(const tc_tile *tile)
 }
 
 /* `y_joins` says that y lets the rows be taken as one. */
-static inline void each_row(tc_span *span, const tc_tile *z, const tc_tile *x, const char *y,
+static __attribute__((noinline)) void each_row(tc_span *span, const tc_tile *z, const tc_tile *x, const char *y,
                             size_t y_step, bool y_joins)
 {
-    const char *from = tc_reads(*x);
+    const char *from = x->address;
     char *to = tc_writes(*z);
     size_t rows = z->rows, cols = z->cols;
     if (rows == 0 || cols == 0)
         return;
-    if (rows == 1 || (y_joins && !has_gaps(z) && !has_gaps(x))) {
+    if (y_joins && !has_gaps(z) && !has_gaps(x)) {
         span(to, from, y, rows * cols);
         return;
     }
@@ -32,14 +32,27 @@ static inline void each_row(tc_span *span, const tc_tile *z, const tc_tile *x, c
     }
 }
 
+static inline bool is_one_row(const tc_tile *z)
+{
+    return z->rows == 1 && z->cols > 0;
+}
+
 void tc_run_span(tc_span *span, const tc_tile *z, const tc_tile *x, const tc_tile *y)
 {
-    each_row(span, z, x, tc_reads(*y), row_bytes(y), y->pitch == z->cols && !has_gaps(y));
+    const void *second = tc_reads(*y), *first = tc_reads(*x);
+    if (is_one_row(z))
+        span(tc_writes(*z), first, second, z->cols);
+    else
+        each_row(span, z, x, second, row_bytes(y), y->pitch == z->cols && !has_gaps(y));
 }
 
 void tc_run_span_with(tc_span *span, const tc_tile *z, const tc_tile *x, const void *constants)
 {
-    each_row(span, z, x, constants, 0, true);
+    const void *first = tc_reads(*x);
+    if (is_one_row(z))
+        span(tc_writes(*z), first, constants, z->cols);
+    else
+        each_row(span, z, x, constants, 0, true);
 }
 
 void tc_run_ternary_span(tc_ternary_span *span, const tc_tile *z, const tc_tile *x,

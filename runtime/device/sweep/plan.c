@@ -78,8 +78,8 @@ typedef struct tile_axes {
 
 static void list_once(tile_axes *listed, const tc_sweep *sweep, tc_axes axes)
 {
-    EACH_LISTED (axis, axes) {
-        if (axis < sweep->axes && !(listed->mask >> axis & 1))
+    EACH_LISTED (axis, axes, sweep) {
+        if (!(listed->mask >> axis & 1))
             listed->axis[listed->count++] = (uint8_t)axis;
         listed->mask |= 1U << axis;
     }
@@ -174,9 +174,9 @@ static tc_status check_operand(const tc_sweep *sweep, unsigned number)
 {
     const tc_operand *operand = &sweep->operand[number];
     unsigned listed = 0;
-    EACH_LISTED (axis, operand->cols)
+    EACH_LISTED (axis, operand->cols, sweep)
         listed |= 1U << axis;
-    EACH_LISTED (axis, operand->rows)
+    EACH_LISTED (axis, operand->rows, sweep)
         listed |= 1U << axis;
     bool has_moved = false;
     for (unsigned axis = 0; axis < sweep->axes; axis++) {
@@ -199,20 +199,10 @@ static tc_status check_operand(const tc_sweep *sweep, unsigned number)
 
 static uint8_t kind_of_steps(const tc_sweep *sweep)
 {
-    uint8_t steps = tc_engine.immediate ? TC_ONE_STEP_OF_VIEWS : TC_ONE_STEP_WITH_COPIES;
-    for (unsigned axis = 0; axis < sweep->axes; axis++)
-        if (sweep->tile[axis] < sweep->length[axis])
-            return TC_MANY_STEPS;
-    for (unsigned i = 0; i < sweep->halos; i++)
-        if (sweep->halo[i].skips_padding)
-            return TC_MANY_STEPS;
-    for (unsigned i = 0; i < sweep->operands; i++) {
-        uint8_t kind = sweep->operand[i].route.kind;
-        if (kind == TC_ROUTE_BOX)
-            return TC_MANY_STEPS;
-        steps = kind > TC_ROUTE_VIEW ? TC_ONE_STEP_WITH_COPIES : steps;
-    }
-    return steps;
+    bool copies = !tc_engine.immediate;
+    for (unsigned i = 0; i < sweep->operands; i++)
+        copies |= sweep->operand[i].route.kind > TC_ROUTE_VIEW;
+    return sweep->plan.moving ? TC_MANY_STEPS : copies ? TC_ONE_STEP_WITH_COPIES : TC_ONE_STEP_OF_VIEWS;
 }
 
 tc_status tc_sweep_replan(tc_sweep *sweep, const tc_call *call)

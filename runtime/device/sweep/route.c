@@ -1,6 +1,8 @@
 /* Routes: for tiles of a given size, how each operand gets to the compute function. */
 #include "runtime/device/sweep/shape.h"
 
+_Static_assert(offsetof(tc_args, out) == TC_MAX_INPUTS * sizeof(void *), "for tc_operand_tensor");
+
 /* Several axes, taken as the rows or the columns of a tile. */
 typedef struct side {
     size_t count;
@@ -27,7 +29,7 @@ static side measure(const tc_sweep *sweep, const tc_operand *operand, tc_axes li
                     const size_t *count)
 {
     side s = {.count = 1, .stride = 1, .even = 1, .whole = true};
-    EACH_LISTED (axis, list) {
+    EACH_LISTED (axis, list, sweep) {
         const tc_halo *halo = tc_halo_on(sweep, operand, axis);
         size_t length = halo ? tc_halo_span(halo, count) : count[axis];
         s.axes |= 1U << axis | (halo ? 1U << halo->taps : 0);
@@ -94,7 +96,8 @@ static uint64_t route(tc_sweep *sweep, tc_operand *operand, const size_t *count,
     r->row_stride = rows.count == 1 ? (ptrdiff_t)cols.count : rows.stride;
     r->col_stride = cols.stride;
     r->dtype = (uint8_t)tensor->dtype;
-    r->moves_with = (uint16_t)(cols.axes | rows.axes | operand->only_last | TC_FIRST_STEP);
+    r->shift = (uint8_t)tc_dtype_shift(tensor->dtype);
+    r->moves_with = (uint16_t)(cols.axes | rows.axes | operand->only_last);
     for (unsigned axis = 0; axis < sweep->axes; axis++)
         r->moves_with |= (uint16_t)((operand->stride[axis] != 0) << axis);
     /* More than this cannot fit, and less cannot overflow. */
@@ -109,13 +112,15 @@ static uint64_t route(tc_sweep *sweep, tc_operand *operand, const size_t *count,
     r->run = cols.stride != 1 ? 1 : (uint32_t)(matrix && !gaps ? elements : MIN(cols.even, elements));
     r->owner = (tc_is_input(operand) ? TC_OWNER_CONST : 0) | (pitched ? TC_OWNER_PITCHED : 0);
     r->kind = !matrix ? TC_ROUTE_BOX : pitched && !r->row_stride ? TC_ROUTE_ONE_ROW : TC_ROUTE_MATRIX;
+    if (matrix && !gaps && cols.stride == 1)
+        r->kind = TC_ROUTE_RUN;
     size_t staged = r->kind == TC_ROUTE_ONE_ROW ? MIN(cols.count, elements) : elements;
     if (tc_engine.views && matrix && cols.stride == 1 && (!gaps || pitched) && r->row_stride >= 0 &&
         !is_overwritten(sweep, operand, tensor))
         r->kind = TC_ROUTE_VIEW;
     if (r->kind == TC_ROUTE_VIEW && !sweep->repeatable)
         return scratch;
-    r->bytes = (uint32_t)round_up(staged << tc_dtype_shift(tensor->dtype), TC_LOCAL_ALIGN);
+    r->bytes = (uint32_t)round_up(staged << r->shift, TC_LOCAL_ALIGN);
     r->buffers = r->moves_with & moving && (!tc_engine.serial || sweep->repeatable) ? 2 : 1;
     return scratch + (uint64_t)r->bytes * r->buffers;
 }
@@ -129,15 +134,18 @@ size_t tc_sweep_bytes(tc_sweep *sweep)
                  TC_SWEEP_AXES, TC_SWEEP_OPERANDS, TC_SWEEP_HALOS);
     size_t count[TC_SWEEP_AXES];
     unsigned moving = 0;
-    for (unsigned axis = 0; axis < TC_SWEEP_AXES; axis++) {
-        size_t length = axis < sweep->axes ? sweep->length[axis] : 1;
-        count[axis] = MIN(MAX(sweep->tile[axis], 1), MIN(sweep->part[axis] - 1, SIZE_MAX - 1) + 1);
+    for (unsigned axis = 0; axis < sweep->axes; axis++) {
+        size_t length = sweep->length[axis], part = sweep->part[axis];
+        count[axis] = MIN(MAX(sweep->tile[axis], 1), part ? part : length);
         count[axis] = MIN(count[axis], length);
         moving |= (unsigned)(count[axis] < length) << axis;
     }
+    sweep->plan.moving = (uint16_t)moving;
+    for (unsigned i = 0; i < sweep->halos; i++)
+        sweep->plan.moving |= (uint16_t)(sweep->halo[i].skips_padding << sweep->halo[i].taps);
     uint64_t bytes = sweep->scratch;
     sweep->plan.at_risk = 0;
     for (unsigned i = 0; i < sweep->operands; i++)
-        bytes += route(sweep, &sweep->operand[i], count, moving);
+        bytes += route(sweep, &sweep->operand[i], count, sweep->plan.moving);
     return bytes < INT32_MAX / 16 ? (size_t)bytes : SIZE_MAX;
 }

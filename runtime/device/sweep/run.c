@@ -1,278 +1,172 @@
-/* Running a sweep: the pipeline, on the windows that its walk comes to. */
+/* Running a sweep of many steps: the pipeline, on the windows that its walk comes to. */
 #include <string.h>
-#include <tilecore/detail/pipeline.h>
 
+#include "runtime/device/sweep/tiles.h"
 #include "runtime/device/sweep/walk.h"
-#include "runtime/device/worker.h"
 
-const size_t tc_origin[TC_SWEEP_AXES];
-
-static inline size_t side_length(const tc_sweep *sweep, const tc_operand *operand, tc_axes list,
-                                 const size_t *count)
-{
-    size_t length = 1;
-    EACH_LISTED (axis, list) {
-        const tc_halo *halo = tc_halo_on(sweep, operand, axis);
-        length *= halo ? tc_halo_span(halo, count) : axis < sweep->axes ? count[axis] : 1;
-    }
-    return length;
-}
-
-/* The position at which a step's windows start. It is negative in the padding. */
-static inline ptrdiff_t halo_start(const tc_halo *halo, const size_t *index)
-{
-    return (ptrdiff_t)(index[halo->axis] * halo->stride + index[halo->taps] * halo->dilation -
-                       halo->before);
-}
-
-TC_INLINE tc_global window_at(const tc_operand *operand, size_t offset, size_t rows, size_t cols)
-{
-    const tc_tensor *tensor = tc_operand_tensor(tc_this_worker.call, operand);
-    const tc_dtype dtype = (tc_dtype)operand->route.dtype;
-    uint32_t view = tc_this_worker.viewable >> (operand->port - 1) & TC_ACCESS_VIEW;
-    return (tc_global){(uintptr_t)tensor->data + (offset << tc_dtype_shift(dtype)),
-                       rows,
-                       cols,
-                       operand->route.row_stride,
-                       operand->route.col_stride,
-                       tensor,
-                       dtype,
-                       view | (tc_is_input(operand) ? 0 : TC_ACCESS_WRITE)};
-}
-
-/* Of a box, only the start and the shape mean anything. */
-TC_INLINE tc_global window_of(const tc_sweep *sweep, const tc_operand *operand, const size_t *index,
-                              const size_t *count)
-{
-    size_t offset = (size_t)operand->offset;
-    for (unsigned axis = 0; axis < sweep->axes; axis++)
-        offset += index[axis] * (size_t)operand->stride[axis];
-    for (unsigned i = 0; operand->flags & TC_HALO && i < sweep->halos; i++) {
-        const tc_halo *halo = &sweep->halo[i];
-        offset += ((size_t)halo_start(halo, index) - index[halo->axis]) *
-                  (size_t)operand->stride[halo->axis];
-    }
-    return window_at(operand, offset, side_length(sweep, operand, operand->rows, count),
-                     side_length(sweep, operand, operand->cols, count));
-}
-
-tc_global tc_step_window(const tc_step *step, unsigned operand)
-{
-    const tc_sweep *sweep = step->sweep;
-    if (operand >= sweep->operands || !sweep->operand[operand].route.dtype)
-        tc_abort(TC_ERROR_KERNEL, "%s: the sweep has no tensor for operand %u", __func__, operand);
-    return window_of(sweep, &sweep->operand[operand], step->index, step->count);
-}
-
-/* Copies the part of a tile that is not padding, and fills the rest. */
-static void copy_box(const tc_sweep *sweep, const tc_operand *operand, const tc_position *at,
-                     tc_tile tile, tc_global window)
-{
-    tc_box box;
-    tc_box_start(&box);
-    size_t tile_step = 1, real_elements = 1, tile_offset = 0;
-    ptrdiff_t offset = 0;
-    for (unsigned side = 0; side < 2; side++) {
-        EACH_LISTED (axis, side ? operand->rows : operand->cols) {
-            const tc_halo *halo = tc_halo_on(sweep, operand, axis);
-            size_t length = axis < sweep->axes ? at->count[axis] : 1, real = length;
-            if (halo) {
-                length = tc_halo_span(halo, at->count);
-                ptrdiff_t start = halo_start(halo, at->index), skipped = MAX(-start, 0);
-                real = (size_t)MAX(MIN((ptrdiff_t)length, (ptrdiff_t)halo->size - start) - skipped, 0);
-                tile_offset += (size_t)skipped * tile_step;
-                offset += real ? skipped * operand->stride[axis] : 0;
-            }
-            if (real > 1)
-                tc_box_extend(&box, real, (ptrdiff_t)tile_step, operand->stride[axis]);
-            tile_step *= length;
-            real_elements *= real;
-        }
-    }
-    if (real_elements < tile_step)
-        tc_fill_with(tile, sweep->fill);
-    if (real_elements == 0)
-        return;
-    tile.address = (char *)tile.address + (tile_offset << tc_dtype_shift(tile.dtype));
-    tc_box_copy(&box, tile, tc_global_strided(window, offset, 0, 0, 0, 0), tc_is_input(operand),
-                tc_start_any_copy);
-}
-
-/* A tile for a window that is no view. Starts its copy if it is an input, and a matrix. */
-TC_INLINE tc_tile stage(const tc_operand *operand, tc_feed *feed, tc_global window)
-{
-    const size_t rows = window.rows;
-    const bool one_row = operand->route.kind == TC_ROUTE_ONE_ROW;
-    window.rows = one_row ? 1 : rows;
-    tc_tile tile = tc_feed_tile(feed, window.dtype, window.rows, window.cols);
-    if (tc_is_input(operand) && operand->route.kind != TC_ROUTE_BOX)
-        tc_start_copy(tile, window, true);
-    tile.rows = rows;
-    tile.pitch = one_row ? 0 : tile.cols;
-    return tile;
-}
-
-void tc_stage_only_step(const tc_sweep *sweep, tc_tile *tiles)
-{
-    for (unsigned i = 0; i < sweep->operands; i++) {
-        const tc_operand *operand = &sweep->operand[i];
-        const struct tc_route *route = &operand->route;
-        if (route->kind == TC_ROUTE_NONE)
-            continue;
-        tc_global window = window_at(operand, (size_t)operand->offset, route->rows, route->cols);
-        if (route->kind == TC_ROUTE_VIEW) {
-            TC_CHECKED(tiles[i] = tc_view_of(window, route->owner));
-            continue;
-        }
-        tc_feed feed = tc_feed_open(i, route->bytes, false);
-        tiles[i] = stage(operand, &feed, window);
-        tiles[i].owner |= route->owner;
-    }
-    if (tc_this_worker.copies_in_flight)
-        tc_copy_wait();
-}
-
-void tc_drain_only_step(const tc_sweep *sweep, const tc_tile *tiles)
-{
-    for (unsigned i = 0; i < sweep->operands; i++) {
-        const tc_operand *operand = &sweep->operand[i];
-        if (!tc_is_input(operand) && operand->route.kind > TC_ROUTE_VIEW)
-            tc_start_copy(tiles[i],
-                          window_at(operand, (size_t)operand->offset, tiles[i].rows, tiles[i].cols),
-                          false);
-    }
-    if (tc_this_worker.copies_in_flight)
-        tc_copy_wait();
-}
-
-/* An operand's buffers, and the window that it was last given a tile for. */
+/* An operand that gets tiles. */
 typedef struct supply {
+    const tc_operand *operand;
+    tc_tile *tile; /* that `compute` sees */
+    unsigned moves_with;
+    uintptr_t data; /* its tensor's */
     tc_feed feed;
-    tc_global window;
-    tc_tile tile;
+    /* The window that its buffer was last given. */
+    uintptr_t address;
+    size_t rows, cols;
+    tc_tile ahead; /* of an input: the next step's tile, if copies overlap the compute */
 } supply;
 
 typedef struct run {
     const tc_sweep *sweep;
     tc_compute *compute;
     void *state;
-    tc_walk walk; /* a step ahead of `now` */
-    tc_position now;
-    bool started;
-    supply *supplies;
-    tc_tile *tiles, *next_tiles;
+    supply *inputs, *outputs, *end;
+    bool located, advanced; /* at least once */
+    /* If copies overlap the compute, the walk is a step ahead, and `now` points to `behind`. */
+    const tc_position *now;
+    tc_step step;
+    tc_walk walk;
+    tc_position behind;
 } run;
 
-static void place(const run *r, unsigned i, const tc_position *at, tc_tile *tile)
+static inline tc_step step_at(const tc_sweep *sweep, const tc_tile *tiles, const tc_position *at)
 {
-    const tc_operand *operand = &r->sweep->operand[i];
+    return (tc_step){sweep, tiles, at->index, at->count, at->begun, at->unfinished};
+}
+
+static inline void place(supply *s, const tc_step *step, unsigned short_of_tile, tc_tile *tile)
+{
+    const tc_sweep *sweep = step->sweep;
+    const tc_operand *operand = s->operand;
     const struct tc_route *route = &operand->route;
-    if (route->kind == TC_ROUTE_NONE || at->unfinished & operand->only_last) {
-        *tile = (tc_tile){0};
+    size_t offset = tc_offset_at(sweep, operand, step->index), rows = route->rows, cols = route->cols;
+    if (TC_UNLIKELY(step->unfinished & operand->only_last)) {
+        tile->rows = 0;
         return;
     }
-    const tc_global window = window_of(r->sweep, operand, at->index, at->count);
+    if (operand->flags & TC_HALO)
+        offset += tc_halo_offset(sweep, operand, step->index);
+    if (short_of_tile & s->moves_with) {
+        rows = tc_side_length(sweep, operand, operand->rows, step->count);
+        cols = tc_side_length(sweep, operand, operand->cols, step->count);
+    }
+    const uintptr_t address = s->data + (offset << route->shift);
+    tile->rows = rows;
     if (route->kind == TC_ROUTE_VIEW) {
-        *tile = tc_view_of(window, route->owner);
+        tile->address = (void *)address;
+        tile->cols = cols;
+        tile->pitch = rows == 1 ? cols : (size_t)route->row_stride;
+        tc_note_view(operand, tile);
         return;
     }
-    supply *s = &r->supplies[i];
     /* A broadcast row, say, is still there when only the rows that it is repeated over move. */
-    bool held = tc_is_input(operand) && route->kind != TC_ROUTE_BOX &&
-                window.address == s->window.address && window.cols == s->window.cols &&
-                window.rows <= s->window.rows;
-    if (!held) {
-        s->window = window;
-        s->tile = stage(operand, &s->feed, window);
-        if (route->kind == TC_ROUTE_BOX && tc_is_input(operand))
-            copy_box(r->sweep, operand, at, s->tile, window);
-        s->tile.owner |= route->owner;
-    }
-    *tile = s->tile;
-    tile->rows = window.rows;
+    if (address == s->address && cols == s->cols && rows <= s->rows && tc_is_input(operand) &&
+        route->kind != TC_ROUTE_BOX)
+        return;
+    s->address = address, s->rows = rows, s->cols = cols;
+    tile->address = (void *)address;
+    tile->cols = tile->pitch = cols;
+    tc_stage(step, operand, &s->feed, tile);
 }
 
-static bool has_moved(const tc_operand *operand, const tc_position *at)
+/* Places the tiles of the supplies that have moved. */
+static void place_all(supply *s, const supply *end, const tc_step *step, const tc_position *at,
+                      bool ahead)
 {
-    return at->changed & (operand->route.moves_with | TC_FIRST_STEP);
+    const unsigned changed = at->changed, short_of_tile = at->short_of_tile;
+    for (; s != end; s++)
+        if (changed & s->moves_with)
+            place(s, step, short_of_tile, ahead ? &s->ahead : s->tile);
 }
 
-static bool locate(void *state)
+TC_INLINE bool locate(void *state)
 {
     run *r = state;
-    bool first = !r->started;
-    r->started = true;
-    return first || tc_walk_on(&r->walk, r->sweep);
+    bool first = !r->located, more = first || tc_walk_has_more(&r->walk);
+    r->located = true;
+    if (more && !first && !tc_engine.serial)
+        tc_walk_on(&r->walk, r->sweep);
+    return more;
 }
 
-static void fetch(void *state, bool ahead)
+TC_INLINE void fetch(void *state, bool ahead)
 {
     const run *r = state;
-    const tc_position *at = ahead ? &r->walk.at : &r->now;
-    for (unsigned i = 0; i < r->sweep->operands; i++)
-        if (tc_is_input(&r->sweep->operand[i]) && has_moved(&r->sweep->operand[i], at))
-            place(r, i, at, ahead ? &r->next_tiles[i] : &r->tiles[i]);
-}
-
-static void compute(void *state)
-{
-    const run *r = state;
-    const tc_sweep *sweep = r->sweep;
-    const tc_position *now = &r->now;
-    for (unsigned i = 0; i < sweep->operands; i++) {
-        if (tc_is_input(&sweep->operand[i]))
-            tc_wait_for(r->tiles[i].owner);
-        else if (has_moved(&sweep->operand[i], now))
-            place(r, i, now, &r->tiles[i]);
+    if (ahead) {
+        const tc_step next = step_at(r->sweep, NULL, &r->walk.at);
+        place_all(r->inputs, r->outputs, &next, &r->walk.at, true);
+    } else {
+        place_all(r->inputs, r->outputs, &r->step, r->now, false);
     }
+}
+
+TC_INLINE void compute(void *state)
+{
+    const run *r = state;
+    for (const supply *s = r->inputs; tc_this_worker.copies_in_flight && s != r->outputs; s++)
+        tc_wait_for(s->tile->owner);
+    place_all(r->outputs, r->end, &r->step, r->now, false);
     const tc_holdings before = tc_this_worker.held;
-    r->compute(r->state,
-               &(tc_step){sweep, r->tiles, now->index, now->count, now->begun, now->unfinished});
+    r->compute(r->state, &r->step);
     tc_give_back(before);
+    /* An output leaves unless the next step is along an axis that it does not move with. */
+    const unsigned unfinished = r->step.unfinished, next_axis = unfinished & -unfinished;
+    for (const supply *s = r->outputs; s != r->end; s++)
+        if (s->operand->route.kind != TC_ROUTE_VIEW && !(next_axis & ~s->moves_with))
+            tc_drain(&r->step, s->operand, s->tile, s->address);
+}
+
+TC_INLINE void advance(void *state)
+{
+    run *r = state;
+    if (!tc_engine.serial) {
+        r->behind = r->walk.at;
+        for (supply *s = r->inputs; s != r->outputs; s++)
+            *s->tile = s->ahead;
+    } else if (r->advanced) {
+        tc_walk_on(&r->walk, r->sweep);
+    }
+    r->advanced = true;
+    r->step.begun = r->now->begun;
+    r->step.unfinished = r->now->unfinished;
+}
+
+/* Inputs fill the array from its start, and outputs from its end. */
+static inline void open_supplies(run *r, supply *supplies, tc_tile *tiles)
+{
+    const tc_sweep *sweep = r->sweep;
+    supply *inputs_end = supplies, *outputs = supplies + sweep->operands;
     for (unsigned i = 0; i < sweep->operands; i++) {
         const tc_operand *operand = &sweep->operand[i];
-        if (tc_is_input(operand) || operand->route.kind <= TC_ROUTE_VIEW || !r->tiles[i].rows ||
-            !has_moved(operand, &r->walk.at))
-            continue;
-        if (operand->route.kind == TC_ROUTE_BOX)
-            copy_box(sweep, operand, now, r->tiles[i], r->supplies[i].window);
-        else
-            tc_start_copy(r->tiles[i], r->supplies[i].window, false);
+        const struct tc_route *route = &operand->route;
+        tiles[i] = (tc_tile){.dtype = route->kind ? (tc_dtype)route->dtype : TC_NO_TYPE, .owner = route->owner};
+        supply *s = tc_is_input(operand) ? inputs_end++ : --outputs;
+        s->operand = operand;
+        s->tile = &tiles[i];
+        s->moves_with = route->kind ? route->moves_with | TC_FIRST_STEP : 0;
+        s->data = route->kind ? tc_operand_at(tc_this_worker.call, operand, 0) : 0;
+        s->rows = s->cols = s->address = 0;
+        if (!tc_engine.serial)
+            s->ahead = tiles[i];
+        if (route->kind > TC_ROUTE_VIEW)
+            s->feed = tc_feed_open(i, route->bytes, route->buffers == 2);
     }
-}
-
-static void advance(void *state)
-{
-    run *r = state;
-    const tc_position *next = &r->walk.at;
-    for (unsigned axis = 0; axis < r->sweep->axes; axis++) {
-        r->now.index[axis] = next->index[axis];
-        r->now.count[axis] = next->count[axis];
-    }
-    r->now.begun = next->begun;
-    r->now.unfinished = next->unfinished;
-    r->now.changed = next->changed;
-    for (unsigned i = 0; !tc_engine.serial && i < r->sweep->operands; i++)
-        if (tc_is_input(&r->sweep->operand[i]))
-            r->tiles[i] = r->next_tiles[i];
+    r->inputs = supplies, r->outputs = outputs, r->end = supplies + sweep->operands;
 }
 
 static void run_tasks(const tc_sweep *sweep, tc_range tasks, tc_compute *compute_step, void *state)
 {
     const unsigned room = sweep->operands + 1; /* An array cannot be empty. */
-    supply supplies[room];
-    tc_tile tiles[room], next_tiles[room];
-    run r;
-    r.sweep = sweep, r.compute = compute_step, r.state = state, r.started = false;
-    r.supplies = supplies, r.tiles = tiles, r.next_tiles = next_tiles;
     const tc_holdings before = tc_this_worker.held;
-    for (unsigned i = 0; i < sweep->operands; i++) {
-        const struct tc_route *route = &sweep->operand[i].route;
-        if (route->kind <= TC_ROUTE_VIEW)
-            continue;
-        supplies[i].feed = tc_feed_open(i, route->bytes, route->buffers == 2);
-        supplies[i].window.address = UINTPTR_MAX;
-    }
+    supply supplies[room];
+    tc_tile tiles[room];
+    run r;
+    r.sweep = sweep, r.compute = compute_step, r.state = state;
+    r.located = r.advanced = false;
+    r.now = tc_engine.serial ? &r.walk.at : &r.behind;
+    r.step = (tc_step){sweep, tiles, r.now->index, r.now->count, 0, 0};
+    open_supplies(&r, supplies, tiles);
     tc_walk_begin(&r.walk, sweep, tasks);
     tc_pipeline(&r, locate, fetch, compute, advance);
     tc_give_back(before);

@@ -6,13 +6,10 @@
 
 #include "runtime/device/box.h"
 
-/* Visits the axes of a tc_axes in order. */
-#define EACH_LISTED(axis, list)                                                                    \
+/* Visits the axes of a tc_axes in order, but for any that the sweep lacks. */
+#define EACH_LISTED(axis, list, sweep)                                                                    \
     for (unsigned rest_ = (list), axis; rest_; rest_ >>= 4)                                        \
-        if ((axis = (rest_ & 15) - 1) < TC_SWEEP_AXES)
-
-/* In a mask of axes: the start of a block, with which everything changes. */
-enum { TC_FIRST_STEP = 1 << 15 };
+        if ((axis = (rest_ & 15) - 1) < (sweep)->axes)
 
 static inline size_t round_up(size_t value, size_t multiple)
 {

@@ -6,6 +6,8 @@ static inline void move_to(tc_walk *walk, const tc_sweep *sweep, unsigned axis, 
     size_t left = walk->end[axis] - index, count = MIN(sweep->tile[axis], left);
     at->changed |= (unsigned)(index != at->index[axis] || count != at->count[axis]) << axis;
     at->unfinished = (at->unfinished & ~(1U << axis)) | (unsigned)(count < left) << axis;
+    at->short_of_tile =
+        (at->short_of_tile & ~(1U << axis)) | (unsigned)(count < sweep->tile[axis]) << axis;
     at->index[axis] = index;
     at->count[axis] = count;
 }
@@ -26,15 +28,14 @@ static tc_range real_taps(const tc_halo *halo, const tc_position *at, size_t tap
  * matter depend on the outputs. */
 static void restart_below(tc_walk *walk, const tc_sweep *sweep, unsigned outer)
 {
-    unsigned skipping = 0;
-    for (unsigned i = 0; i < sweep->halos; i++)
-        skipping |= (unsigned)sweep->halo[i].skips_padding << sweep->halo[i].taps;
     for (unsigned axis = outer; axis-- > 0;) {
+        if (!(sweep->plan.moving >> axis & 1))
+            continue;
         size_t start = walk->part_start[axis];
         tc_range range = {start, MIN(sweep->part[axis], sweep->length[axis] - start)};
-        for (unsigned i = 0; skipping >> axis & 1 && i < sweep->halos; i++)
-            if (sweep->halo[i].taps == axis)
-                range = real_taps(&sweep->halo[i], &walk->at, sweep->length[axis]);
+        for (const tc_halo *halo = sweep->halo; halo < sweep->halo + sweep->halos; halo++)
+            if (halo->taps == axis && halo->skips_padding)
+                range = real_taps(halo, &walk->at, sweep->length[axis]);
         walk->end[axis] = range.first + range.count;
         move_to(walk, sweep, axis, range.first);
     }
@@ -43,23 +44,26 @@ static void restart_below(tc_walk *walk, const tc_sweep *sweep, unsigned outer)
 
 void tc_walk_begin(tc_walk *walk, const tc_sweep *sweep, tc_range tasks)
 {
+    const unsigned axes = sweep->axes;
     walk->tasks_left = tasks.count;
-    walk->at.begun = walk->at.unfinished = 0;
+    walk->at.begun = walk->at.unfinished = walk->at.short_of_tile = 0;
     walk->at.changed = ~0U;
-    for (unsigned axis = 0; axis < sweep->axes; axis++) {
-        size_t part = sweep->part[axis], start = 0;
-        if (tasks.first && part < sweep->length[axis]) {
-            size_t parts = howmany(sweep->length[axis], part);
-            start = tasks.first % parts * part;
-            tasks.first /= parts;
-        }
-        walk->part_start[axis] = start;
-        walk->at.index[axis] = walk->at.count[axis] = 0;
+    for (unsigned axis = 0; axis < axes; axis++) {
+        walk->part_start[axis] = walk->at.index[axis] = 0;
+        walk->at.count[axis] = sweep->length[axis];
     }
-    restart_below(walk, sweep, sweep->axes);
+    for (unsigned axis = 0; tasks.first > 0; axis++) {
+        if (sweep->part[axis] >= sweep->length[axis])
+            continue;
+        size_t parts = howmany(sweep->length[axis], sweep->part[axis]);
+        walk->part_start[axis] = tasks.first % parts * sweep->part[axis];
+        tasks.first /= parts;
+    }
+    if (sweep->plan.moving)
+        restart_below(walk, sweep, axes);
 }
 
-bool tc_walk_on(tc_walk *walk, const tc_sweep *sweep)
+void tc_walk_on(tc_walk *walk, const tc_sweep *sweep)
 {
     tc_position *at = &walk->at;
     unsigned axis = 0;
@@ -69,16 +73,12 @@ bool tc_walk_on(tc_walk *walk, const tc_sweep *sweep)
             axis++;
         move_to(walk, sweep, axis, at->index[axis] + at->count[axis]);
         at->begun |= 1U << axis;
-        if (axis > 0)
-            restart_below(walk, sweep, axis);
-        return true;
+    } else {
+        walk->tasks_left--;
+        while ((walk->part_start[axis] += sweep->part[axis]) >= sweep->length[axis])
+            walk->part_start[axis++] = 0;
+        axis = sweep->axes;
     }
-    if (--walk->tasks_left == 0) {
-        at->changed = ~0U;
-        return false;
-    }
-    while ((walk->part_start[axis] += sweep->part[axis]) >= sweep->length[axis])
-        walk->part_start[axis++] = 0;
-    restart_below(walk, sweep, sweep->axes);
-    return true;
+    if (at->begun & ((1U << axis) - 1) || axis == sweep->axes || sweep->halos)
+        restart_below(walk, sweep, axis);
 }
