@@ -29,8 +29,8 @@ TC_INLINE tc_global tc_output_item(unsigned port, size_t index);
 tc_global tc_workspace(tc_dtype dtype);
 
 /* Windows that start `offset` elements after the start of another. */
-TC_INLINE tc_global tc_global_strided(tc_global from, ptrdiff_t offset, size_t rows,
-                                          size_t cols, ptrdiff_t row_stride, ptrdiff_t col_stride)
+TC_INLINE tc_global tc_global_strided(tc_global from, ptrdiff_t offset, size_t rows, size_t cols,
+                                      ptrdiff_t row_stride, ptrdiff_t col_stride)
 {
     from.address += (uintptr_t)offset << tc_dtype_shift(from.dtype);
     from.rows = rows;
@@ -41,7 +41,7 @@ TC_INLINE tc_global tc_global_strided(tc_global from, ptrdiff_t offset, size_t r
 }
 
 TC_INLINE tc_global tc_global_matrix(tc_global from, size_t offset, size_t rows, size_t cols,
-                                         size_t row_stride)
+                                     size_t row_stride)
 {
     return tc_global_strided(from, (ptrdiff_t)offset, rows, cols, (ptrdiff_t)row_stride, 1);
 }

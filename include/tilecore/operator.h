@@ -73,7 +73,7 @@ typedef struct tc_tiling {
 } tc_tiling;
 
 #define TC_TILING_DATA(tiling, type)                                                               \
-    ((void)sizeof(char[sizeof(type) <= TC_TILING_BYTES ? 1 : -1]), \
+    ((void)sizeof(char[sizeof(type) <= TC_TILING_BYTES ? 1 : -1]),                                 \
      (tiling)->data_bytes = sizeof(type), (type *)(tiling)->data)
 
 struct tc_op {

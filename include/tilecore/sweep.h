@@ -63,10 +63,11 @@ typedef struct tc_operand {
         size_t rows, cols; /* of its largest tile */
         uint32_t bytes;    /* of each of its buffers; 0 for a view */
         uint32_t run;      /* elements of a tile that are adjacent in the tensor */
+        uint8_t buffers;   /* 2 if its copies overlap the compute; 0 for a view */
         /* The rest is the runtime's. */
-        ptrdiff_t row_stride, col_stride;
+        uint8_t dtype, shift, kind;
         uint16_t moves_with, owner;
-        uint8_t dtype, shift, kind, buffers;
+        ptrdiff_t row_stride, col_stride;
     } route;
 } tc_operand;
 

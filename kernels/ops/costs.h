@@ -21,6 +21,7 @@
 #define COST_COPY_ELEMENT  CYCLES(0.5)  /* the same for one f32, where the type is not known */
 #define COST_COPY_STRIDED  CYCLES(1.35) /* an element that is not beside the last one */
 #define COST_COPY_RUN      CYCLES(8)    /* starting a run, and its last, part-filled vector */
+#define COST_COPY_MATRIX   CYCLES(80)   /* starting a copy of several rows */
 #define COST_PICKED_ROW    CYCLES(64)   /* a run whose place is read from an index */
 #define COST_PICKED        CYCLES(1)    /* an element of an indexed load */
 
@@ -33,11 +34,14 @@
 
 /* Products: a term of a row of a register tile, by the registers in that row. One or two cannot
  * hide the latency of a multiplication, and three cost as much as four. */
-#define COST_TERM(registers) ((registers) == 1 ? CYCLES(2) : (registers) == 2 ? CYCLES(2.8) : CYCLES(4.15))
-#define STRIP_REGISTERS 4 /* the width of the usual register tile */
-#define TERMS_TO_START_A_ROW 7 /* clearing and storing its sums takes as long as this many terms */
+#define COST_TERM(registers)                                                                       \
+    ((registers) == 1 ? CYCLES(2) : (registers) == 2 ? CYCLES(2.8) : CYCLES(4.15))
+#define STRIP_REGISTERS      4 /* the width of the usual register tile */
+#define TERMS_TO_START_A_ROW 7 /* clearing and storing its sums takes as long as this many terms   \
+                                */
 
 /* Windows: a tap of one group of registers, and starting and finishing the group's results. */
+#define COST_WINDOW_STEP  CYCLES(1200) /* more than other steps: the halo, and boxes to copy */
 #define COST_FLOAT_TAP    CYCLES(16)
 #define COST_FLOAT_RESULT CYCLES(32)
 #define COST_INT8_TAP     CYCLES(5)

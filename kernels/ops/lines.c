@@ -45,7 +45,9 @@ static void choose_axes(tc_line_tiling *t, const tc_sweep *sweep, unsigned reduc
 /* At most `fit` of `wanted`, and if not all of them, then whole vectors where possible. */
 static size_t trimmed(size_t wanted, size_t fit)
 {
-    return wanted <= fit ? wanted : fit > tc_group_lanes() ? round_down(fit, tc_group_lanes()) : fit;
+    return wanted <= fit            ? wanted
+           : fit > tc_group_lanes() ? round_down(fit, tc_group_lanes())
+                                    : fit;
 }
 
 /* The longest piece of each of `t->count` lines that `bytes` hold. */
@@ -76,7 +78,8 @@ static void cut_into_parts(tc_line_tiling *t, tc_sweep *sweep, size_t parts,
     t->length = piece_within(half, t, length, needs);
     unsigned cut = t->along;
     for (unsigned axis = 0; t->reduced >> axis & 1; axis++)
-        if (sweep->length[axis] > (cut == t->along ? length / tc_group_lanes() : sweep->length[cut]))
+        if (sweep->length[axis] >
+            (cut == t->along ? length / tc_group_lanes() : sweep->length[cut]))
             cut = axis;
     size_t unit = cut == t->along && !t->down ? tc_group_lanes() : 1;
     sweep->part[cut] = round_up(howmany(sweep->length[cut], parts), unit);

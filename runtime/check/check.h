@@ -21,7 +21,7 @@ typedef struct tc_location {
 
 typedef struct tc_finding {
     tc_fault fault;
-    tc_location place;      /* with no name if there is none */
+    tc_location place;   /* with no name if there is none */
     const tc_trace *at;  /* null for the caller */
     const char *op;      /* null for the one that is running, if any */
     const size_t *block; /* likewise */

@@ -73,7 +73,8 @@ void tc_check_view(const tc_global *window)
     TC_REACHES_GLOBAL_MEMORY();
     tc_region bytes = tc_region_of_window(window);
     if (bytes.run)
-        tc_launch_admit(window, &bytes, window->access & TC_ACCESS_WRITE ? TC_USE_WRITE : TC_USE_READ);
+        tc_launch_admit(window, &bytes,
+                        window->access & TC_ACCESS_WRITE ? TC_USE_WRITE : TC_USE_READ);
 }
 
 void tc_copies_use_view(const tc_tile *view, const tc_region *bytes, tc_use use)

@@ -5,8 +5,8 @@
  *
  *   0        the foot of the stack                      denied
  *   1, 2     as much of the local buffer as is taken    read, write
- *   3 ...    pairs: what describes the call             read; with views, its tensors too, and write
- *   last 3   the heap, local buffers included           denied; then all else is allowed */
+ *   3 ...    pairs: what describes the call             read; with views, its tensors too, and
+ * write last 3   the heap, local buffers included           denied; then all else is allowed */
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>

@@ -13,7 +13,7 @@ tc_location tc_area_place(const tc_area *area, tc_bounds bytes)
     const tc_tensor *tensor = area->tensor;
     uintptr_t origin = tensor ? (uintptr_t)tensor->data : area->extent.start;
     tc_location place = {.first = (ptrdiff_t)(bytes.start - origin),
-                      .end = (ptrdiff_t)(bytes.end - origin)};
+                         .end = (ptrdiff_t)(bytes.end - origin)};
     size_t size = area->extent.end - area->extent.start;
     if (!tensor) {
         snprintf(place.buffer, sizeof place.buffer, "the workspace (%zu bytes)", size);

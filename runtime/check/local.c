@@ -85,7 +85,7 @@ static piece *piece_at(uintptr_t address)
 static tc_location place_in(const piece *p, tc_bounds bytes)
 {
     tc_location place = {.first = (ptrdiff_t)(bytes.start - p->start),
-                      .end = (ptrdiff_t)(bytes.end - p->start)};
+                         .end = (ptrdiff_t)(bytes.end - p->start)};
     int length = p->tracked ? tc_describe_buffer(place.buffer, sizeof place.buffer, p->lane)
                             : snprintf(place.buffer, sizeof place.buffer, "local memory");
     snprintf(place.buffer + length, sizeof place.buffer - (size_t)length,

@@ -21,7 +21,8 @@ static bool find_call(const ubsan_location *location, const uintptr_t *stack, tc
     for (unsigned i = 0; i < HANDLER_FRAME_WORDS && stack + i < top; i++) {
         tc_source source;
         *at = (tc_trace){{(uint32_t)stack[i] - 1}};
-        if (tc_source_at(at->pc[0], &source) && (source.line == location->line || strstr(location->file, "include/tilecore/")))
+        if (tc_source_at(at->pc[0], &source) &&
+            (source.line == location->line || strstr(location->file, "include/tilecore/")))
             return true;
     }
     return false;

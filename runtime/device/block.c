@@ -32,8 +32,8 @@ tc_status tc_run_blocks(tc_job *job)
     const tc_call *call = &job->binding->call;
     const tc_planned *plan = job->plan;
     const void *sweep = (const char *)plan->tiling + TC_PLAN_ROOM - plan->sweep_bytes;
-    block = (tc_block){call, plan->tiling, tc_this_hart.worker, plan->blocks, tc_this_hart.worker,
-                       plan->sweep_bytes ? sweep : NULL};
+    block = (tc_block){call,         plan->tiling,        tc_this_hart.worker,
+                       plan->blocks, tc_this_hart.worker, plan->sweep_bytes ? sweep : NULL};
     tc_this_worker.call = call;
     tc_this_worker.local = tc_this_hart.local;
     tc_this_worker.local_bytes = (uint32_t)tc_machine.local_bytes;

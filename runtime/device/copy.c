@@ -54,8 +54,8 @@ static void move_into(tc_tile to, tc_grid from)
 {
     TC_CHECKED(tc_check_write(&to));
     if (to.rows && to.cols)
-        tc_move(
-            &(tc_transfer){tc_grid_at(to.address, &to), from, to.rows, to.cols, tc_dtype_size(to.dtype)});
+        tc_move(&(tc_transfer){tc_grid_at(to.address, &to), from, to.rows, to.cols,
+                               tc_dtype_size(to.dtype)});
 }
 
 void tc_tile_copy(tc_tile to, tc_tile from)

@@ -27,7 +27,7 @@ void tc_move_bytes(void *to, const void *from, size_t bytes)
          rows_left > 0; rows_left--, to_row += (t).to.row_step, from_row += (t).from.row_step)
 
 /* For rows whose elements are adjacent on both sides. */
-static void move_rows(tc_transfer t)
+static inline void move_rows(tc_transfer t)
 {
     size_t bytes = t.cols * t.element_bytes, one_register = __riscv_vlenb();
     if (bytes <= one_register)
@@ -53,11 +53,13 @@ static void move_rows(tc_transfer t)
                                __riscv_vle##bits##_v_u##bits##group((type *)from, vl), vl);        \
     } else if ((t).to.col_step != sizeof(type)) {                                                  \
         EACH_ROW (t, to, from)                                                                     \
-            __riscv_vsse##bits((type *)to, (t).to.col_step,                                        \
+            __riscv_vsse##bits(                                                                    \
+                (type *)to, (t).to.col_step,                                                       \
                 __riscv_vlse##bits##_v_u##bits##group((type *)from, (t).from.col_step, vl), vl);   \
     } else if ((t).from.col_step) {                                                                \
         EACH_ROW (t, to, from)                                                                     \
-            __riscv_vse##bits((type *)to,                                                          \
+            __riscv_vse##bits(                                                                     \
+                (type *)to,                                                                        \
                 __riscv_vlse##bits##_v_u##bits##group((type *)from, (t).from.col_step, vl), vl);   \
     } else {                                                                                       \
         EACH_ROW (t, to, from)                                                                     \
@@ -72,10 +74,10 @@ static void move_rows(tc_transfer t)
         for (size_t vl; t.cols > 0; t.cols -= vl) {                                                \
             if (t.cols > 3 * __riscv_vsetvlmax_e##bits##m1()) {                                    \
                 vl = __riscv_vsetvl_e##bits##m4(t.cols);                                           \
-                MOVE_STRIP(t, vl, bits, uint##bits##_t, m4)                                                       \
+                MOVE_STRIP(t, vl, bits, uint##bits##_t, m4)                                        \
             } else {                                                                               \
                 vl = __riscv_vsetvl_e##bits##m1(t.cols);                                           \
-                MOVE_STRIP(t, vl, bits, uint##bits##_t, m1)                                                       \
+                MOVE_STRIP(t, vl, bits, uint##bits##_t, m1)                                        \
             }                                                                                      \
             t.to.start += (ptrdiff_t)vl * t.to.col_step;                                           \
             t.from.start += (ptrdiff_t)vl * t.from.col_step;                                       \
@@ -127,7 +129,7 @@ static uint64_t cost_by_rows(tc_transfer t)
     return (uint64_t)row * t.rows * each;
 }
 
-void tc_move(const tc_transfer *transfer)
+static __attribute__((noinline)) void move_any(const tc_transfer *transfer)
 {
     tc_transfer t = *transfer;
     const ptrdiff_t size = (ptrdiff_t)t.element_bytes, cols = (ptrdiff_t)t.cols;
@@ -152,4 +154,15 @@ void tc_move(const tc_transfer *transfer)
         (size == 4 ? move_32 : size == 1 ? move_8 : size == 2 ? move_16 : move_64)(t);
     if (repeats)
         repeat_start((uint8_t *)t.to.start, t.cols * t.element_bytes, bytes);
+}
+
+void tc_move(const tc_transfer *t)
+{
+    /* The commonest kind is told at once: rows of adjacent elements, with gaps on some side. */
+    const ptrdiff_t size = (ptrdiff_t)t->element_bytes, row = (ptrdiff_t)t->cols * size;
+    if (!((t->to.col_step ^ size) | (t->from.col_step ^ size)) && t->cols > 1 && t->from.row_step &&
+        (t->to.row_step ^ row) | (t->from.row_step ^ row))
+        move_rows(*t);
+    else
+        move_any(t);
 }

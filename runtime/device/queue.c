@@ -75,8 +75,8 @@ void tc_refuse_hand_over(const char *caller, const tc_queue *queue, tc_tile tile
 {
     const tc_buffer *buffer = tc_buffer_of(tile);
     if (buffer->queue != queue)
-        TC_MISUSE("wrong-queue", &tile, TC_ERROR_KERNEL, "%s: the tile is not from queue %d", caller,
-                  number_of(queue));
+        TC_MISUSE("wrong-queue", &tile, TC_ERROR_KERNEL, "%s: the tile is not from queue %d",
+                  caller, number_of(queue));
     if (buffer->state == TC_BUFFER_FREE || (buffer->tile.owner ^ tile.owner) >= TC_OWNER_USE)
         TC_MISUSE(strcmp(caller, "tc_queue_free") ? "use-after-free" : "double-free", &tile,
                   TC_ERROR_KERNEL, "%s: the tile of queue %d was already freed", caller,
@@ -93,5 +93,6 @@ void tc_refuse_dequeue(const tc_queue *queue)
 
 void tc_refuse_store(void)
 {
-    tc_abort(TC_ERROR_KERNEL, "tc_queue_store: the tile has no destination; use tc_queue_alloc_for");
+    tc_abort(TC_ERROR_KERNEL,
+             "tc_queue_store: the tile has no destination; use tc_queue_alloc_for");
 }

@@ -22,7 +22,8 @@ void tc_local_release(tc_mark mark)
     tc_holdings before, now = tc_this_worker.held;
     memcpy(&before, &mark, sizeof before);
     if (before.local_bytes > now.local_bytes || before.buffers > now.buffers)
-        tc_abort(TC_ERROR_KERNEL, "%s: an earlier mark was released since this was taken", __func__);
+        tc_abort(TC_ERROR_KERNEL, "%s: an earlier mark was released since this was taken",
+                 __func__);
     if (tc_this_worker.copies_in_flight)
         tc_copy_wait();
     tc_give_back(before);

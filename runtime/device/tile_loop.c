@@ -15,8 +15,9 @@ void tc_refuse_loop_window(tc_global window, size_t bytes)
 void tc_any_tile_loop(tc_loop loop)
 {
     if (loop.inputs > TC_LOOP_OPERANDS || loop.outputs > TC_LOOP_OPERANDS - loop.inputs)
-        tc_abort(TC_ERROR_KERNEL, "tc_tile_loop: %u inputs and %u outputs; the limit is %d together",
-                 loop.inputs, loop.outputs, TC_LOOP_OPERANDS);
+        tc_abort(TC_ERROR_KERNEL,
+                 "tc_tile_loop: %u inputs and %u outputs; the limit is %d together", loop.inputs,
+                 loop.outputs, TC_LOOP_OPERANDS);
     const unsigned room = loop.inputs + loop.outputs + 1; /* An array cannot be empty. */
     tc_feed feeds[room];
     tc_global windows[room], next_windows[room];

@@ -23,7 +23,8 @@ typedef struct __attribute__((may_alias)) tc_planned {
     tc_kernel *kernel;
     tc_kernel *profiled_kernel; /* the real one, when the profiler has put its own in `kernel` */
     size_t sweep_bytes;
-    uint64_t tiling[TC_PLAN_ROOM / 8]; /* the operator's data at the start, and any sweep at the end */
+    uint64_t
+        tiling[TC_PLAN_ROOM / 8]; /* the operator's data at the start, and any sweep at the end */
 } tc_planned;
 
 _Static_assert(sizeof(tc_planned) <= sizeof(tc_plan), "tc_plan must hold a plan");

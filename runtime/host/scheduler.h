@@ -8,9 +8,9 @@
 #define RUNTIME_HOST_SCHEDULER_H
 
 #include "boot/machine.h"
-#include "runtime/host/hooks.h"
 #include "runtime/host/device.h"
 #include "runtime/host/error.h"
+#include "runtime/host/hooks.h"
 #include "runtime/host/plan.h"
 
 enum { TC_JOB_RING = 8 };

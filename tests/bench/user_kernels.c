@@ -72,7 +72,8 @@ static inline __attribute__((always_inline)) void run_queues(const tc_block *blo
     for (size_t done = 0; done < share.count; done += TILE) {
         size_t offset = share.first + done, count = MIN(TILE, share.count - done);
         if (spelt_out) {
-            tc_tile x = tc_queue_alloc(xs, TC_F32, 1, count), y = tc_queue_alloc(ys, TC_F32, 1, count);
+            tc_tile x = tc_queue_alloc(xs, TC_F32, 1, count),
+                    y = tc_queue_alloc(ys, TC_F32, 1, count);
             tc_copy_in(x, tc_global_slice(all_x, offset, count));
             tc_copy_in(y, tc_global_slice(all_y, offset, count));
             tc_enqueue(xs, x);
@@ -107,7 +108,8 @@ static void spelt_out_kernel(const tc_block *block)
     run_queues(block, true);
 }
 
-static const tc_op by_queues = {"queues", MUL_PORTS, .tiling = count_elements, .kernel = queue_kernel};
+static const tc_op by_queues = {"queues", MUL_PORTS, .tiling = count_elements,
+                                .kernel = queue_kernel};
 static const tc_op by_spelt_out_queues = {"spelt_out", MUL_PORTS, .tiling = count_elements,
                                           .kernel = spelt_out_kernel};
 
@@ -145,7 +147,8 @@ static void run_layer(const void *parameters)
     const layer *p = parameters;
     tc_tensor a = bench_tensor(TC_F32, TC_SHAPE(p->m, p->k));
     tc_tensor b = bench_tensor(TC_F32, TC_SHAPE(p->k, p->n));
-    tc_tensor bias = bench_tensor(TC_F32, TC_SHAPE(p->n)), y = test_tensor(TC_F32, TC_SHAPE(p->m, p->n));
+    tc_tensor bias = bench_tensor(TC_F32, TC_SHAPE(p->n)),
+              y = test_tensor(TC_F32, TC_SHAPE(p->m, p->n));
     const tc_attr *relu = TC_ATTRS(TC_STRING_ATTR("activation", "Relu"));
     bench_launch(p->op, &(tc_args){.in = {&a, &b, &bias},
                                    .out = {&y},
@@ -189,11 +192,23 @@ static void run_calls(const void *function)
     CHECK_OK(tc_run(&op, &(tc_args){.in = {&x}}));
 }
 
-#define MUL(way, op, count) {"mul_f32_" #count way, 1, run_product, &(product){&(op), count, false}}
-#define MULS(way, op)       MUL(way, op, 80), MUL(way, op, 20000)
+#define MUL(way, op, count)                                                                        \
+    {                                                                                              \
+        "mul_f32_" #count way, 1, run_product, &(product)                                          \
+        {                                                                                          \
+            &(op), count, false                                                                    \
+        }                                                                                          \
+    }
+#define MULS(way, op) MUL(way, op, 80), MUL(way, op, 20000)
 #define LAYER(way, op, m, n, k)                                                                    \
-    {"relu_gemm_" #m "x" #n "x" #k way, 1, run_layer, &(layer){&(op), m, n, k}}
-#define LAYERS(m, n, k) LAYER("", tc_op_gemm, m, n, k), LAYER("_by_example", matmul_leaky_relu, m, n, k)
+    {                                                                                              \
+        "relu_gemm_" #m "x" #n "x" #k way, 1, run_layer, &(layer)                                  \
+        {                                                                                          \
+            &(op), m, n, k                                                                         \
+        }                                                                                          \
+    }
+#define LAYERS(m, n, k)                                                                            \
+    LAYER("", tc_op_gemm, m, n, k), LAYER("_by_example", matmul_leaky_relu, m, n, k)
 
 static const workload all[] = {
     MULS("", tc_op_mul),
@@ -202,7 +217,8 @@ static const workload all[] = {
     MULS("_by_queues", by_queues),
     MULS("_by_spelt_out_queues", by_spelt_out_queues),
     {"mul_f32_20000_in_place", 1, run_product, &(product){&tc_op_mul, 20000, true}},
-    {"mul_f32_20000_in_place_by_elementwise", 1, run_product, &(product){&by_elementwise, 20000, true}},
+    {"mul_f32_20000_in_place_by_elementwise", 1, run_product,
+     &(product){&by_elementwise, 20000, true}},
     {"div_f16_16384_by_example", 1, run_div, &div_custom},
     LAYERS(128, 128, 128),
     LAYERS(70, 83, 131),

@@ -51,7 +51,8 @@ TC_INLINE void tc_copy_in(tc_tile to, tc_global from)
     tc_require_mutable(to);
     tc_buffer *buffer = tc_buffer_of(to);
     bool fills_const_tile =
-        !(TC_DIFFER(buffer->const_bit, TC_OWNER_CONST) | TC_DIFFER(buffer->state, TC_BUFFER_ALLOCATED) |
+        !(TC_DIFFER(buffer->const_bit, TC_OWNER_CONST) |
+          TC_DIFFER(buffer->state, TC_BUFFER_ALLOCATED) |
           TC_DIFFER(buffer->tile.address, to.address) | TC_DIFFER(buffer->tile.rows, to.rows) |
           TC_DIFFER(buffer->tile.cols, to.cols) | TC_DIFFER(buffer->tile.dtype, to.dtype));
     if (TC_LIKELY(fills_const_tile)) {

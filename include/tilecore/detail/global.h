@@ -27,8 +27,8 @@ TC_INLINE tc_global tc_whole_tensor(const tc_tensor *tensor, uint32_t access)
     size_t count = 1; /* Planning has checked that this cannot overflow. */
     for (int axis = 0; axis < tensor->shape.rank; axis++)
         count *= tensor->shape.dim[axis];
-    tc_global whole = {
-        (uintptr_t)tensor->data, 1, count, (ptrdiff_t)count, 1, tensor, tensor->dtype, access};
+    tc_global whole = {(uintptr_t)tensor->data, 1,     count, (ptrdiff_t)count, 1, tensor,
+                       tensor->dtype,           access};
     return whole;
 }
 
@@ -76,7 +76,8 @@ TC_INLINE void tc_require_match(const char *caller, tc_tile tile, tc_global wind
 
 TC_INLINE bool tc_can_view(tc_global window)
 {
-    return window.access & TC_ACCESS_VIEW && (TC_LIKELY(window.col_stride == 1) || window.cols == 1) &&
+    return window.access & TC_ACCESS_VIEW &&
+           (TC_LIKELY(window.col_stride == 1) || window.cols == 1) &&
            (window.rows == 1 || window.row_stride >= 0);
 }
 

@@ -8,7 +8,7 @@ struct tc_queue {
     tc_queue_kind kind;
     size_t bytes;
     tc_buffer *next_to_try;
-    tc_buffer *oldest, *newest; /* enqueued */
+    tc_buffer *oldest, **end; /* of those enqueued. If there are none, `end` points to `oldest` */
 };
 extern TC_PER_WORKER tc_queue tc_queues[TC_MAX_QUEUES];
 
@@ -35,7 +35,7 @@ TC_INLINE tc_queue *tc_queue_create(tc_queue_kind kind, unsigned buffers, size_t
     queue->kind = kind;
     queue->bytes = bytes;
     queue->next_to_try = first;
-    queue->oldest = NULL;
+    queue->end = &queue->oldest;
 #pragma GCC unroll 2
     for (unsigned i = 0; i < buffers; i++) {
         first[i].memory = tc_take_buffer(bytes);
@@ -83,7 +83,7 @@ TC_INLINE tc_tile tc_queue_alloc_for(tc_queue *queue, tc_global destination)
 {
     tc_require_writable(destination);
     bool overwrites = queue->kind == TC_QUEUE_OUT;
-    if (TC_UNLIKELY(!overwrites && queue->kind != TC_QUEUE_ACCUMULATE))
+    if (TC_UNLIKELY(!overwrites) && queue->kind != TC_QUEUE_ACCUMULATE)
         tc_refuse_destination(queue);
     tc_tile tile;
     tc_buffer *buffer =
@@ -112,12 +112,8 @@ TC_INLINE tc_buffer *tc_held_buffer(const char *caller, const tc_queue *queue, t
 TC_INLINE void tc_append_buffer(tc_queue *queue, tc_buffer *buffer)
 {
     buffer->state = TC_BUFFER_ENQUEUED;
-    buffer->next = NULL;
-    if (queue->oldest)
-        queue->newest->next = buffer;
-    else
-        queue->oldest = buffer;
-    queue->newest = buffer;
+    *queue->end = buffer;
+    queue->end = &buffer->next;
 }
 
 TC_INLINE void tc_enqueue(tc_queue *queue, tc_tile tile)
@@ -136,9 +132,12 @@ TC_INLINE void tc_enqueue(tc_queue *queue, tc_tile tile)
 TC_INLINE tc_tile tc_dequeue(tc_queue *queue)
 {
     tc_buffer *buffer = queue->oldest;
-    if (TC_UNLIKELY(!buffer))
+    if (TC_UNLIKELY(queue->end == &queue->oldest))
         tc_refuse_dequeue(queue);
-    queue->oldest = buffer->next;
+    if (queue->end == &buffer->next)
+        queue->end = &queue->oldest;
+    else
+        queue->oldest = buffer->next;
     buffer->state = TC_BUFFER_DEQUEUED;
     tc_wait_for(buffer->tile.owner);
     buffer->tile.owner |= buffer->const_bit;

@@ -31,7 +31,8 @@ extern const size_t tc_origin[TC_SWEEP_AXES];
 TC_INLINE const tc_tensor *tc_operand_tensor(const tc_call *call, const tc_operand *operand)
 {
     const char *ports = (const char *)&call->args + offsetof(tc_args, in);
-    return *(const tc_tensor *const *)(ports + (operand->port - 1) * sizeof(void *)) + operand->item;
+    return *(const tc_tensor *const *)(ports + (operand->port - 1) * sizeof(void *)) +
+           operand->item;
 }
 
 /* The address of an element. */

@@ -6,7 +6,8 @@ TC_BEGIN_DECLS
 
 /* The bits of tc_tile.owner. */
 enum {
-    TC_OWNER_LANE = 0xff, /* names its buffer, whose copies are waited for together; 0 for scratch */
+    TC_OWNER_LANE =
+        0xff, /* names its buffer, whose copies are waited for together; 0 for scratch */
     TC_OWNER_CONST = 1 << 8,
     TC_OWNER_PITCHED = 1 << 9, /* has gaps between its rows under some engine, if not this one */
     TC_OWNER_VIEW = 1 << 10,
@@ -67,7 +68,8 @@ TC_INLINE tc_tile tc_scratch(tc_dtype dtype, size_t rows, size_t cols)
 {
     if (TC_UNLIKELY(!tc_is_type(dtype) || !tc_holds(tc_free_local(), dtype, rows, cols)))
         tc_refuse_local(dtype, rows, cols);
-    tc_tile tile = {tc_take_local(rows * cols << tc_dtype_shift(dtype)), rows, cols, cols, dtype, 0};
+    tc_tile tile = {
+        tc_take_local(rows * cols << tc_dtype_shift(dtype)), rows, cols, cols, dtype, 0};
     TC_CHECKED(tc_check_new_tile(&tile));
     return tile;
 }

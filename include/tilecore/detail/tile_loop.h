@@ -61,8 +61,8 @@ TC_INLINE void tc_loop_fetch(void *state, bool ahead)
 {
     const tc_loop_run *run = (tc_loop_run *)state;
     TC_EACH_OPERAND (unsigned i = 0; i < run->loop->inputs; i++)
-        (ahead ? run->next_tiles : run->tiles)[i] =
-            tc_tile_again(tc_loop_tile(run, i, (ahead ? run->next_windows : run->windows)[i], true));
+        (ahead ? run->next_tiles : run->tiles)[i] = tc_tile_again(
+            tc_loop_tile(run, i, (ahead ? run->next_windows : run->windows)[i], true));
 }
 
 TC_INLINE void tc_loop_compute(void *state)

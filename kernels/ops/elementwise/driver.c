@@ -4,13 +4,14 @@
 #include "kernels/ops/sizes.h"
 
 enum {
-    COLS = 0,             /* the axis */
-    KEPT_OPERANDS = 6,    /* that a plan has room for */
-    SMALL_TILE = 1024,    /* elements that do not repay a step */
-    LONG_ROW_GROUPS = 2,  /* of eight registers: a call for each row costs less than joining them */
+    COLS = 0,            /* the axis */
+    KEPT_OPERANDS = 6,   /* that a plan has room for */
+    SMALL_TILE = 1024,   /* elements that do not repay a step */
+    LONG_ROW_GROUPS = 2, /* of eight registers: a call for each row costs less than joining them */
 };
 
-/* One for each item of a port, or for a port that was left out. Counts even those beyond the limit. */
+/* One for each item of a port, or for a port that was left out. Counts even those beyond the limit.
+ */
 static void add_operands(tc_sweep *sweep, const tc_port *ports, const uint32_t *counts,
                          unsigned first_port)
 {
@@ -47,7 +48,8 @@ static void shape_tiles(tc_sweep *sweep, tc_elementwise_plan *plan)
         plan->narrow |= (unsigned)narrow << i;
         operand->cols = TC_AXES(narrow ? -1 : COLS);
         operand->rows = TC_AXES(narrow && !varies_down ? -1 : rows);
-        operand->flags = (long_rows ? 0 : TC_DENSE) | (plan->spec.read_first >> i & 1 ? TC_READ_FIRST : 0);
+        operand->flags =
+            (long_rows ? 0 : TC_DENSE) | (plan->spec.read_first >> i & 1 ? TC_READ_FIRST : 0);
     }
 }
 
@@ -59,9 +61,9 @@ static tc_status describe(tc_sweep *sweep, tc_elementwise_plan *plan)
     plan->inputs = (uint8_t)sweep->operands;
     add_operands(sweep, call->op->outputs, call->args.out_count, TC_OUTPUT(0));
     if (sweep->operands > TC_SWEEP_OPERANDS || plan->spec.scratch > TC_ELEMENTWISE_SCRATCH)
-        return tc_fail(TC_ERROR_UNSUPPORTED,
-                       "has %u tensors and %u scratch tiles; the limits are %d and %d",
-                       sweep->operands, plan->spec.scratch, TC_SWEEP_OPERANDS, TC_ELEMENTWISE_SCRATCH);
+        return tc_fail(
+            TC_ERROR_UNSUPPORTED, "has %u tensors and %u scratch tiles; the limits are %d and %d",
+            sweep->operands, plan->spec.scratch, TC_SWEEP_OPERANDS, TC_ELEMENTWISE_SCRATCH);
     tc_add_broadcast_axes(sweep, &call->args.out[0]->shape, ~0U);
     tc_pad_axes(sweep, 1);
     shape_tiles(sweep, plan);

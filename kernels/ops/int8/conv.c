@@ -20,8 +20,9 @@ static float cost_by_channels(const tc_int8_layer *layer, const tc_int8_extent *
     const size_t lanes = tc_group_lanes();
     size_t pixels = size->rows * size->cols, rest = pixels % TC_INT8_PIXELS_AT_ONCE;
     size_t singly = rest <= TC_INT8_PIXELS_AT_ONCE / 2 ? rest : 0;
-    size_t vectors = round_up(pixels - singly, TC_INT8_PIXELS_AT_ONCE) * howmany(size->outputs, lanes) +
-                     singly * 2 * howmany(size->outputs, 2 * lanes);
+    size_t vectors =
+        round_up(pixels - singly, TC_INT8_PIXELS_AT_ONCE) * howmany(size->outputs, lanes) +
+        singly * 2 * howmany(size->outputs, 2 * lanes);
     return vector_cost(size, size->depth) * (float)vectors;
 }
 
@@ -31,7 +32,8 @@ static float cost_by_pixels(const tc_int8_layer *layer, const tc_int8_extent *si
 {
     const size_t lanes = tc_group_lanes(), cols = tc_int8_plane_length(&layer->across, size->cols);
     size_t plane = round_up(tc_int8_plane_length(&layer->down, size->rows) * cols, lanes);
-    float inputs = (float)plane * (float)(layer->down.stride * layer->across.stride) * (float)size->depth;
+    float inputs =
+        (float)plane * (float)(layer->down.stride * layer->across.stride) * (float)size->depth;
     size_t vectors = howmany((size->rows - 1) * cols + size->cols, lanes) * MAX(size->outputs, 2);
     return inputs * COST_PICKED +
            (float)vectors * (vector_cost(size, size->depth) + (float)lanes * COST_PICKED);
@@ -42,8 +44,10 @@ static float cost_depthwise(const tc_int8_layer *layer, const tc_int8_extent *si
 {
     const size_t lanes = tc_group_lanes();
     size_t in_a_vector = layer->across.stride == 1 ? MAX(lanes / size->depth, 1) : 1;
-    size_t vectors = round_up(size->rows * howmany(size->cols, in_a_vector), TC_INT8_DEPTHWISE_VECTORS);
-    return vector_cost(size, 2) * (float)(vectors * howmany(size->depth, lanes) * layer->multiplier);
+    size_t vectors =
+        round_up(size->rows * howmany(size->cols, in_a_vector), TC_INT8_DEPTHWISE_VECTORS);
+    return vector_cost(size, 2) *
+           (float)(vectors * howmany(size->depth, lanes) * layer->multiplier);
 }
 
 static const tc_int8_method by_channels = {tc_int8_conv_by_channels, NULL, cost_by_channels, false};
@@ -153,8 +157,8 @@ static tc_status infer_fully_connected(const tc_call *call)
 static tc_status tile_fully_connected(const tc_call *call, tc_tiling *tiling)
 {
     const tc_shape *w = &call->args.in[PORT_W]->shape;
-    tc_window window =
-        tc_int8_pixel_window(tc_tensor_count(call->args.in[PORT_X]) / w->dim[0], w->dim[0], w->dim[1]);
+    tc_window window = tc_int8_pixel_window(tc_tensor_count(call->args.in[PORT_X]) / w->dim[0],
+                                            w->dim[0], w->dim[1]);
     mix_channels(&window, 1);
     return tile(call, tiling, window);
 }

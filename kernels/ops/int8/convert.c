@@ -99,8 +99,7 @@ static tc_status infer_dequantize(const tc_call *call)
 
 static tc_status tile_dequantize(const tc_call *call, tc_tiling *tiling)
 {
-    begin(tiling)->affine =
-        read_affine(call, "x_scale", "x_zero_point", call->args.in[0]->dtype);
+    begin(tiling)->affine = read_affine(call, "x_scale", "x_zero_point", call->args.in[0]->dtype);
     return tc_elementwise_tiling(call, tiling);
 }
 

@@ -2,7 +2,7 @@
 #include "kernels/ops/costs.h"
 #include "kernels/ops/int8/window.h"
 
-enum { MOST_TAPS = 1 << 23 };           /* whose sum fits 32 bits */
+enum { MOST_TAPS = 1 << 23 }; /* whose sum fits 32 bits */
 
 static float cost(const tc_int8_layer *layer, const tc_int8_extent *size)
 {

@@ -27,7 +27,8 @@ static void compute(void *state, const tc_step *step)
         if (all || step->index[PASS] == FIND_LARGEST)
             p->largest = tc_int8_largest(x, in.cols, begun ? p->largest : INT8_MIN);
         if (all || step->index[PASS] == SUM)
-            p->sum = (begun ? p->sum : 0) + tc_int8_sum_exponentials(x, in.cols, p->largest, p->how);
+            p->sum =
+                (begun ? p->sum : 0) + tc_int8_sum_exponentials(x, in.cols, p->largest, p->how);
         if (all || step->index[PASS] == SHARE)
             tc_int8_share_exponentials(y + row * out.pitch, x, in.cols, p->largest, p->sum, p->how);
     }
@@ -50,7 +51,8 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
     how->least_difference = -((31 << 26) >> -how->factor.shift);
 
     size_t count = tc_tensor_count(x), cols = x->shape.rank ? x->shape.dim[x->shape.rank - 1] : 1;
-    const tc_operand rows = {TC_INPUT(0), TC_READ_FIRST, .cols = TC_AXES(ALONG), .rows = TC_AXES(ROWS),
+    const tc_operand rows = {TC_INPUT(0), TC_READ_FIRST, .cols = TC_AXES(ALONG),
+                             .rows = TC_AXES(ROWS),
                              .stride = {[ALONG] = 1, [ROWS] = (ptrdiff_t)cols}};
     tc_sweep sweep = {.call = call,
                       .axes = 3,

@@ -115,9 +115,10 @@ static void describe(tc_sweep *sweep, const tc_window *window)
     const tc_window_axis *channels = &window->axis[CHANNELS];
     const size_t outputs = window->groups * channels->outputs;
     const bool weighted = sweep->call->args.in[PORT_W];
-    tc_window_describe(sweep, window,
-                       dense_strides(down->inputs, across->inputs, window->groups * channels->inputs),
-                       dense_strides(down->outputs, across->outputs, outputs), !weighted);
+    tc_window_describe(
+        sweep, window,
+        dense_strides(down->inputs, across->inputs, window->groups * channels->inputs),
+        dense_strides(down->outputs, across->outputs, outputs), !weighted);
     if (!weighted)
         return;
     tc_image_strides w = dense_strides(down->taps, across->taps, channels->taps * outputs);
@@ -132,8 +133,12 @@ static void describe(tc_sweep *sweep, const tc_window *window)
 static tc_int8_axis axis_of(const tc_sweep *sweep, unsigned axis)
 {
     const tc_halo *halo = tc_window_halo(sweep, axis);
-    return (tc_int8_axis){halo->size,   sweep->length[halo->axis], sweep->length[halo->taps],
-                          halo->stride, halo->dilation,            halo->before};
+    return (tc_int8_axis){halo->size,
+                          sweep->length[halo->axis],
+                          sweep->length[halo->taps],
+                          halo->stride,
+                          halo->dilation,
+                          halo->before};
 }
 
 tc_window tc_int8_pixel_window(size_t images, size_t channels, size_t outputs)

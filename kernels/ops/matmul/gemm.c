@@ -63,9 +63,9 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
 {
     const tc_tensor *const *in = call->args.in;
     tc_sweep sweep = {0};
-    tc_product_plan *plan =
-        tc_begin_products(&sweep, call, tiling, tc_kernels_of(call), size_of(call),
-                          tc_attr_float(call, "alpha"), in[PORT_C] ? tc_attr_float(call, "beta") : 0);
+    tc_product_plan *plan = tc_begin_products(&sweep, call, tiling, tc_kernels_of(call),
+                                              size_of(call), tc_attr_float(call, "alpha"),
+                                              in[PORT_C] ? tc_attr_float(call, "beta") : 0);
     tc_take_matrix(&sweep, A, in[PORT_A], tc_attr_int(call, "transA"));
     tc_take_matrix(&sweep, B, in[PORT_B], transposes_b(call));
     tc_take_matrix(&sweep, Y, call->args.out[0], takes_vectors(call));

@@ -79,12 +79,14 @@ static bool suits_dots(const tc_sweep *sweep, const tc_product_kernels *kernels)
 static float cost_of(const tc_sweep *sweep, const tc_product_kernels *kernels, tc_product_size size)
 {
     const bool dots = suits_dots(sweep, kernels);
-    const float of_b = (float)size.depth * (float)size.cols, of_y = (float)size.rows * (float)size.cols;
+    const float of_b = (float)size.depth * (float)size.cols,
+                of_y = (float)size.rows * (float)size.cols;
     float gathered = is_adjacent(sweep, B, dots ? DEPTH : COLS) ? 0 : of_b;
     gathered += is_adjacent(sweep, Y, COLS) ? 0 : of_y;
     gathered += sweep->operands <= C || is_adjacent(sweep, C, COLS) ? 0 : of_y;
     return gathered * COST_COPY_STRIDED + (gathered > 0 ? COST_STEP : 0) +
-           (dots ? of_y * (float)tc_dot_cycles(kernels, size.depth) * CYCLES(1) : tc_cost_of_tiles(kernels, size));
+           (dots ? of_y * (float)tc_dot_cycles(kernels, size.depth) * CYCLES(1)
+                 : tc_cost_of_tiles(kernels, size));
 }
 
 static tc_product_size whole(const tc_sweep *sweep)
@@ -150,7 +152,8 @@ static bool split_by_depth(tc_sweep *sweep, const tc_product_kernels *kernels, f
     tc_product_size part = whole(sweep);
     /* Adding the parts up takes three tiles of the result's size, and the steps need room too. */
     size_t most = MIN(MOST_DEEP_SUMS, tc_device()->local_bytes / 8 >> kernels->sum_shift);
-    if (sweep->axes > FIRST_BATCH_AXIS || part.rows * part.cols > most || part.depth < sweep->blocks)
+    if (sweep->axes > FIRST_BATCH_AXIS || part.rows * part.cols > most ||
+        part.depth < sweep->blocks)
         return false;
     part.depth = howmany(part.depth, sweep->blocks);
     if (cost_of_part(sweep, kernels, part) + COST_MEETING >= grid_cost)

@@ -25,11 +25,13 @@ static void set_tile(const search *s, tc_product_size tile)
 {
     tc_sweep *sweep = s->sweep;
     const tc_product_kernels *kernels = s->plan->kernels;
-    bool may_be_c = sweep->operands > C && (sweep->operand[C].stride[ROWS] || sweep->length[ROWS] == 1);
+    bool may_be_c =
+        sweep->operands > C && (sweep->operand[C].stride[ROWS] || sweep->length[ROWS] == 1);
     sweep->tile[ROWS] = tile.rows;
     sweep->tile[COLS] = tile.cols;
     sweep->tile[DEPTH] = tile.depth;
-    s->plan->sums_apart = tile.depth < sweep->part[DEPTH] && !(sweep->operand[Y].flags & TC_UNMOVED) &&
+    s->plan->sums_apart = tile.depth < sweep->part[DEPTH] &&
+                          !(sweep->operand[Y].flags & TC_UNMOVED) &&
                           (kernels->sum_shift > kernels->element_shift || may_be_c);
     sweep->operand[Y].scratch = (uint16_t)(s->plan->sums_apart << kernels->sum_shift);
 }
@@ -56,7 +58,8 @@ static float cost_of_arithmetic(const tc_sweep *sweep, const tc_product_kernels 
     size_t down = howmany(part[ROWS], tile[ROWS]), whole_across = (part[COLS] - 1) / tile[COLS];
     size_t stretches = howmany(part[DEPTH], tile[DEPTH]);
     /* A low tile waits for B for about as long as another row would take. */
-    tc_product_size strip = {part[ROWS] + (tile[ROWS] < TC_TILE_ROWS ? down : 0), tile[COLS], tile[DEPTH]};
+    tc_product_size strip = {part[ROWS] + (tile[ROWS] < TC_TILE_ROWS ? down : 0), tile[COLS],
+                             tile[DEPTH]};
     float cost = (float)whole_across * tc_cost_of_tiles(kernels, strip);
     strip.cols = part[COLS] - whole_across * tile[COLS];
     return (cost + tc_cost_of_tiles(kernels, strip)) * (float)stretches;
@@ -78,13 +81,41 @@ static void consider(search *s, tc_product_size tile, unsigned axis)
         s->least = cost, s->best = tile;
 }
 
-static void consider_width(search *s, size_t cols)
+/* The search is itself a cost, to BLAS on every call. It ends at a tile that is within a quarter of
+ * the arithmetic alone. */
+static bool is_good_enough(const search *s)
 {
     const size_t *part = s->sweep->part;
-    cols = MIN(cols, part[COLS]);
-    consider(s, (tc_product_size){1, cols, part[DEPTH]}, ROWS);
-    for (size_t rows = TC_TILE_ROWS; rows <= TALLEST_WITH_CUT_DEPTH && rows / 2 < MAX(part[ROWS], TC_TILE_ROWS); rows *= 2)
-        consider(s, (tc_product_size){evened_rows(part[ROWS], rows), cols, 1}, DEPTH);
+    const tc_product_size size = {part[ROWS], part[COLS], part[DEPTH]};
+    return s->least > 0 && s->least < 1.25F * s->tasks * tc_cost_of_tiles(s->plan->kernels, size);
+}
+
+static void consider_whole_depth(search *s, size_t cols)
+{
+    consider(s, (tc_product_size){1, cols, s->sweep->part[DEPTH]}, ROWS);
+}
+
+static void consider_cut_depth(search *s, size_t cols)
+{
+    const size_t all_rows = s->sweep->part[ROWS];
+    for (size_t rows = TC_TILE_ROWS; rows <= TALLEST_WITH_CUT_DEPTH; rows *= 2) {
+        consider(s, (tc_product_size){evened_rows(all_rows, rows), cols, 1}, DEPTH);
+        if (rows >= all_rows)
+            break;
+    }
+}
+
+/* Whole strips; then a half and a quarter of one, and even less if nothing has fitted. */
+static void each_width(search *s, void consider_width(search *s, size_t cols))
+{
+    const size_t all = s->sweep->part[COLS];
+    const size_t strip = STRIP_REGISTERS * tc_sums_per_register(s->plan->kernels);
+    for (size_t cols = strip; cols < all + strip && cols < tc_device()->local_bytes;
+         cols += cols < STRIPS_TRIED_SINGLY * strip ? strip : cols)
+        consider_width(s, MIN(cols, all));
+    for (size_t cols = strip / 2; cols > 0 && !is_good_enough(s); cols /= 2)
+        if (cols >= strip / STRIP_REGISTERS || s->least == 0)
+            consider_width(s, MIN(cols, all));
 }
 
 /* The depth after which a dot product is reduced: the same on every engine, so its bits are. It
@@ -93,17 +124,6 @@ static void consider_width(search *s, size_t cols)
 static size_t dot_depth(const tc_product_kernels *kernels)
 {
     return tc_device()->local_bytes / (2 * (2 * TC_TILE_ROWS + 4)) >> kernels->element_shift;
-}
-
-static void search_tiles(search *s, tc_product_size part)
-{
-    const size_t strip = STRIP_REGISTERS * tc_sums_per_register(s->plan->kernels);
-    for (size_t cols = strip; cols < part.cols + strip && cols < tc_device()->local_bytes;
-         cols += cols < STRIPS_TRIED_SINGLY * strip ? strip : cols)
-        consider_width(s, cols);
-    for (size_t cols = strip / 2; cols > 0 && (cols >= strip / STRIP_REGISTERS || s->least == 0); cols /= 2)
-        consider_width(s, cols);
-    set_tile(s, s->best);
 }
 
 void tc_choose_product_tile(tc_sweep *sweep, tc_product_plan *plan)
@@ -117,6 +137,9 @@ void tc_choose_product_tile(tc_sweep *sweep, tc_product_plan *plan)
         tc_sweep_fit(sweep, ROWS);
         sweep->tile[ROWS] = evened(part.rows, sweep->tile[ROWS], TC_DOT_ROWS);
     } else if (tc_sweep_bytes(sweep) > tc_device()->local_bytes) {
-        search_tiles(&s, part);
+        each_width(&s, consider_whole_depth);
+        if (!is_good_enough(&s))
+            each_width(&s, consider_cut_depth);
+        set_tile(&s, s.best);
     }
 }

@@ -33,7 +33,8 @@ static void concat_kernel(const tc_block *block)
 {
     const tc_tensor *output = block->call->args.out[0];
     int axis = *(const int *)block->tiling;
-    tc_copier copier = {.turn = *block};
+    tc_copier copier;
+    tc_copier_init(&copier, block);
     ptrdiff_t to = 0;
     for (size_t item = 0; item < block->call->args.in_count[0]; item++) {
         const tc_tensor *input = &block->call->args.in[0][item];

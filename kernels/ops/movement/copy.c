@@ -1,12 +1,12 @@
 #include "kernels/ops/movement/copy.h"
 
+#include <string.h>
 #include <tilecore/vector/arithmetic.h>
 #include <tilecore/vector/rearrange.h>
 
 #include "kernels/ops/costs.h"
 
-/* Whether the source is adjacent along one axis and the output along the other. Both are then
- * copied by rows, and the tile is turned in between. */
+/* Whether the source is adjacent along one axis and the output along the other. */
 static bool turns(const tc_sweep *sweep, unsigned cols, unsigned rows)
 {
     const ptrdiff_t *from = sweep->operand[FROM].stride, *to = sweep->operand[TO].stride;
@@ -35,12 +35,22 @@ static void lay_out(tc_sweep *sweep)
         }
     }
     tc_operand *from = &sweep->operand[FROM], *to = &sweep->operand[TO];
-    bool turned = rows >= 0 && turns(sweep, (unsigned)cols, (unsigned)rows);
-    from->cols = TC_AXES(cols);
-    from->rows = TC_AXES(rows);
-    from->flags = turned ? 0 : TC_UNMOVED;
-    to->cols = turned ? from->rows : from->cols;
-    to->rows = turned ? from->cols : from->rows;
+    from->cols = to->cols = TC_AXES(cols);
+    from->rows = to->rows = TC_AXES(rows);
+    from->flags = TC_UNMOVED;
+    if (rows < 0 || !turns(sweep, (unsigned)cols, (unsigned)rows))
+        return;
+    to->cols = from->rows;
+    to->rows = from->cols;
+    /* Where copies overlap the compute, both sides are copied by rows, and the tile is turned in
+     * between. Elsewhere that would only add a pass. */
+    tc_sweep_bytes(sweep);
+    if (to->route.buffers == 2) {
+        from->flags = 0;
+    } else {
+        from->cols = to->cols;
+        from->rows = to->rows;
+    }
 }
 
 /* A source that is not turned goes straight into the output's tile, which may be a view. */
@@ -78,7 +88,7 @@ tc_status tc_view_tiling(const tc_call *call, tc_tiling *tiling, ptrdiff_t from,
 {
     const tc_tensor *output = call->args.out[0];
     tc_sweep sweep = {.call = call,
-                      .operands = 2,
+                      .operands = OPERANDS,
                       .blocks = tc_copy_blocks(call),
                       .operand = {{.port = TC_OUTPUT(0)}, {.port = TC_INPUT(0), .offset = from}}};
     for (int i = output->shape.rank; i-- > 0;)
@@ -89,13 +99,19 @@ tc_status tc_view_tiling(const tc_call *call, tc_tiling *tiling, ptrdiff_t from,
     return tc_sweep_plan(&sweep, tiling);
 }
 
+void tc_copier_init(tc_copier *copier, const tc_block *block)
+{
+    copier->turn = *block;
+    memset(&copier->sweep, 0, offsetof(tc_sweep, operand[OPERANDS])); /* The rest is never read. */
+    copier->sweep.call = block->call;
+    copier->sweep.operands = OPERANDS;
+    copier->sweep.operand[TO].port = TC_OUTPUT(0);
+}
+
 tc_sweep *tc_copy_begin(tc_copier *copier, unsigned port, size_t item)
 {
     tc_sweep *sweep = &copier->sweep;
-    sweep->call = copier->turn.call;
     sweep->axes = 0;
-    sweep->operands = 2;
-    sweep->operand[TO].port = TC_OUTPUT(0);
     sweep->operand[FROM].port = (uint8_t)TC_INPUT(port);
     sweep->operand[FROM].item = (uint32_t)item;
     return sweep;

@@ -5,7 +5,7 @@
 #include "kernels/ops/axes.h"
 
 /* The operands. A source with no tensor gives zeros. */
-enum { TO, FROM };
+enum { TO, FROM, OPERANDS };
 
 /* The tiling of an output that is a strided view of the first input, starting `from` there. */
 tc_status tc_view_tiling(const tc_call *call, tc_tiling *tiling, ptrdiff_t from,
@@ -18,6 +18,8 @@ typedef struct tc_copier {
     tc_block turn; /* the block, renumbered so that small copies go to each in turn */
     tc_sweep sweep;
 } tc_copier;
+
+void tc_copier_init(tc_copier *copier, const tc_block *block);
 
 /* Starts a copy from an item of an input, with no axes. The caller adds them, none empty, and sets
  * the operands' offsets. */

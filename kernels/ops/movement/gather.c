@@ -21,7 +21,8 @@ typedef struct gathering {
 
 static tc_status gather_infer(const tc_call *call)
 {
-    const tc_shape *data = &call->args.in[PORT_DATA]->shape, *indices = &call->args.in[PORT_INDICES]->shape;
+    const tc_shape *data = &call->args.in[PORT_DATA]->shape,
+                   *indices = &call->args.in[PORT_INDICES]->shape;
     int axis = tc_axis_attribute(call);
     tc_shape shape = {.rank = data->rank - 1 + indices->rank};
     if (shape.rank > TC_MAX_RANK)
@@ -37,7 +38,8 @@ static tc_status gather_infer(const tc_call *call)
 static void add_axes(tc_sweep *sweep, int axis, bool picking)
 {
     const tc_args *args = &sweep->call->args;
-    const tc_tensor *data = args->in[PORT_DATA], *indices = args->in[PORT_INDICES], *output = args->out[0];
+    const tc_tensor *data = args->in[PORT_DATA], *indices = args->in[PORT_INDICES],
+                    *output = args->out[0];
     const unsigned first = sweep->axes;
     for (int i = output->shape.rank; i-- > 0;) {
         if (picking != (i >= axis && i < axis + indices->shape.rank))
@@ -64,7 +66,8 @@ static size_t cost_of_table(const tc_sweep *sweep, unsigned picking, unsigned ri
                             const gathering *g)
 {
     /* Each of the three operands may need two buffers. */
-    size_t fit = tc_device()->local_bytes / 6 / tc_dtype_size(sweep->call->args.in[PORT_DATA]->dtype);
+    size_t fit =
+        tc_device()->local_bytes / 6 / tc_dtype_size(sweep->call->args.in[PORT_DATA]->dtype);
     size_t picks = sweep->length[picking];
     if (g->choices > fit)
         return SIZE_MAX;
@@ -110,11 +113,13 @@ static tc_status gather_tiling(const tc_call *call, tc_tiling *tiling)
     if (g->choices == 0 || g->choices > INT32_MAX)
         return tc_fail(TC_ERROR_SHAPE, "data has shape %s; axis %d must have 1 to 2^31-1 elements",
                        tc_shape_format(&data->shape).text, g->axis);
-    tc_sweep sweep = {
-        .call = call,
-        .operands = OPERANDS,
-        .blocks = tc_blocks_for((float)tc_tensor_count(call->args.out[0]) * COST_PICKED),
-        .operand = {{.port = TC_OUTPUT(0)}, {.port = TC_INPUT(PORT_DATA)}, {.port = TC_INPUT(PORT_INDICES)}}};
+    tc_sweep sweep = {.call = call,
+                      .operands = OPERANDS,
+                      .blocks =
+                          tc_blocks_for((float)tc_tensor_count(call->args.out[0]) * COST_PICKED),
+                      .operand = {{.port = TC_OUTPUT(0)},
+                                  {.port = TC_INPUT(PORT_DATA)},
+                                  {.port = TC_INPUT(PORT_INDICES)}}};
     add_axes(&sweep, g->axis, true);
     const unsigned first_riding = sweep.axes;
     add_axes(&sweep, g->axis, false);
@@ -161,7 +166,8 @@ static void compute(void *state, const tc_step *step)
         return;
     }
     tc_global row = tc_step_window(step, DATA);
-    tc_copy_in_rows(output, tc_global_strided(row, 0, g->choices, row.cols, g->stride, row.col_stride),
+    tc_copy_in_rows(output,
+                    tc_global_strided(row, 0, g->choices, row.cols, g->stride, row.col_stride),
                     step->tile[INDICES]);
     tc_copy_wait();
 }

@@ -182,7 +182,10 @@ static void split_axis(job *j, int axis)
 
 static void pad_kernel(const tc_block *block)
 {
-    job j = {.args = &block->call->args, .p = block->tiling, .copier.turn = *block};
+    job j;
+    j.args = &block->call->args;
+    j.p = block->tiling;
+    tc_copier_init(&j.copier, block);
     j.spare_axes = TC_SWEEP_AXES - j.args->in[DATA]->shape.rank;
     split_axis(&j, 0);
 }

@@ -23,7 +23,7 @@ typedef struct rowwise_plan {
     double epsilon;
     uint8_t first_pass, pass_axis;
     uint8_t size, statistic_type;
-    bool at_once; /* a line is one piece */
+    bool at_once;          /* a line is one piece */
     bool shared[BIAS + 1]; /* of the weights: all of a tile's lines have the same */
 } rowwise_plan;
 
@@ -48,8 +48,8 @@ static void meet(const progress *s, pass p)
     const tc_mark before = tc_local_mark();
     tc_tile found = tc_tile_view(s->statistics, p, 0, 1, s->statistics.cols);
     tc_tile records = tc_line_meet(&r->lines, s->block, tc_tile_reinterpret(found, TC_U8), true, p);
-    tc_lines parts = {tc_tile_data(records), s->job.x.count, records.rows,
-                      found.cols,            found.dtype,    true};
+    tc_lines parts = {
+        tc_tile_data(records), s->job.x.count, records.rows, found.cols, found.dtype, true};
     if (p == FIND_SPREADS)
         tc_fold_sum_table[parts.dtype](&(tc_totals){.values = s->job.spreads}, &parts);
     else
@@ -130,7 +130,8 @@ static inline void compute(void *state, const tc_step *step)
         } else {
             make_passes(s, step, line);
         }
-        if (step->sweep->operands > MEAN && !(step->unfinished & (t->reduced | 1U << r->pass_axis)) &&
+        if (step->sweep->operands > MEAN &&
+            !(step->unfinished & (t->reduced | 1U << r->pass_axis)) &&
             s->block->index % t->parts == 0)
             report(s, step, line);
     }

@@ -54,19 +54,24 @@ static float unrolled_elements(const tc_sweep *sweep)
     return compact ? 0 : tc_tile_points(sweep, TAP_C, OUT_D);
 }
 
-static float cost_of_product(const tc_window_method *method, const tc_sweep *sweep, const void *data)
+static float cost_of_product(const tc_window_method *method, const tc_sweep *sweep,
+                             const void *data)
 {
     (void)method;
     const tc_window_layer *layer = data;
     const float most = (float)tc_device()->local_bytes;
-    tc_product_size size = {sweep->tile[FILTER], (size_t)MIN(tc_tile_points(sweep, OUT_W, OUT_D), most),
+    tc_product_size size = {sweep->tile[FILTER],
+                            (size_t)MIN(tc_tile_points(sweep, OUT_W, OUT_D), most),
                             (size_t)MIN(tc_tile_points(sweep, TAP_C, TAP_D), most)};
-    size_t unrolling = tc_cost_of_copy(sweep->tile[OUT_W], sweep->halo[0].stride > 1);
+    size_t rows = MAX(MAX(sweep->tile[TAP_C], sweep->tile[TAP_W]), sweep->tile[OUT_H]);
+    size_t unrolling = tc_cost_of_copy(sweep->tile[OUT_W], sweep->halo[0].stride > 1) +
+                       COST_COPY_MATRIX / rows / sweep->tile[OUT_W];
     return unrolled_elements(sweep) * (float)unrolling +
            tc_cost_of_tiles(tc_product_kernels_for(layer->dtype, false), size);
 }
 
-static size_t scratch_of_product(const tc_window_method *method, const tc_sweep *sweep, const void *data)
+static size_t scratch_of_product(const tc_window_method *method, const tc_sweep *sweep,
+                                 const void *data)
 {
     size_t unrolled = (size_t)MIN(unrolled_elements(sweep), (float)(1 << 24));
     return tc_window_scratch(method, sweep, data) + TC_LOCAL_ALIGN +
@@ -107,7 +112,8 @@ static tc_tile unrolled_patch(const tc_window_step *step, size_t taps)
     const bool channels_fastest = step->of_sweep->sweep->operand[W].cols == CHANNELS_FASTEST;
     tc_unrolled_axis axes[MOST_SPATIAL_AXES + WINDOW_AXES], *axis = axes;
     for (unsigned i = WIDTH; i >= DEPTH; i--)
-        *axis++ = (tc_unrolled_axis){span[i].outputs.count, span[i].result_step, span[i].output_step};
+        *axis++ =
+            (tc_unrolled_axis){span[i].outputs.count, span[i].result_step, span[i].output_step};
     for (size_t place = WINDOW_AXES, to_step = pixels; place-- > 0;) {
         const tc_window_span *along = &span[(place + channels_fastest) % WINDOW_AXES];
         *axis++ = (tc_unrolled_axis){along->taps.count, to_step, along->tap_step};

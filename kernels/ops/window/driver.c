@@ -73,12 +73,12 @@ void tc_window_describe(tc_sweep *sweep, const tc_window *window, tc_image_strid
     sweep->length[IMAGE] = window->batch;
     sweep->length[FILTER] = mixes ? channels->outputs : channels->outputs / channels->inputs;
     sweep->length[GROUP] = mixes ? window->groups : channels->inputs;
-    sweep->operand[sweep->operands++] = (tc_operand){
-        .port = TC_INPUT(PORT_X),
-        .flags = TC_HALO,
-        .stride = {[TAP_C] = x.axis[CHANNELS],
-                   [IMAGE] = x.outer,
-                   [GROUP] = x.axis[CHANNELS] * (ptrdiff_t)channels->taps}};
+    sweep->operand[sweep->operands++] =
+        (tc_operand){.port = TC_INPUT(PORT_X),
+                     .flags = TC_HALO,
+                     .stride = {[TAP_C] = x.axis[CHANNELS],
+                                [IMAGE] = x.outer,
+                                [GROUP] = x.axis[CHANNELS] * (ptrdiff_t)channels->taps}};
     for (unsigned i = WIDTH; i > WIDTH - window->spatial_axes; i--)
         add_halo(sweep, &window->axis[i], i, x.axis[i], pools);
     tc_window_add_output(sweep, 0, y);

@@ -112,8 +112,8 @@ static tc_status count_outputs(tc_window_axis *axis, size_t number, padding kind
     return TC_OK;
 }
 
-tc_status tc_window_from_attributes(tc_window_layer *layer, const tc_call *call, const tc_shape *weights,
-                                    bool ceil_mode)
+tc_status tc_window_from_attributes(tc_window_layer *layer, const tc_call *call,
+                                    const tc_shape *weights, bool ceil_mode)
 {
     int64_t taps[MOST_SPATIAL_AXES] = {0}, pads[2 * MOST_SPATIAL_AXES] = {0};
     int64_t strides[] = {1, 1, 1}, dilations[] = {1, 1, 1};

@@ -26,12 +26,14 @@ size_t tc_window_scratch(const tc_window_method *method, const tc_sweep *sweep, 
 static float cost_of_sliding(const tc_sweep *sweep, unsigned axis, bool strided)
 {
     const size_t lanes = sweep->tile[axis], strips = howmany(lanes, tc_group_lanes());
-    float tap = COST_FLOAT_TAP + (strided ? (float)MIN(lanes, tc_group_lanes()) * COST_COPY_STRIDED : 0);
+    float tap =
+        COST_FLOAT_TAP + (strided ? (float)MIN(lanes, tc_group_lanes()) * COST_COPY_STRIDED : 0);
     return tc_tile_points(sweep, OUT_W, GROUP) / (float)lanes * (float)strips *
            (tc_tile_points(sweep, TAP_C, TAP_D) * tap + COST_FLOAT_RESULT);
 }
 
-static float cost_along_pixels(const tc_window_method *method, const tc_sweep *sweep, const void *data)
+static float cost_along_pixels(const tc_window_method *method, const tc_sweep *sweep,
+                               const void *data)
 {
     (void)method;
     const tc_window_layer *layer = data;
@@ -41,7 +43,8 @@ static float cost_along_pixels(const tc_window_method *method, const tc_sweep *s
     return cost_of_sliding(sweep, OUT_W, sweep->tile[OUT_W] > 1 && sweep->halo[0].stride > 1);
 }
 
-static float cost_along_channels(const tc_window_method *method, const tc_sweep *sweep, const void *data)
+static float cost_along_channels(const tc_window_method *method, const tc_sweep *sweep,
+                                 const void *data)
 {
     (void)method, (void)data;
     return cost_of_sliding(sweep, GROUP, false);
@@ -50,7 +53,8 @@ static float cost_along_channels(const tc_window_method *method, const tc_sweep 
 #define PIXELS TC_AXES(OUT_W, OUT_H, OUT_D)
 #define EACH   TC_AXES(GROUP)
 #define SLIDING(cost, cols, rows, ...)                                                             \
-    (&(const tc_window_method){{{cols, rows}, {cols, rows}, __VA_ARGS__}, cost, tc_window_scratch, false})
+    (&(const tc_window_method){                                                                    \
+        {{cols, rows}, {cols, rows}, __VA_ARGS__}, cost, tc_window_scratch, false})
 #define WEIGHTED {EACH, TC_AXES(TAP_W, TAP_H, TAP_D)}, {EACH, 0}
 
 /* Channels first, and last. A pool's third operand is its indices. */
@@ -98,7 +102,8 @@ tc_status tc_window_tiling(const tc_call *call, tc_tiling *tiling)
         sweep.operand[i].flags |= i == W && layer->kind == TC_WINDOW_MATMUL ? 0 : TC_DENSE;
 
     /* A product takes its weights in the order that they have in memory, the cheapest to copy. */
-    const tc_window_method *product[2] = {0}, *const *methods = weighted ? depthwise : pools, *chosen;
+    const tc_window_method *product[2] = {0}, *const *methods = weighted ? depthwise : pools,
+                           *chosen;
     if (layer->kind == TC_WINDOW_MATMUL) {
         product[0] = &rule->products[has_channels_last(args->in[PORT_W])];
         methods = product;
@@ -121,16 +126,17 @@ static void lay_out(tc_window_step *s, const tc_step *step)
     size_t patch_step = 1, result_step = 1;
     for (unsigned place = WINDOW_AXES; place-- > 0;) {
         const unsigned i = tc_window_axis_at(s->layer, place);
-        const tc_halo *halo = i == CHANNELS && mixes              ? &all_to_each
+        const tc_halo *halo = i == CHANNELS && mixes            ? &all_to_each
                               : WIDTH - i >= step->sweep->halos ? &one_each
-                                                                  : tc_window_halo(step->sweep, i);
+                                                                : tc_window_halo(step->sweep, i);
         tc_window_span *span = &s->span[i];
         span->outputs = range_on(step, i != CHANNELS ? tc_output_axis(i) : mixes ? FILTER : GROUP);
         span->taps = range_on(step, i != CHANNELS ? tc_tap_axis(i) : TAP_C);
         span->output_step = span->outputs.count > 1 ? halo->stride * patch_step : 0;
         span->tap_step = halo->dilation * patch_step;
         span->result_step = result_step;
-        patch_step *= (span->outputs.count - 1) * halo->stride + (span->taps.count - 1) * halo->dilation + 1;
+        patch_step *=
+            (span->outputs.count - 1) * halo->stride + (span->taps.count - 1) * halo->dilation + 1;
         result_step *= span->outputs.count;
     }
 }

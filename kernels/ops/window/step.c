@@ -16,7 +16,8 @@ static tc_slide first_matrix(const tc_window_step *step, bool accumulate)
         {span[DEPTH].taps.count, span[HEIGHT].taps.count, span[WIDTH].taps.count},
         {span[DEPTH].tap_step, span[HEIGHT].tap_step, span[WIDTH].tap_step},
         .patch = tc_tile_data(step->patch),
-        .weights = layer->kind == TC_WINDOW_DEPTHWISE ? tc_tile_data(step->of_sweep->tile[W]) : NULL,
+        .weights =
+            layer->kind == TC_WINDOW_DEPTHWISE ? tc_tile_data(step->of_sweep->tile[W]) : NULL,
         .weight_step = span[CHANNELS].outputs.count,
         .weight_for_each_lane = layer->channels_last,
         .accumulate = accumulate,

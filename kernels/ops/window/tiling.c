@@ -40,7 +40,8 @@ static estimate estimate_of(const search *s)
     tc_sweep *sweep = s->sweep;
     sweep->scratch = MIN(s->method->scratch(s->method, sweep, s->data), SIZE_MAX / 2);
     size_t bytes = tc_sweep_bytes(sweep);
-    float cost = tc_steps_from(sweep, 0) * s->method->cost(s->method, sweep, s->data);
+    float cost =
+        tc_steps_from(sweep, 0) * (COST_WINDOW_STEP + s->method->cost(s->method, sweep, s->data));
     return (estimate){bytes, cost + tc_cost_of_moving(sweep), tc_steps_from(sweep, OUT_W)};
 }
 
@@ -50,7 +51,8 @@ static size_t cut_tile(const search *s, unsigned axis, size_t times)
     const size_t length = s->sweep->length[axis], tile = s->sweep->tile[axis];
     if (tile <= 1 || (s->method->planar && (axis < OUT_W || axis >= FILTER)))
         return tile;
-    size_t cut = MIN(howmany(length, MIN(howmany(length, tile), length / times + 1) * times), tile - 1);
+    size_t cut =
+        MIN(howmany(length, MIN(howmany(length, tile), length / times + 1) * times), tile - 1);
     bool rounds = axis >= FILTER && round_up(cut, CHANNEL_UNIT) < tile;
     return rounds ? round_up(cut, CHANNEL_UNIT) : cut;
 }
@@ -88,9 +90,10 @@ static void consider(const search *s, cut *best, unsigned axis, size_t times, si
     const estimate after = estimate_of(s);
     *tile = before;
     float saved = MAX(1 - (float)after.bytes / (float)s->now.bytes, LEAST_SAVED);
-    float price = workers ? busiest(after, workers)
-                          : (after.cost / s->now.cost - 1 + LEAST_ADDED) / saved;
-    if ((!best->tile || price < best->price) && (!workers || after.bytes <= tc_device()->local_bytes))
+    float price =
+        workers ? busiest(after, workers) : (after.cost / s->now.cost - 1 + LEAST_ADDED) / saved;
+    if ((!best->tile || price < best->price) &&
+        (!workers || after.bytes <= tc_device()->local_bytes))
         *best = (cut){axis, trial, price, after};
 }
 
@@ -149,7 +152,8 @@ static bool fit(search *s)
 tc_status tc_window_plan(tc_sweep *sweep, tc_tiling *tiling, const tc_window *window,
                          const tc_window_method *const *methods, const tc_window_method **chosen)
 {
-    search s = {sweep, tiling->data, .channel_axis = window->axis[CHANNELS].stride ? GROUP : FILTER};
+    search s = {sweep, tiling->data,
+                .channel_axis = window->axis[CHANNELS].stride ? GROUP : FILTER};
     float least = 0;
     *chosen = NULL;
     for (; *methods; methods++) {

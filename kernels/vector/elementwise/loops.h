@@ -54,8 +54,10 @@ typedef JOIN(uint, SEW, _t, ) unsigned_t;
 /* Both forms of a function. NAMED is TYPED or TYPED_UNSIGNED. */
 #define BINARY(name, value)                                                                        \
     SPAN(TYPED(name), elem_t, 1, IF_SHORT(vec_load_as(m1)(y, vl), value),                          \
-         vec_t b = vec_load(y, vl); vec_store(z, value, vl))                                       \
-    SPAN(TYPED(name##_scalar), elem_t, 0, IF_SHORT(*y, value) elem_t b = *y, vec_store(z, value, vl))
+         vec_t b = vec_load(y, vl);                                                                \
+         vec_store(z, value, vl))                                                                  \
+    SPAN(TYPED(name##_scalar), elem_t, 0, IF_SHORT(*y, value) elem_t b = *y,                       \
+         vec_store(z, value, vl))
 #define BINARY_OF_VECTORS(NAMED, name, value)                                                      \
     BY_VECTOR(NAMED(name), value) BY_SPLAT(NAMED(name##_scalar), value)
 

@@ -14,8 +14,8 @@ static bool has_gaps(const tc_tile *tile)
 }
 
 /* `y_joins` says that y lets the rows be taken as one. */
-static __attribute__((noinline)) void each_row(tc_span *span, const tc_tile *z, const tc_tile *x, const char *y,
-                            size_t y_step, bool y_joins)
+static __attribute__((noinline)) void each_row(tc_span *span, const tc_tile *z, const tc_tile *x,
+                                               const char *y, size_t y_step, bool y_joins)
 {
     const char *from = x->address;
     char *to = tc_writes(*z);

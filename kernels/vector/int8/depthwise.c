@@ -11,10 +11,11 @@
 #include "kernels/vector/int8/patch.h"
 
 enum {
-    MOST_LANES = 128,   /* bounds the scratch on very long vectors */
-    AT_ONCE = TC_INT8_DEPTHWISE_VECTORS, /* places that share a load of weights; each takes 7 registers */
-    MOST_PLACES = 128,  /* in the list: a multiple of AT_ONCE, and 1 KiB of stack */
-    TAPS_READ_AHEAD = 2 /* one's x is loading, and the next one's offset */
+    MOST_LANES = 128, /* bounds the scratch on very long vectors */
+    AT_ONCE =
+        TC_INT8_DEPTHWISE_VECTORS, /* places that share a load of weights; each takes 7 registers */
+    MOST_PLACES = 128,             /* in the list: a multiple of AT_ONCE, and 1 KiB of stack */
+    TAPS_READ_AHEAD = 2            /* one's x is loading, and the next one's offset */
 };
 
 /* The offsets in x and y of a vector of pixels. */

@@ -26,8 +26,8 @@ void tc_broadcast(tc_tile z, tc_tile x)
     require_fit((x.rows == z.rows || x.rows == 1) && (x.cols == z.cols || x.cols == 1), __func__,
                 &z, &x);
     tc_grid from = tc_grid_at(tc_reads(x), &x);
-    move_into(z, (tc_grid){from.start, x.rows == 1 ? 0 : from.row_step,
-                           x.cols == 1 ? 0 : from.col_step});
+    move_into(
+        z, (tc_grid){from.start, x.rows == 1 ? 0 : from.row_step, x.cols == 1 ? 0 : from.col_step});
 }
 
 void tc_transpose(tc_tile z, tc_tile x)
@@ -81,7 +81,8 @@ void tc_gather(tc_tile z, tc_tile x, tc_tile indices)
 void tc_copy_in_rows(tc_tile to, tc_global from, tc_tile indices)
 {
     if (indices.rows != 1 || from.rows > INT32_MAX)
-        tc_abort(TC_ERROR_KERNEL, "%s: takes one row of indices into fewer than 2^31 rows", __func__);
+        tc_abort(TC_ERROR_KERNEL, "%s: takes one row of indices into fewer than 2^31 rows",
+                 __func__);
     tc_require_match(__func__, to, tc_global_strided(from, 0, indices.cols, from.cols, 0, 0));
     tc_require_mutable(to);
     const tc_picks picks = picks_of(__func__, indices, from.rows);

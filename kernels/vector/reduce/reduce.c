@@ -14,8 +14,8 @@ typedef enum result { SUMS, VALUES, POSITIONS } result;
 static void require_result(const char *caller, result kind, const tc_tile *z, const tc_tile *x,
                            size_t rows)
 {
-    bool as_asked =
-        kind == POSITIONS ? z->dtype == TC_I64 : kind == SUMS && z->dtype == tc_total_type(x->dtype);
+    bool as_asked = kind == POSITIONS ? z->dtype == TC_I64
+                                      : kind == SUMS && z->dtype == tc_total_type(x->dtype);
     tc_dtype dtype = as_asked ? z->dtype : kind == POSITIONS ? TC_I32 : x->dtype;
     if (z->rows != rows || z->cols != 1 || z->dtype != dtype)
         tc_abort(TC_ERROR_KERNEL, "%s: the result for %s[%zu,%zu] is %s[%zu,1], not %s[%zu,%zu]",

@@ -139,7 +139,10 @@ static void even_out(tc_sweep *sweep, unsigned axis, bool columns)
 {
     size_t most = sweep->tile[axis], part = sweep->part[axis];
     size_t widest_group = tc_device()->vlen; /* eight registers of bytes */
-    size_t unit = !columns ? 1 : most >= 4 * widest_group ? widest_group : most >= LEAST_ROW ? LEAST_ROW : 1;
+    size_t unit = !columns                   ? 1
+                  : most >= 4 * widest_group ? widest_group
+                  : most >= LEAST_ROW        ? LEAST_ROW
+                                             : 1;
     if (most < part)
         sweep->tile[axis] = round_up(howmany(part, howmany(part, most - most % unit)), unit);
 }
@@ -185,8 +188,8 @@ static tc_status check_operand(const tc_sweep *sweep, unsigned number)
         bool sums = is_moved_output(operand) && steps && !strides;
         if (needs_listing && !(listed >> axis & 1))
             return tc_fail(TC_ERROR_ARGUMENT,
-                           "operand %u of the sweep needs axis %u among its rows or columns", number,
-                           axis);
+                           "operand %u of the sweep needs axis %u among its rows or columns",
+                           number, axis);
         if (sums && ((has_moved && !(operand->only_last >> axis & 1)) || parts_of(sweep, axis) > 1))
             return tc_fail(TC_ERROR_ARGUMENT,
                            "operand %u of the sweep is summed over axis %u, which must have one "
@@ -202,7 +205,9 @@ static uint8_t kind_of_steps(const tc_sweep *sweep)
     bool copies = !tc_engine.immediate;
     for (unsigned i = 0; i < sweep->operands; i++)
         copies |= sweep->operand[i].route.kind > TC_ROUTE_VIEW;
-    return sweep->plan.moving ? TC_MANY_STEPS : copies ? TC_ONE_STEP_WITH_COPIES : TC_ONE_STEP_OF_VIEWS;
+    return sweep->plan.moving ? TC_MANY_STEPS
+           : copies           ? TC_ONE_STEP_WITH_COPIES
+                              : TC_ONE_STEP_OF_VIEWS;
 }
 
 tc_status tc_sweep_replan(tc_sweep *sweep, const tc_call *call)

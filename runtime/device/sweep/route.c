@@ -38,8 +38,8 @@ static side measure(const tc_sweep *sweep, const tc_operand *operand, tc_axes li
             continue;
         if (s.count == 1)
             s.stride = operand->stride[axis];
-        bool even = s.even == s.count && s.whole &&
-                    tc_continues(operand->stride[axis], s.stride, s.count);
+        bool even =
+            s.even == s.count && s.whole && tc_continues(operand->stride[axis], s.stride, s.count);
         s.count = product_or_most(s.count, length);
         s.even = even ? s.count : s.even;
         s.whole &= count[axis] == sweep->length[axis] &&
@@ -106,12 +106,16 @@ static uint64_t route(tc_sweep *sweep, tc_operand *operand, const size_t *count,
     if (operand->flags & TC_UNMOVED)
         return scratch;
 
-    bool matrix = cols.even >= cols.count && rows.even >= rows.count && !cols.padded && !rows.padded;
+    bool matrix =
+        cols.even >= cols.count && rows.even >= rows.count && !cols.padded && !rows.padded;
     bool gaps = rows.count > 1 && !(cols.whole && r->row_stride == (ptrdiff_t)cols.count);
     bool pitched = matrix && gaps && !(operand->flags & TC_DENSE);
-    r->run = cols.stride != 1 ? 1 : (uint32_t)(matrix && !gaps ? elements : MIN(cols.even, elements));
+    r->run =
+        cols.stride != 1 ? 1 : (uint32_t)(matrix && !gaps ? elements : MIN(cols.even, elements));
     r->owner = (tc_is_input(operand) ? TC_OWNER_CONST : 0) | (pitched ? TC_OWNER_PITCHED : 0);
-    r->kind = !matrix ? TC_ROUTE_BOX : pitched && !r->row_stride ? TC_ROUTE_ONE_ROW : TC_ROUTE_MATRIX;
+    r->kind = !matrix                     ? TC_ROUTE_BOX
+              : pitched && !r->row_stride ? TC_ROUTE_ONE_ROW
+                                          : TC_ROUTE_MATRIX;
     if (matrix && !gaps && cols.stride == 1)
         r->kind = TC_ROUTE_RUN;
     size_t staged = r->kind == TC_ROUTE_ONE_ROW ? MIN(cols.count, elements) : elements;

@@ -40,7 +40,8 @@ static inline void place(supply *s, const tc_step *step, unsigned short_of_tile,
     const tc_sweep *sweep = step->sweep;
     const tc_operand *operand = s->operand;
     const struct tc_route *route = &operand->route;
-    size_t offset = tc_offset_at(sweep, operand, step->index), rows = route->rows, cols = route->cols;
+    size_t offset = tc_offset_at(sweep, operand, step->index), rows = route->rows,
+           cols = route->cols;
     if (TC_UNLIKELY(step->unfinished & operand->only_last)) {
         tile->rows = 0;
         return;
@@ -140,7 +141,8 @@ static inline void open_supplies(run *r, supply *supplies, tc_tile *tiles)
     for (unsigned i = 0; i < sweep->operands; i++) {
         const tc_operand *operand = &sweep->operand[i];
         const struct tc_route *route = &operand->route;
-        tiles[i] = (tc_tile){.dtype = route->kind ? (tc_dtype)route->dtype : TC_NO_TYPE, .owner = route->owner};
+        tiles[i] = (tc_tile){.dtype = route->kind ? (tc_dtype)route->dtype : TC_NO_TYPE,
+                             .owner = route->owner};
         supply *s = tc_is_input(operand) ? inputs_end++ : --outputs;
         s->operand = operand;
         s->tile = &tiles[i];

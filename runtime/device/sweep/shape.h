@@ -7,7 +7,7 @@
 #include "runtime/device/box.h"
 
 /* Visits the axes of a tc_axes in order, but for any that the sweep lacks. */
-#define EACH_LISTED(axis, list, sweep)                                                                    \
+#define EACH_LISTED(axis, list, sweep)                                                             \
     for (unsigned rest_ = (list), axis; rest_; rest_ >>= 4)                                        \
         if ((axis = (rest_ & 15) - 1) < (sweep)->axes)
 

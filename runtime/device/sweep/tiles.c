@@ -29,7 +29,8 @@ size_t tc_halo_offset(const tc_sweep *sweep, const tc_operand *operand, const si
     return offset;
 }
 
-inline tc_global tc_window_at(const tc_operand *operand, uintptr_t address, size_t rows, size_t cols)
+inline tc_global tc_window_at(const tc_operand *operand, uintptr_t address, size_t rows,
+                              size_t cols)
 {
     uint32_t view = tc_this_worker.viewable >> (operand->port - 1) & TC_ACCESS_VIEW;
     return (tc_global){address,
@@ -56,7 +57,8 @@ tc_global tc_step_window(const tc_step *step, unsigned number)
 }
 
 /* Copies the part of a tile that is not padding, and fills the rest. */
-static void copy_box(const tc_step *step, const tc_operand *operand, tc_tile tile, uintptr_t address)
+static void copy_box(const tc_step *step, const tc_operand *operand, tc_tile tile,
+                     uintptr_t address)
 {
     const tc_sweep *sweep = step->sweep;
     tc_box box;
@@ -84,9 +86,15 @@ static void copy_box(const tc_step *step, const tc_operand *operand, tc_tile til
         tc_fill_with(tile, sweep->fill);
     if (real_elements == 0)
         return;
-    tile.address = (char *)tile.address + (tile_offset << operand->route.shift);
-    tc_box_copy(&box, tile, tc_window_at(operand, address + (offset << operand->route.shift), 0, 0),
-                tc_is_input(operand), tc_start_any_copy);
+    const unsigned shift = operand->route.shift;
+    char *const first = tile.address;
+    tc_global window = tc_window_at(operand, address, 0, 0);
+    tc_box_cut(&box, &tile, &window);
+    do {
+        tile.address = first + ((tile_offset + (size_t)box.tile_offset) << shift);
+        window.address = address + ((offset + (size_t)box.other_offset) << shift);
+        tc_start_any_copy(tile, window, tc_is_input(operand));
+    } while (tc_box_next(&box));
 }
 
 void tc_stage_any(const tc_step *step, const tc_operand *operand, tc_feed *feed, tc_tile *tile)

@@ -69,8 +69,9 @@ static inline void tc_drain(const tc_step *step, const tc_operand *operand, cons
 static inline void tc_note_view(const tc_operand *operand __attribute__((unused)),
                                 tc_tile *tile __attribute__((unused)))
 {
-    TC_CHECKED(*tile = tc_view_of(tc_window_at(operand, (uintptr_t)tile->address, tile->rows, tile->cols),
-                                  tile->owner));
+    TC_CHECKED(*tile = tc_view_of(
+                   tc_window_at(operand, (uintptr_t)tile->address, tile->rows, tile->cols),
+                   tile->owner));
 }
 
 #endif

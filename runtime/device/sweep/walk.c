@@ -6,8 +6,8 @@ static inline void move_to(tc_walk *walk, const tc_sweep *sweep, unsigned axis, 
     size_t left = walk->end[axis] - index, count = MIN(sweep->tile[axis], left);
     at->changed |= (unsigned)(index != at->index[axis] || count != at->count[axis]) << axis;
     at->unfinished = (at->unfinished & ~(1U << axis)) | (unsigned)(count < left) << axis;
-    at->short_of_tile =
-        (at->short_of_tile & ~(1U << axis)) | (unsigned)(count < sweep->tile[axis]) << axis;
+    at->short_of_tile = (at->short_of_tile & ~(1U << axis)) | (unsigned)(count < sweep->tile[axis])
+                                                                  << axis;
     at->index[axis] = index;
     at->count[axis] = count;
 }
@@ -18,7 +18,8 @@ static tc_range real_taps(const tc_halo *halo, const tc_position *at, size_t tap
     size_t first_start = at->index[halo->axis] * halo->stride;
     size_t last_start = first_start + (at->count[halo->axis] - 1) * halo->stride;
     size_t past_real = halo->before + halo->size;
-    size_t first = last_start < halo->before ? howmany(halo->before - last_start, halo->dilation) : 0;
+    size_t first =
+        last_start < halo->before ? howmany(halo->before - last_start, halo->dilation) : 0;
     size_t end = first_start < past_real ? howmany(past_real - first_start, halo->dilation) : 0;
     end = MIN(end, taps);
     return first < end ? (tc_range){first, end - first} : (tc_range){0, MIN(taps, 1)};
