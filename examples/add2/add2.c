@@ -10,5 +10,5 @@ TC_OPERATOR(add2) = {
     .name = "add2",
     .inputs = TC_PORTS({.name = "x", .types = TC_FLOATS}),
     .outputs = TC_PORTS({.name = "y"}),
-    TC_ELEMENTWISE(.compute = compute),
+    TC_ELEMENTWISE(.compute = compute, .read_first = 1),
 };

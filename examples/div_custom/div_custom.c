@@ -74,7 +74,8 @@ static void kernel(const tc_block *block)
         .y_queue = tc_queue_create(TC_QUEUE_IN, BUFFERS, bytes),
         .z_queue = tc_queue_create(TC_QUEUE_OUT, BUFFERS, bytes),
     };
-    copy_in(&k, 0, MIN(t->tile_length, share.count));
+    if (share.count > 0)
+        copy_in(&k, 0, MIN(t->tile_length, share.count));
     for (size_t offset = 0; offset < share.count; offset += t->tile_length) {
         size_t length = MIN(t->tile_length, share.count - offset), next = offset + length;
         if (next < share.count) /* The next tile arrives while this one is computed. */

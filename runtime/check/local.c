@@ -190,7 +190,7 @@ void tc_local_finish(void)
     for (const piece *p = own->pieces; p < own->pieces + own->count; p++) {
         check_canary(p);
         tc_buffer_state state = tc_buffer_of((tc_tile){.owner = p->lane})->state;
-        if (state != TC_BUFFER_FREE)
+        if (state > TC_BUFFER_FREE)
             tc_report(&(tc_finding){TC_FAULT_STILL_HELD,
                                     place_in(p, (tc_bounds){p->start, p->start + p->bytes}),
                                     .at = &p->since},

@@ -7,13 +7,14 @@ TC_BEGIN_DECLS
 /* Queue buffers have the lanes from 1 to this. */
 enum { TC_QUEUE_LANES = 32 };
 
-/* A buffer goes round these in order. The kernel holds its tile in the odd ones. */
+/* A buffer goes round these in order. */
 typedef enum tc_buffer_state {
-    TC_BUFFER_FREE,
+    TC_BUFFER_FREE = 1,
     TC_BUFFER_ALLOCATED,
     TC_BUFFER_ENQUEUED,
     TC_BUFFER_DEQUEUED,
 } tc_buffer_state;
+enum { TC_BUFFER_NOT_HELD = 1 }; /* this bit of a state: the kernel does not have its tile */
 
 enum { TC_NO_WINDOW, TC_PUT_OFF_SOURCE, TC_DESTINATION };
 

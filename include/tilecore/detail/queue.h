@@ -8,7 +8,7 @@ struct tc_queue {
     tc_queue_kind kind;
     size_t bytes;
     tc_buffer *next_to_try;
-    tc_buffer *oldest, **end; /* of those enqueued. If there are none, `end` points to `oldest` */
+    tc_buffer *oldest, *newest; /* enqueued */
 };
 extern TC_PER_WORKER tc_queue tc_queues[TC_MAX_QUEUES];
 
@@ -35,7 +35,7 @@ TC_INLINE tc_queue *tc_queue_create(tc_queue_kind kind, unsigned buffers, size_t
     queue->kind = kind;
     queue->bytes = bytes;
     queue->next_to_try = first;
-    queue->end = &queue->oldest;
+    queue->oldest = NULL;
 #pragma GCC unroll 2
     for (unsigned i = 0; i < buffers; i++) {
         first[i].memory = tc_take_buffer(bytes);
@@ -56,7 +56,7 @@ TC_INLINE tc_buffer *tc_next_buffer(tc_queue *queue, tc_tile *tile, tc_dtype dty
     if (TC_UNLIKELY(!tc_holds(queue->bytes, dtype, rows, cols)))
         tc_refuse_alloc(queue, dtype, rows, cols);
     tc_buffer *buffer = queue->next_to_try;
-    if (TC_UNLIKELY(buffer->state | tc_this_worker.copies_in_flight))
+    if (TC_UNLIKELY(buffer->state + tc_this_worker.copies_in_flight > TC_BUFFER_FREE))
         buffer = tc_await_free_buffer(queue);
     queue->next_to_try = buffer->neighbour;
     uint32_t flags = TC_OWNER_CONST | TC_OWNER_PITCHED | TC_OWNER_VIEW;
@@ -83,7 +83,7 @@ TC_INLINE tc_tile tc_queue_alloc_for(tc_queue *queue, tc_global destination)
 {
     tc_require_writable(destination);
     bool overwrites = queue->kind == TC_QUEUE_OUT;
-    if (TC_UNLIKELY(!overwrites) && queue->kind != TC_QUEUE_ACCUMULATE)
+    if (TC_UNLIKELY(!overwrites && queue->kind != TC_QUEUE_ACCUMULATE))
         tc_refuse_destination(queue);
     tc_tile tile;
     tc_buffer *buffer =
@@ -102,7 +102,7 @@ TC_INLINE tc_tile tc_queue_alloc_for(tc_queue *queue, tc_global destination)
 TC_INLINE tc_buffer *tc_held_buffer(const char *caller, const tc_queue *queue, tc_tile tile)
 {
     tc_buffer *buffer = tc_buffer_of(tile);
-    if (TC_UNLIKELY(TC_DIFFER(buffer->queue, queue) | (~buffer->state & 1U) |
+    if (TC_UNLIKELY(TC_DIFFER(buffer->queue, queue) | (buffer->state & TC_BUFFER_NOT_HELD) |
                     (buffer->tile.owner ^ tile.owner) / TC_OWNER_USE))
         tc_refuse_hand_over(caller, queue, tc_tile_again(tile));
     TC_CHECKED(tc_check_hand_over(&tile));
@@ -112,8 +112,12 @@ TC_INLINE tc_buffer *tc_held_buffer(const char *caller, const tc_queue *queue, t
 TC_INLINE void tc_append_buffer(tc_queue *queue, tc_buffer *buffer)
 {
     buffer->state = TC_BUFFER_ENQUEUED;
-    *queue->end = buffer;
-    queue->end = &buffer->next;
+    buffer->next = NULL;
+    if (queue->oldest)
+        queue->newest->next = buffer;
+    else
+        queue->oldest = buffer;
+    queue->newest = buffer;
 }
 
 TC_INLINE void tc_enqueue(tc_queue *queue, tc_tile tile)
@@ -132,16 +136,15 @@ TC_INLINE void tc_enqueue(tc_queue *queue, tc_tile tile)
 TC_INLINE tc_tile tc_dequeue(tc_queue *queue)
 {
     tc_buffer *buffer = queue->oldest;
-    if (TC_UNLIKELY(queue->end == &queue->oldest))
+    if (TC_UNLIKELY(!buffer))
         tc_refuse_dequeue(queue);
-    if (queue->end == &buffer->next)
-        queue->end = &queue->oldest;
-    else
-        queue->oldest = buffer->next;
+    queue->oldest = buffer->next;
     buffer->state = TC_BUFFER_DEQUEUED;
     tc_wait_for(buffer->tile.owner);
-    buffer->tile.owner |= buffer->const_bit;
-    return tc_tile_again(buffer->tile);
+    tc_tile tile = tc_tile_again(buffer->tile);
+    tile.owner |= buffer->const_bit;
+    TC_CHECKED(buffer->tile.owner = tile.owner);
+    return tile;
 }
 
 TC_INLINE void tc_queue_free(tc_queue *queue, tc_tile tile)
