@@ -37,8 +37,7 @@
 #define COST_TERM(registers)                                                                       \
     ((registers) == 1 ? CYCLES(2) : (registers) == 2 ? CYCLES(2.8) : CYCLES(4.15))
 #define STRIP_REGISTERS      4 /* the width of the usual register tile */
-#define TERMS_TO_START_A_ROW 7 /* clearing and storing its sums takes as long as this many terms   \
-                                */
+#define TERMS_TO_START_A_ROW 7 /* clearing and storing its sums takes as long as these */
 
 /* Windows: a tap of one group of registers, and starting and finishing the group's results. */
 #define COST_WINDOW_STEP  CYCLES(1200) /* more than other steps: the halo, and boxes to copy */

@@ -10,7 +10,13 @@ enum {
     STRIPS_TRIED_SINGLY = 8,
     /* A taller tile of sums leaves too little room for the depth. */
     TALLEST_WITH_CUT_DEPTH = 32 * TC_TILE_ROWS,
+    /* Dot products keep two buffers each for the most columns of B, as many rows of A, and four
+     * rows' worth of results. */
+    DOT_ROWS_HELD = 2 * (2 * TC_TILE_ROWS + 4),
 };
+/* The search is itself a cost, to BLAS on every call. It ends at a tile that costs no more than this
+ * many times the arithmetic alone. */
+static const float GOOD_ENOUGH = 1.25F;
 
 typedef struct search {
     tc_sweep *sweep;
@@ -81,13 +87,11 @@ static void consider(search *s, tc_product_size tile, unsigned axis)
         s->least = cost, s->best = tile;
 }
 
-/* The search is itself a cost, to BLAS on every call. It ends at a tile that is within a quarter of
- * the arithmetic alone. */
 static bool is_good_enough(const search *s)
 {
     const size_t *part = s->sweep->part;
     const tc_product_size size = {part[ROWS], part[COLS], part[DEPTH]};
-    return s->least > 0 && s->least < 1.25F * s->tasks * tc_cost_of_tiles(s->plan->kernels, size);
+    return s->least > 0 && s->least < GOOD_ENOUGH * s->tasks * tc_cost_of_tiles(s->plan->kernels, size);
 }
 
 static void consider_whole_depth(search *s, size_t cols)
@@ -118,12 +122,10 @@ static void each_width(search *s, void consider_width(search *s, size_t cols))
             consider_width(s, MIN(cols, all));
 }
 
-/* The depth after which a dot product is reduced: the same on every engine, so its bits are. It
- * leaves two buffers for the most columns of B, as many rows of A, and four rows' worth of results.
- */
+/* The depth after which a dot product is reduced: the same on every engine, so its bits are. */
 static size_t dot_depth(const tc_product_kernels *kernels)
 {
-    return tc_device()->local_bytes / (2 * (2 * TC_TILE_ROWS + 4)) >> kernels->element_shift;
+    return tc_device()->local_bytes / DOT_ROWS_HELD >> kernels->element_shift;
 }
 
 void tc_choose_product_tile(tc_sweep *sweep, tc_product_plan *plan)

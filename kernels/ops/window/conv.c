@@ -73,7 +73,8 @@ static float cost_of_product(const tc_window_method *method, const tc_sweep *swe
 static size_t scratch_of_product(const tc_window_method *method, const tc_sweep *sweep,
                                  const void *data)
 {
-    size_t unrolled = (size_t)MIN(unrolled_elements(sweep), (float)(1 << 24));
+    const float too_many = 1 << 24; /* to fit any local buffer, yet too few to overflow */
+    size_t unrolled = (size_t)MIN(unrolled_elements(sweep), too_many);
     return tc_window_scratch(method, sweep, data) + TC_LOCAL_ALIGN +
            unrolled * tc_dtype_size(((const tc_window_layer *)data)->dtype);
 }

@@ -106,7 +106,7 @@ static cut best_cut(const search *s, size_t workers)
         consider(s, &best, outputs[i], 2, workers);
         if (to_fill > 2)
             consider(s, &best, outputs[i], to_fill, workers);
-        if (workers % 3 == 0 && workers && to_fill != 3)
+        if (workers && workers % 3 == 0 && to_fill != 3) /* Halves never suit 3 or 6 workers. */
             consider(s, &best, outputs[i], 3, workers);
     }
     if (!workers) {

@@ -34,9 +34,9 @@ static void add_twice(const tc_block *block)
     for (size_t row = 0; row < ROWS; row++) {
         tc_tile tile = tc_queue_alloc_for(
             queue, tc_global_strided(z, (ptrdiff_t)row * z.row_stride, 1, COLS, 0, col_stride));
-        tc_tile_copy(tile, tc_tile_view(terms, row, 0, 1, COLS));
         if (queue_kind == TC_QUEUE_OUT)
             tc_copy_out_add(tc_global_slice(z, 0, COLS), tile);
+        tc_tile_copy(tile, tc_tile_view(terms, row, 0, 1, COLS));
         tc_queue_store(queue, tile);
     }
 }
