@@ -1,5 +1,5 @@
 /* The part of the C interface to BLAS that tilecore provides, with Netlib's semantics. The routines
- * take ordinary arrays, need no set-up, and are done when they return. docs/blas.md has more. */
+ * take ordinary arrays, need no set-up, and are done when they return. See docs/operators.md. */
 #ifndef CBLAS_H
 #define CBLAS_H
 

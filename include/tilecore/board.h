@@ -1,4 +1,4 @@
-/* The board interface. A port defines `tc_this_board`; docs/porting-boards.md has the rest. */
+/* The board interface. A port defines `tc_this_board`; docs/boards.md has the rest. */
 #ifndef TILECORE_BOARD_H
 #define TILECORE_BOARD_H
 

@@ -1,4 +1,4 @@
-# Finding the board. Its board.mk may set the variables that docs/porting-boards.md lists.
+# Finding the board. Its board.mk may set the variables that docs/boards.md lists.
 
 ## BOARD: the machine: a name in boot/boards (default virt), or the folder of a port
 BOARD ?= virt

@@ -251,7 +251,7 @@ def test_boards_share_objects_and_nothing_is_built_twice():
 
 
 def test_the_manual_shows_the_example_board_as_it_is():
-    manual = (ROOT / "docs/porting-boards.md").read_text()
+    manual = (ROOT / "docs/boards.md").read_text()
     for name in "board.c", "board.mk", "memory.ld":
         assert (ROOT / "examples/small_board" / name).read_text() in manual
 

@@ -3,7 +3,7 @@
  * and FAMILY, the name of the table.
  *
  * The statements of the inner loops stand in the order in which an in-order core should issue them.
- * GCC's passes would undo that; docs/blas.md has what it costs. */
+ * GCC's passes would undo that; docs/architecture.md has what it costs. */
 #ifndef __clang__
 #pragma GCC optimize("no-schedule-insns", "no-schedule-insns2", "no-ivopts", "no-tree-ter",        \
                      "no-tree-sink")
