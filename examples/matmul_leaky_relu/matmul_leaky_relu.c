@@ -27,12 +27,12 @@ static tc_status plan_tiles(const tc_call *call, tc_tiling *tiling)
         .axes = 3,
         .length = {[DEPTH] = k, [ROWS] = m, [COLS] = n},
         .operands = 4,
-        .operand[A] = {TC_INPUT(A), .rows = TC_AXES(ROWS), .cols = TC_AXES(DEPTH),
+        .operand[A] = {.port = TC_INPUT(A), .rows = TC_AXES(ROWS), .cols = TC_AXES(DEPTH),
                        .stride = {[ROWS] = k, [DEPTH] = 1}},
-        .operand[B] = {TC_INPUT(B), .rows = TC_AXES(DEPTH), .cols = TC_AXES(COLS),
+        .operand[B] = {.port = TC_INPUT(B), .rows = TC_AXES(DEPTH), .cols = TC_AXES(COLS),
                        .stride = {[DEPTH] = n, [COLS] = 1}},
-        .operand[BIAS] = {TC_INPUT(BIAS), .cols = TC_AXES(COLS), .stride = {[COLS] = 1}},
-        .operand[C] = {TC_OUTPUT(0), .rows = TC_AXES(ROWS), .cols = TC_AXES(COLS),
+        .operand[BIAS] = {.port = TC_INPUT(BIAS), .cols = TC_AXES(COLS), .stride = {[COLS] = 1}},
+        .operand[C] = {.port = TC_OUTPUT(0), .rows = TC_AXES(ROWS), .cols = TC_AXES(COLS),
                        .stride = {[ROWS] = n, [COLS] = 1}},
     };
     return tc_sweep_plan(&sweep, tiling);

@@ -65,9 +65,9 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
                       .operands = r->axpy ? Z + 1 : Z,
                       .blocks = blocks_for(r),
                       .repeatable = !r->axpy,
-                      .operand = {{TC_INPUT(0), TC_READ_FIRST, .cols = TC_AXES(0)},
-                                  {TC_INPUT(1), TC_READ_FIRST, .cols = TC_AXES(0)},
-                                  {TC_OUTPUT(0), .cols = TC_AXES(0)}}};
+                      .operand = {{.port = TC_INPUT(0), .flags = TC_READ_FIRST, .cols = TC_AXES(0)},
+                                  {.port = TC_INPUT(1), .flags = TC_READ_FIRST, .cols = TC_AXES(0)},
+                                  {.port = TC_OUTPUT(0), .cols = TC_AXES(0)}}};
     tc_add_broadcast_axes(&sweep, &call->args.in[0]->shape, 1);
     TC_TRY(tc_sweep_plan(&sweep, tiling));
     tiling->blocks = blocks_for(r); /* Each has an element of the sums to write. */

@@ -173,12 +173,12 @@ tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned red
     const size_t reports = args->out_count[1] + args->out_count[2];
     tc_sweep sweep = {.call = call,
                       .operands = reports ? OPERANDS : SCALE + (unsigned)weights,
-                      .operand = {[X] = {TC_INPUT(0), TC_READ_FIRST},
-                                  [Y] = {TC_OUTPUT(0)},
-                                  [SCALE] = {TC_INPUT(1)},
-                                  [BIAS] = {TC_INPUT(2)},
-                                  [MEAN] = {TC_OUTPUT(1), TC_UNMOVED},
-                                  [INVERSE] = {TC_OUTPUT(2), TC_UNMOVED}}};
+                      .operand = {[X] = {.port = TC_INPUT(0), .flags = TC_READ_FIRST},
+                                  [Y] = {.port = TC_OUTPUT(0)},
+                                  [SCALE] = {.port = TC_INPUT(1)},
+                                  [BIAS] = {.port = TC_INPUT(2)},
+                                  [MEAN] = {.port = TC_OUTPUT(1), .flags = TC_UNMOVED},
+                                  [INVERSE] = {.port = TC_OUTPUT(2), .flags = TC_UNMOVED}}};
     tc_add_broadcast_axes(&sweep, &args->in[0]->shape, reduced);
     const unsigned pass_axis = MAX(sweep.axes, 1);
     tc_pad_axes(&sweep, pass_axis + 1);

@@ -6,7 +6,7 @@ from tilecore.model import arena, emitter
 from tilecore.model.execution import Result
 from tilecore.model.program import Program, describe
 
-PLAN_BYTES = 880  # on a 64-bit core; fewer on a 32-bit one
+PLAN_BYTES = 1856  # on a 64-bit core; fewer on a 32-bit one
 
 
 def layers(program: Program) -> Iterator[str]:

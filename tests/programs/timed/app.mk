@@ -1,4 +1,3 @@
 APP_SOURCES += $(wildcard tests/harness/*.c) tests/selftest/runtime/probe.c
 APP_SOURCES += examples/div_custom/div_custom.c
 APP_CFLAGS += -Werror -Itests/harness -Iexamples
-APP_LDFLAGS += -Wl,--wrap=tc_div

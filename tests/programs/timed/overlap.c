@@ -14,6 +14,7 @@ typedef struct workload {
     tc_kernel *kernel; /* or */
     const tc_op *op;
     tc_args args;
+    bool dense; /* its tiles are single runs, which any driver can overlap */
 } workload;
 
 static timed_totals run(const workload *w, timed_kind kind, unsigned ticks_per_kib)
@@ -46,7 +47,7 @@ static void check_stalls(const char *name, const workload *w, void check_output(
         printf("%s, %s: stalled for %.1f%% of %.0f ticks\n", name, kind_names[i], 100 * stalled,
                copying);
         /* Nothing can hide the first tile's arrival, or the last one's departure. */
-        CHECK(kinds[i] == TIMED_ONE_RUN ? stalled > 0.25 : stalled < 0.08);
+        CHECK(kinds[i] == TIMED_ONE_RUN && !w->dense ? stalled > 0.25 : stalled < 0.08);
     }
 }
 
@@ -182,15 +183,6 @@ TEST(overlap_in_a_library_operator)
                  check_gelu);
 }
 
-/* Counted in instructions, dividing a tile is quicker than passing it through the queues, and so
- * leaves nothing to overlap. The linker sends the example's call here. */
-__typeof__(tc_div) __real_tc_div, __wrap_tc_div;
-void __wrap_tc_div(tc_tile z, tc_tile x, tc_tile y)
-{
-    take_time();
-    __real_tc_div(z, x, y);
-}
-
 static void check_halves(const tc_args *args)
 {
     const tc_f16 *x = args->in[0]->data, *z = args->out[0]->data;
@@ -209,6 +201,6 @@ TEST(overlap_in_the_div_custom_example)
         ((tc_f16 *)y.data)[i] = 0x4000; /* 2 */
     }
     check_stalls("div_custom",
-                 &(workload){.op = &div_custom, .args = {.in = {&x, &y}, .out = {&z}}},
+                 &(workload){.op = &div_custom, .args = {.in = {&x, &y}, .out = {&z}}, .dense = true},
                  check_halves);
 }
