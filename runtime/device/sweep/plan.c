@@ -2,7 +2,7 @@
 #include <string.h>
 #include <tilecore/context.h>
 
-#include "runtime/device/sweep/shape.h"
+#include "runtime/device/sweep/validate.h"
 
 enum {
     LEAST_PER_BLOCK = 1024, /* Fewer elements do not repay waking a worker. */
@@ -17,6 +17,9 @@ _Static_assert(offsetof(tc_sweep, operand[6]) + 96 <= TC_PLAN_ROOM, "sweep.h pro
 
 void tc_sweep_add_axis(tc_sweep *sweep, size_t length, const ptrdiff_t *strides, unsigned first)
 {
+    if (first > sweep->axes || sweep->axes > TC_SWEEP_AXES || sweep->operands > TC_SWEEP_OPERANDS)
+        tc_abort(TC_ERROR_ARGUMENT, "%s: cannot merge from axis %u of %u, with %u operands",
+                 __func__, first, sweep->axes, sweep->operands);
     if (length == 1)
         return;
     unsigned axis = first;
@@ -54,6 +57,8 @@ static size_t longest_tile(const tc_sweep *sweep, unsigned axis)
 
 bool tc_sweep_fit(tc_sweep *sweep, unsigned axis)
 {
+    if (axis >= TC_SWEEP_AXES)
+        tc_abort(TC_ERROR_ARGUMENT, "%s: there is no axis %u", __func__, axis);
     size_t *tile = &sweep->tile[axis], longest = *tile = longest_tile(sweep, axis);
     size_t bytes = tc_sweep_bytes(sweep);
     if (bytes <= room())
@@ -98,17 +103,6 @@ static tile_axes list_tile_axes(const tc_sweep *sweep)
     return listed;
 }
 
-static size_t parts_of(const tc_sweep *sweep, unsigned axis)
-{
-    size_t length = sweep->length[axis], part = sweep->part[axis];
-    return part && part < length ? howmany(length, part) : 1;
-}
-
-static bool is_moved_output(const tc_operand *operand)
-{
-    return !tc_is_input(operand) && operand->route.kind != TC_ROUTE_NONE;
-}
-
 /* Every axis of an output's sums stays in one task. Other axes that make no tile, or whose tile is
  * given, give a task for each step. Rows and then columns are cut until the blocks are even. */
 static void choose_parts(tc_sweep *sweep, const tile_axes *listed)
@@ -117,11 +111,11 @@ static void choose_parts(tc_sweep *sweep, const tile_axes *listed)
     for (unsigned axis = 0; axis < sweep->axes; axis++) {
         size_t *part = &sweep->part[axis];
         for (unsigned i = 0; !*part && i < sweep->operands; i++)
-            if (is_moved_output(&sweep->operand[i]) && !sweep->operand[i].stride[axis])
+            if (tc_is_moved_output(&sweep->operand[i]) && !sweep->operand[i].stride[axis])
                 *part = TC_WHOLE;
         if (!*part)
             *part = sweep->tile[axis] ? sweep->tile[axis] : !(listed->mask >> axis & 1);
-        tasks *= parts_of(sweep, axis);
+        tasks *= tc_parts_of(sweep, axis);
     }
     for (unsigned i = listed->count; i-- > 0;) {
         unsigned axis = listed->axis[i];
@@ -130,7 +124,7 @@ static void choose_parts(tc_sweep *sweep, const tile_axes *listed)
         size_t cuts = tasks == 1 || sweep->blocks % tasks ? sweep->blocks : sweep->blocks / tasks;
         size_t part = howmany(sweep->length[axis], cuts);
         sweep->part[axis] = i < listed->columns ? round_up(part, PART_UNIT) : part;
-        tasks *= parts_of(sweep, axis);
+        tasks *= tc_parts_of(sweep, axis);
     }
 }
 
@@ -171,35 +165,6 @@ static tc_status choose_tiles(tc_sweep *sweep, const tile_axes *listed)
     return TC_OK;
 }
 
-/* Refuses a description under which an operand's tiles would leave out elements, or an output would
- * leave before its sums were done. */
-static tc_status check_operand(const tc_sweep *sweep, unsigned number)
-{
-    const tc_operand *operand = &sweep->operand[number];
-    unsigned listed = 0;
-    EACH_LISTED (axis, operand->cols, sweep)
-        listed |= 1U << axis;
-    EACH_LISTED (axis, operand->rows, sweep)
-        listed |= 1U << axis;
-    bool has_moved = false;
-    for (unsigned axis = 0; axis < sweep->axes; axis++) {
-        bool strides = operand->stride[axis], steps = sweep->tile[axis] < sweep->length[axis];
-        bool needs_listing = strides && (sweep->tile[axis] > 1 || tc_halo_on(sweep, operand, axis));
-        bool sums = is_moved_output(operand) && steps && !strides;
-        if (needs_listing && !(listed >> axis & 1))
-            return tc_fail(TC_ERROR_ARGUMENT,
-                           "operand %u of the sweep needs axis %u among its rows or columns",
-                           number, axis);
-        if (sums && ((has_moved && !(operand->only_last >> axis & 1)) || parts_of(sweep, axis) > 1))
-            return tc_fail(TC_ERROR_ARGUMENT,
-                           "operand %u of the sweep is summed over axis %u, which must have one "
-                           "part and come before the axes that it moves along",
-                           number, axis);
-        has_moved |= steps && strides;
-    }
-    return TC_OK;
-}
-
 static uint8_t kind_of_steps(const tc_sweep *sweep)
 {
     bool copies = !tc_engine.immediate;
@@ -212,9 +177,19 @@ static uint8_t kind_of_steps(const tc_sweep *sweep)
 
 tc_status tc_sweep_replan(tc_sweep *sweep, const tc_call *call)
 {
-    tile_axes listed = list_tile_axes(sweep);
+    const tile_axes listed = list_tile_axes(sweep);
     sweep->call = call;
-    return choose_tiles(sweep, &listed);
+    /* The kernel may have taken its scratch already, and sized it by the planned tiles. So that is
+     * not counted twice, and those tiles stand in for the parts, which no tile outgrows. */
+    const size_t scratch = sweep->scratch;
+    size_t part[TC_SWEEP_AXES];
+    memcpy(part, sweep->part, sizeof part);
+    memcpy(sweep->part, sweep->tile, sizeof part);
+    sweep->scratch -= MIN(scratch, tc_this_worker.held.local_bytes);
+    TC_TRY(choose_tiles(sweep, &listed));
+    sweep->scratch = scratch;
+    memcpy(sweep->part, part, sizeof part);
+    return tc_validate_operands(sweep);
 }
 
 static size_t blocks_worth_waking(const tc_sweep *sweep)
@@ -241,26 +216,31 @@ static tc_status keep(const tc_sweep *sweep, tc_tiling *tiling)
 
 tc_status tc_sweep_plan(tc_sweep *sweep, tc_tiling *tiling)
 {
-    if (sweep->blocks != 1 || sweep->operands > TC_SWEEP_OPERANDS || sweep->halos > TC_SWEEP_HALOS)
-        tc_sweep_bytes(sweep); /* To refuse too much, and to find the outputs that are there. */
+    sweep->plan.tasks = sweep->plan.steps = 0; /* So that a refused sweep cannot run. */
+    tc_require_limits(sweep);
+    if (sweep->halos)
+        TC_TRY(tc_validate_halos(sweep));
+    for (unsigned i = 0; i < sweep->halos; i++)
+        sweep->part[sweep->halo[i].taps] = TC_WHOLE;
+    if (sweep->blocks != 1)
+        tc_sweep_bytes(sweep); /* To find the outputs that are there. */
     const tile_axes listed = list_tile_axes(sweep);
     if (sweep->blocks == 0)
         sweep->blocks = blocks_worth_waking(sweep);
     if (sweep->blocks > 1)
         choose_parts(sweep, &listed);
-    sweep->plan.tasks = 1;
+    size_t tasks = 1;
     sweep->plan.chosen = 0;
-    for (unsigned axis = 0; axis < MIN(sweep->axes, TC_SWEEP_AXES); axis++) {
+    for (unsigned axis = 0; axis < sweep->axes; axis++) {
         sweep->part[axis] = longest_tile(sweep, axis);
         sweep->tile[axis] = MIN(sweep->tile[axis], sweep->part[axis]);
         sweep->plan.chosen |= (uint16_t)(!sweep->tile[axis] << axis);
-        sweep->plan.tasks *= parts_of(sweep, axis);
+        tasks *= tc_parts_of(sweep, axis);
     }
-    sweep->blocks = MIN(sweep->blocks, sweep->plan.tasks);
+    sweep->blocks = MIN(sweep->blocks, tasks);
     TC_TRY(choose_tiles(sweep, &listed));
-    for (unsigned i = 0; i < sweep->operands; i++)
-        if (sweep->operand[i].route.kind != TC_ROUTE_NONE)
-            TC_TRY(check_operand(sweep, i));
+    TC_TRY(tc_validate_operands(sweep));
+    sweep->plan.tasks = tasks;
     sweep->plan.steps = kind_of_steps(sweep);
     return tiling ? keep(sweep, tiling) : TC_OK;
 }

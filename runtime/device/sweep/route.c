@@ -1,5 +1,5 @@
 /* Routes: for tiles of a given size, how each operand gets to the compute function. */
-#include "runtime/device/sweep/shape.h"
+#include "runtime/device/sweep/validate.h"
 
 _Static_assert(offsetof(tc_args, out) == TC_MAX_INPUTS * sizeof(void *), "for tc_operand_tensor");
 
@@ -42,10 +42,20 @@ static side measure(const tc_sweep *sweep, const tc_operand *operand, tc_axes li
             s.even == s.count && s.whole && tc_continues(operand->stride[axis], s.stride, s.count);
         s.count = product_or_most(s.count, length);
         s.even = even ? s.count : s.even;
-        s.whole &= count[axis] == sweep->length[axis] &&
+        s.whole &= !(sweep->plan.moving >> axis & 1) &&
                    (!halo || count[halo->taps] == sweep->length[halo->taps]);
     }
     return s;
+}
+
+bool tc_has_window(const tc_sweep *sweep, const tc_operand *operand)
+{
+    size_t count[TC_SWEEP_AXES];
+    for (unsigned axis = 0; axis < sweep->axes; axis++)
+        count[axis] = MIN(sweep->tile[axis], sweep->length[axis]);
+    const side cols = measure(sweep, operand, operand->cols, count);
+    const side rows = measure(sweep, operand, operand->rows, count);
+    return cols.even >= cols.count && rows.even >= rows.count;
 }
 
 static const tc_tensor *tensor_of(const tc_call *call, const tc_operand *operand)
@@ -81,8 +91,8 @@ static bool is_overwritten(tc_sweep *sweep, const tc_operand *operand, const tc_
     return false;
 }
 
-/* Returns the local memory that the operand needs. `moving` has the axes of several tiles. */
-static uint64_t route(tc_sweep *sweep, tc_operand *operand, const size_t *count, unsigned moving)
+/* Returns the local memory that the operand needs. `empty` has the axes of length 0. */
+static uint64_t route(tc_sweep *sweep, tc_operand *operand, const size_t *count, unsigned empty)
 {
     const tc_tensor *tensor = tensor_of(sweep->call, operand);
     struct tc_route *r = &operand->route;
@@ -98,11 +108,19 @@ static uint64_t route(tc_sweep *sweep, tc_operand *operand, const size_t *count,
     r->dtype = (uint8_t)tensor->dtype;
     r->shift = (uint8_t)tc_dtype_shift(tensor->dtype);
     r->moves_with = (uint16_t)(cols.axes | rows.axes | operand->only_last);
+    unsigned strides = 0;
     for (unsigned axis = 0; axis < sweep->axes; axis++)
-        r->moves_with |= (uint16_t)((operand->stride[axis] != 0) << axis);
+        strides |= (unsigned)(operand->stride[axis] != 0) << axis;
+    r->moves_with |= (uint16_t)strides;
+    /* An empty axis that it does not list would leave it a tile, of elements that are not there. */
+    if (strides & empty && rows.count && cols.count) {
+        r->rows = 0;
+        return 0;
+    }
     /* More than this cannot fit, and less cannot overflow. */
     const size_t elements = MIN(product_or_most(rows.count, cols.count), INT32_MAX / 16);
-    const uint64_t scratch = (uint64_t)elements * operand->scratch;
+    const uint64_t scratch =
+        ((uint64_t)elements * operand->scratch + TC_LOCAL_ALIGN - 1) & -(uint64_t)TC_LOCAL_ALIGN;
     if (operand->flags & TC_UNMOVED)
         return scratch;
 
@@ -125,31 +143,29 @@ static uint64_t route(tc_sweep *sweep, tc_operand *operand, const size_t *count,
     if (r->kind == TC_ROUTE_VIEW && !sweep->repeatable)
         return scratch;
     r->bytes = (uint32_t)round_up(staged << r->shift, TC_LOCAL_ALIGN);
-    r->buffers = r->moves_with & moving && (!tc_engine.serial || sweep->repeatable) ? 2 : 1;
+    r->buffers =
+        r->moves_with & sweep->plan.moving && (!tc_engine.serial || sweep->repeatable) ? 2 : 1;
     return scratch + (uint64_t)r->bytes * r->buffers;
 }
 
 size_t tc_sweep_bytes(tc_sweep *sweep)
 {
-    if (sweep->axes > TC_SWEEP_AXES || sweep->operands > TC_SWEEP_OPERANDS ||
-        sweep->halos > TC_SWEEP_HALOS || !sweep->call)
-        tc_abort(TC_ERROR_ARGUMENT,
-                 "a sweep needs its call, and has at most %d axes, %d operands and %d halos",
-                 TC_SWEEP_AXES, TC_SWEEP_OPERANDS, TC_SWEEP_HALOS);
+    tc_require_limits(sweep);
     size_t count[TC_SWEEP_AXES];
-    unsigned moving = 0;
+    unsigned moving = 0, empty = 0;
     for (unsigned axis = 0; axis < sweep->axes; axis++) {
         size_t length = sweep->length[axis], part = sweep->part[axis];
         count[axis] = MIN(MAX(sweep->tile[axis], 1), part ? part : length);
         count[axis] = MIN(count[axis], length);
         moving |= (unsigned)(count[axis] < length) << axis;
+        empty |= (unsigned)(length == 0) << axis;
     }
     sweep->plan.moving = (uint16_t)moving;
     for (unsigned i = 0; i < sweep->halos; i++)
         sweep->plan.moving |= (uint16_t)(sweep->halo[i].skips_padding << sweep->halo[i].taps);
-    uint64_t bytes = sweep->scratch;
+    uint64_t bytes = MIN(sweep->scratch, INT32_MAX);
     sweep->plan.at_risk = 0;
     for (unsigned i = 0; i < sweep->operands; i++)
-        bytes += route(sweep, &sweep->operand[i], count, sweep->plan.moving);
+        bytes += route(sweep, &sweep->operand[i], count, empty);
     return bytes < INT32_MAX / 16 ? (size_t)bytes : SIZE_MAX;
 }

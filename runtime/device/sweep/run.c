@@ -182,7 +182,10 @@ static __attribute__((noinline)) void run_replanned(const tc_sweep *planned, tc_
     memcpy(&sweep, planned, offsetof(tc_sweep, operand) + planned->operands * sizeof(tc_operand));
     tc_status status = tc_sweep_replan(&sweep, tc_this_worker.call);
     if (status != TC_OK)
-        tc_abort(status, "the sweep's tiles do not fit local memory when it works in place");
+        tc_abort(status, "working in place needs smaller tiles than the sweep planned, and %s",
+                 status == TC_ERROR_LOCAL_MEMORY
+                     ? "none fit local memory"
+                     : "with those an output would leave before its sums were done");
     run_tasks(&sweep, tasks, compute_step, state);
 }
 
@@ -190,7 +193,7 @@ void tc_run_steps(const tc_sweep *sweep, const tc_block *block, tc_compute *comp
                   void *state)
 {
     if (sweep->plan.tasks == 0)
-        tc_abort(TC_ERROR_KERNEL, "tc_sweep_run: the sweep was never planned");
+        tc_abort(TC_ERROR_KERNEL, "tc_sweep_run: the sweep was never planned, or was refused");
     tc_range tasks = tc_block_share(block, sweep->plan.tasks);
     if (tasks.count == 0)
         return;

@@ -41,6 +41,22 @@ static inline size_t tc_halo_span(const tc_halo *halo, const size_t *count)
     return halo->whole_strides ? round_up(span, halo->stride) : span;
 }
 
+static inline size_t tc_parts_of(const tc_sweep *sweep, unsigned axis)
+{
+    size_t length = sweep->length[axis], part = sweep->part[axis];
+    return part && part < length ? howmany(length, part) : 1;
+}
+
+/* Once it has its route. */
+static inline bool tc_is_moved_output(const tc_operand *operand)
+{
+    return !tc_is_input(operand) && operand->route.kind != TC_ROUTE_NONE;
+}
+
+/* Whether an operand's columns, and its rows, are evenly spaced in every step of a planned sweep.
+ */
+bool tc_has_window(const tc_sweep *sweep, const tc_operand *operand);
+
 /* Chooses again the tiles that planning chose, for a launch whose tensors share other memory. */
 tc_status tc_sweep_replan(tc_sweep *sweep, const tc_call *call);
 

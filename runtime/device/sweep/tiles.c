@@ -1,5 +1,6 @@
 #include "runtime/device/sweep/tiles.h"
 
+#include "runtime/device/sweep/validate.h"
 #include "runtime/device/worker.h"
 
 size_t tc_side_length(const tc_sweep *sweep, const tc_operand *operand, tc_axes list,
@@ -49,10 +50,13 @@ tc_global tc_step_window(const tc_step *step, unsigned number)
     if (number >= sweep->operands || !sweep->operand[number].route.dtype)
         tc_abort(TC_ERROR_KERNEL, "%s: the sweep has no tensor for operand %u", __func__, number);
     const tc_operand *operand = &sweep->operand[number];
+    if (operand->route.kind == TC_ROUTE_BOX && !tc_has_window(sweep, operand))
+        tc_abort(TC_ERROR_KERNEL, TC_UNEVEN_WINDOW, number);
     size_t offset = tc_offset_at(sweep, operand, step->index);
     offset += operand->flags & TC_HALO ? tc_halo_offset(sweep, operand, step->index) : 0;
-    return tc_window_at(operand, tc_operand_at(tc_this_worker.call, operand, offset),
-                        tc_side_length(sweep, operand, operand->rows, step->count),
+    size_t rows =
+        operand->route.rows ? tc_side_length(sweep, operand, operand->rows, step->count) : 0;
+    return tc_window_at(operand, tc_operand_at(tc_this_worker.call, operand, offset), rows,
                         tc_side_length(sweep, operand, operand->cols, step->count));
 }
 

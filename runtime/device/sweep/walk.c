@@ -34,9 +34,12 @@ static void restart_below(tc_walk *walk, const tc_sweep *sweep, unsigned outer)
             continue;
         size_t start = walk->part_start[axis];
         tc_range range = {start, MIN(sweep->part[axis], sweep->length[axis] - start)};
-        for (const tc_halo *halo = sweep->halo; halo < sweep->halo + sweep->halos; halo++)
-            if (halo->taps == axis && halo->skips_padding)
-                range = real_taps(halo, &walk->at, sweep->length[axis]);
+        for (const tc_halo *halo = sweep->halo; halo < sweep->halo + sweep->halos; halo++) {
+            if (halo->taps != axis || !halo->skips_padding)
+                continue;
+            range = real_taps(halo, &walk->at, sweep->length[axis]);
+            walk->at.changed |= 1U << axis; /* The same tile may no longer be the last. */
+        }
         walk->end[axis] = range.first + range.count;
         move_to(walk, sweep, axis, range.first);
     }
