@@ -1,0 +1,121 @@
+"""Each layer uses only those below it, as the sources' #include lines show."""
+
+import functools
+import graphlib
+import re
+
+import pytest
+
+from support import ROOT
+
+LAYERS = ["boot", "include", "kernels", "runtime"]
+COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|("(?:\\.|[^"\\\n])*")', re.DOTALL)
+INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
+# The engine's traits, its name, and the ways to learn whether it has views.
+ENGINE = re.compile(r"\b(?:tc_engine\w*|copy_engine|tc_try_view|viewable|TC_ROUTE_\w+)\b")
+
+
+def sources(root, folder):
+    """Their paths from the root."""
+    paths = (root / folder).rglob("*.[chS]")
+    return sorted(path.relative_to(root).as_posix() for path in paths)
+
+
+def code_of(path):
+    return COMMENT_OR_STRING.sub(lambda match: match[1] or " ", path.read_text())
+
+
+@functools.cache
+def includes(root, source):
+    """The project's files that it includes, under any condition."""
+    found = []
+    for name in INCLUDE.findall(code_of(root / source)):
+        places = ((root / source).parent, root / "include", root)
+        paths = [(place / name).resolve() for place in places if (place / name).is_file()]
+        found += [path.relative_to(root).as_posix() for path in paths[:1]]
+    return found
+
+
+def reached(root, folder):
+    """For each file that the folder's sources come to, a chain of includes that leads there."""
+    chains = {source: source for source in sources(root, folder)}
+    assert chains, f"{folder} has no sources"
+    waiting = list(chains)
+    while waiting:
+        source = waiting.pop(0)
+        for header in includes(root, source):
+            if header not in chains:
+                chains[header] = f"{chains[source]} -> {header}"
+                waiting.append(header)
+    return chains
+
+
+def trespasses(root, folder, *forbidden):
+    return [chain for path, chain in reached(root, folder).items() if path.startswith(forbidden)]
+
+
+def operators_below_the_api(root):
+    return trespasses(root, "kernels/ops", "runtime/", "boot/")
+
+
+def device_in_the_checker(root):
+    return trespasses(root, "runtime/device", "runtime/check/")
+
+
+def questions_about_the_engine(root):
+    """The public headers' inline code may ask, as it is the runtime's."""
+    paths = [path for path in reached(root, "kernels/ops") if not path.startswith("include/")]
+    return [f"{path}: {word}" for path in paths for word in ENGINE.findall(code_of(root / path))]
+
+
+def include_cycles(root):
+    graph = {path: includes(root, path) for layer in LAYERS for path in sources(root, layer)}
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return [" -> ".join(reversed(error.args[1]))]
+    return []
+
+
+# Each check, with a small tree that breaks its rule and what it must say of that.
+BREACHES = {
+    operators_below_the_api: (
+        {
+            "kernels/ops/add.c": '#include <tilecore/tile.h>\n/*\n#include "boot/hart.h" */',
+            "include/tilecore/tile.h": '#  include "../../runtime/worker.h"',
+            "runtime/worker.h": "",
+            "boot/hart.h": "",
+        },
+        "kernels/ops/add.c -> include/tilecore/tile.h -> runtime/worker.h",
+    ),
+    device_in_the_checker: (
+        {"runtime/device/copy.c": '#include "runtime/check/check.h"', "runtime/check/check.h": ""},
+        "runtime/device/copy.c -> runtime/check/check.h",
+    ),
+    questions_about_the_engine: (
+        {
+            "kernels/ops/add.c": '#include "kernels/vector/add.h" // not copy_engine',
+            "kernels/vector/add.h": "#define VIEWS tc_engine.views",
+        },
+        "kernels/vector/add.h: tc_engine",
+    ),
+    include_cycles: (
+        {"boot/a.h": '#include "b.h"', "boot/b.h": '#include "boot/a.h"'},
+        "boot/a.h -> boot/b.h -> boot/a.h",
+    ),
+}
+each_check = pytest.mark.parametrize("check", BREACHES, ids=lambda check: check.__name__)
+
+
+@each_check
+def test_the_project_has_no(check):
+    assert check(ROOT.resolve()) == []
+
+
+@each_check
+def test_a_breach_is_found(check, tmp_path):
+    files, finding = BREACHES[check]
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert check(tmp_path.resolve()) == [finding]
