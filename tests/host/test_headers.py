@@ -36,13 +36,15 @@ def test_each_header_stands_alone(sdk, language):
     compile_with(sdk, "-fsyntax-only", *LANGUAGES[language], *units)
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_every_macro(sdk, language):
+def test_every_macro(sdk, language, level):
     # Unlike C, C++ warns of the members that a designated initialiser leaves zero.
-    flags = [*LANGUAGES[language], "-Wno-missing-field-initializers", "-fno-exceptions"]
+    flags = [*LANGUAGES[language], level, "-Wno-missing-field-initializers", "-fno-exceptions"]
     compile_with(sdk, *flags, str(PROGRAM), "-xnone $(TILECORE_LIBS) -o macros.elf")
     output = run(sdk / "bin/tilecore-run", "macros.elf", cwd=sdk)
     assert "1079 1082; Refusal: planned for rank 0" in output
+    assert f"swept to {-(2 * 1079 + 1079)} {2 * 1082 + 1079}" in output
 
 
 def test_the_program_leaves_out_no_macro():

@@ -36,6 +36,44 @@ TC_OPERATOR(refusal) = {
     .tiling = plan_nothing,
 };
 
+/* Doubles each element, and adds the first of the input. */
+static void double_tile(void *state, const tc_step *step)
+{
+    const float first = *(const float *)state;
+    for (size_t i = 0; i < step->count[0]; i++)
+        TC_TILE_SET(float, step->tile[1], 0, i,
+                    2 * TC_TILE_GET(float, step->tile[0], 0, i) + first);
+}
+
+/* Also negates the first of the results. */
+static void doubling_kernel(const tc_block *block)
+{
+    float first = TC_GLOBAL_GET(float, tc_input(0), 0);
+    tc_sweep_run(block->sweep, block, double_tile, &first);
+    TC_GLOBAL_SET(float, tc_output(0), 0, -TC_GLOBAL_GET(float, tc_output(0), 0));
+}
+
+static tc_status plan_doubling(const tc_call *call, tc_tiling *tiling)
+{
+    const unsigned axis = (unsigned)call->args.in[0]->shape.rank - 1;
+    tc_sweep sweep = {.call = call,
+                      .axes = 1,
+                      .operands = 2,
+                      .blocks = 1,
+                      .length = {call->args.in[0]->shape.dim[axis]},
+                      .operand = {{.port = TC_INPUT(0), .cols = TC_AXES(axis), .stride = {1}},
+                                  {.port = TC_OUTPUT(0), .cols = TC_AXES(0, -1), .stride = {1}}}};
+    return tc_sweep_plan(&sweep, tiling);
+}
+
+TC_OPERATOR(doubling) = {
+    .name = "Doubling",
+    .inputs = TC_PORTS({.name = "x", .types = TC_TYPE(TC_F32)}),
+    .outputs = TC_PORTS({.name = "y"}),
+    .tiling = plan_doubling,
+    .kernel = doubling_kernel,
+};
+
 /* Values that are known only at run time, in types that C++ would refuse to narrow. */
 static tc_status apply(float *data, int count, size_t shift, int scale)
 {
@@ -56,5 +94,12 @@ int main(void)
     float data[] = {1, 2};
     TC_MUST(apply(data, 2, 10, 3));
     printf("%g %g; %s\n", data[0], data[1], tc_last_error());
+
+    float results[2];
+    tc_tensor x = tc_tensor_wrap(data, TC_F32, TC_SHAPE(2));
+    tc_tensor y = tc_tensor_wrap(results, TC_F32, x.shape);
+    tc_args args = {.in = {&x}, .out = {&y}};
+    TC_MUST(tc_run(&doubling, &args));
+    printf("swept to %g %g\n", results[0], results[1]);
     return 0;
 }
