@@ -95,7 +95,7 @@ int main(void)
     TC_MUST(apply(data, 2, 10, 3));
     printf("%g %g; %s\n", data[0], data[1], tc_last_error());
 
-    float results[2];
+    float results[2] = {0};
     tc_tensor x = tc_tensor_wrap(data, TC_F32, TC_SHAPE(2));
     tc_tensor y = tc_tensor_wrap(results, TC_F32, x.shape);
     tc_args args = {.in = {&x}, .out = {&y}};

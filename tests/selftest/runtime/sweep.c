@@ -93,6 +93,28 @@ TEST(a_sweep_works_in_place_however_it_was_planned)
     }
 }
 
+TEST(a_sweep_refuses_a_launch_in_place_that_its_tiles_cannot_serve)
+{
+    if (strcmp(tc_device()->copy_engine, "direct") != 0)
+        test_skip("needs views");
+    tc_tensor x = counting(6 * 8), z = test_tensor(TC_I32, x.shape);
+    const tc_args apart = {.in = {&x}, .out = {&z}}, in_place = {.in = {&x}, .out = {&x}};
+    tc_sweep *sweep = &begin_matrix(triple, 6, 8)->sweep;
+    sweep->tile[0] = TC_WHOLE;
+    leave_free(sweep, 16);
+    CHECK_OK(sweeper_plan(&apart));
+    CHECK_FAILS(sweeper_launch(&in_place), TC_ERROR_LOCAL_MEMORY, "none fit local memory");
+
+    /* Summing the columns is sound only while no row is cut. */
+    sweep = &begin_matrix(triple, 6, 8)->sweep;
+    sweep->operand[Z] = (tc_operand){TC_OUTPUT(0), .cols = TC_AXES(0), .stride = {1, 0}};
+    leave_free(sweep, 16);
+    CHECK_OK(sweeper_plan(&apart));
+    CHECK_FAILS(sweeper_launch(&in_place), TC_ERROR_ARGUMENT, "before its sums were done");
+    for (size_t i = 0; i < x.shape.dim[0]; i++)
+        CHECK_INT(i, i, elements_of(&x)[i]);
+}
+
 /* Notes each step as "index on axis 0, on axis 1, begun, unfinished, rows of W". */
 static void note_step(void *state, const tc_step *step)
 {

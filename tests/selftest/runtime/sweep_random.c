@@ -1,6 +1,7 @@
 /* Random sweeps against plain loops. Each is z = sum(x * w) + b, summed over its first axes, with
  * any layout of each operand. That takes in broadcasts, transposes, products and convolutions. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "sweeper.h"
 
@@ -147,9 +148,10 @@ static void choose_axes(tc_sweep *sweep, problem *p)
 static void choose_halos(tc_sweep *sweep, problem *p)
 {
     sweep->fill = (double)test_between(1, 9);
-    for (unsigned taps = 0; taps < p->summed && p->summed + taps < sweep->axes && !one_in(3);
-         taps++) {
-        tc_halo *halo = &sweep->halo[sweep->halos++];
+    const unsigned most = MIN(MIN(p->summed, sweep->axes - p->summed), TC_SWEEP_HALOS);
+    for (unsigned taps = 0; taps < most && !one_in(3); taps++) {
+        tc_halo *halo = &sweep->halo[taps];
+        sweep->halos = taps + 1;
         *halo = (tc_halo){.axis = (uint8_t)(p->summed + taps), .taps = (uint8_t)taps};
         halo->stride = test_between(1, 3);
         halo->dilation = test_between(1, 2);
@@ -212,7 +214,9 @@ static tc_tensor choose_operand(tc_sweep *sweep, problem *p, unsigned number)
         allowed &= ~(1U << sweep->halo[i].taps);
         needed |= 1U << sweep->halo[i].axis;
     }
-    const unsigned moves = needed | (allowed & (unsigned)(test_random() | test_random()));
+    unsigned moves = needed;
+    for (unsigned axis = 0; axis < sweep->axes; axis++)
+        moves |= one_in(4) ? 0 : allowed & 1U << axis;
     const unsigned repeats = allowed & (unsigned)test_random();
 
     tc_operand *operand = &sweep->operand[number];
