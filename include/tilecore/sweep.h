@@ -27,7 +27,7 @@ TC_BEGIN_DECLS
 /* A list of up to six axes, such as TC_AXES(2, 0). -1 stands for none. An axis from the sweep's
  * `axes` up to TC_SWEEP_AXES - 1 counts as one of length 1. */
 typedef uint32_t tc_axes;
-#define TC_AXES(...) tc_pack_axes(__VA_ARGS__, -1, -1, -1, -1, -1, -1)
+#define TC_AXES(...) tc_pack_axes(__VA_ARGS__, -1, -1, -1, -1, -1, -1, -1)
 
 /* An operand's port, which the operator must have. */
 #define TC_INPUT(port)  (1 + (port))

@@ -67,6 +67,18 @@ def test_wrong_kernel_on_one_hart(name):
     require_report(name, HARTS=1)
 
 
+def test_a_typed_element_of_the_wrong_size_fails_the_launch():
+    status, console = show("typed_element_of_another_size")
+    assert status != 0 and "takes an element of i32 as a type of 2 bytes" in console, console
+
+
+@pytest.mark.parametrize(
+    "name", ["overlapping_shares", "missing_barrier", "forgotten_tail", "missing_wait"]
+)
+def test_wrong_kernel_where_tiles_are_views(name):
+    require_report(name, COPY="direct")
+
+
 def test_the_gallery_shows_every_kind_and_the_manual_lists_it():
     kinds = set(re.findall(r'X\(\w+, "(.+?)"', (ROOT / "runtime/check/faults.h").read_text()))
     assert {MARKS[name][1][0] for name in WRONG} == kinds - {"checker-out-of-memory"}
@@ -129,11 +141,13 @@ def test_printing_a_tile(check):
 
 
 @pytest.mark.parametrize(
-    ("vlen", "harts", "kib", "options"), [(256, 8, 64, ""), (128, 3, 8, HOSTILE)]
+    ("copy", "vlen", "harts", "kib", "options"),
+    [("vector", 256, 8, 64, ""), ("lazy", 128, 3, 8, HOSTILE), ("direct", 512, 2, 16, "")],
 )
-def test_selftest_gets_no_report(record_property, vlen, harts, kib, options):
+def test_selftest_gets_no_report(record_property, copy, vlen, harts, kib, options):
     variables = {"VLEN": vlen, "HARTS": harts, "LOCAL_KIB": kib, "CPU_OPTIONS": options}
-    assert "lazy copies" in run_cases(record_property, CHECK=1, WATCHDOG=60, **variables)
+    console = run_cases(record_property, CHECK=1, WATCHDOG=60, COPY=copy, **variables)
+    assert f"{copy} routes with lazy copies" in console
 
 
 @pytest.mark.parametrize(

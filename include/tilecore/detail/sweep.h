@@ -4,10 +4,11 @@
 
 TC_BEGIN_DECLS
 
-/* Four bits for each, the first on the right, holding one more than its number. */
-#define tc_pack_axes(a, b, c, d, e, f, ...)                                                        \
+/* Four bits for each, the first on the right, holding one more than its number. A seventh is kept
+ * so that planning can refuse it. */
+#define tc_pack_axes(a, b, c, d, e, f, g, ...)                                                     \
     ((tc_axes)(((a) + 1) | ((b) + 1) << 4 | ((c) + 1) << 8 | ((d) + 1) << 12 | ((e) + 1) << 16 |   \
-               ((f) + 1) << 20))
+               ((f) + 1) << 20 | ((g) + 1) << 24))
 
 /* tc_route.kind */
 enum {
@@ -44,7 +45,7 @@ TC_INLINE uintptr_t tc_operand_at(const tc_call *call, const tc_operand *operand
 TC_INLINE void tc_sweep_run(const tc_sweep *sweep, const tc_block *block, tc_compute *compute,
                             void *state)
 {
-    const unsigned steps = sweep->plan.steps;
+    const unsigned steps = TC_LIKELY(sweep) ? sweep->plan.steps : (unsigned)TC_MANY_STEPS;
     if (steps == TC_MANY_STEPS || block->index || sweep->plan.at_risk & tc_this_worker.aliased) {
         tc_run_steps(sweep, block, compute, state);
         return;
@@ -54,7 +55,7 @@ TC_INLINE void tc_sweep_run(const tc_sweep *sweep, const tc_block *block, tc_com
     tc_tile tiles[TC_SWEEP_OPERANDS];
     const tc_operand *operand = sweep->operand;
     for (tc_tile *tile = tiles, *end = tile + sweep->operands; tile != end; tile++, operand++) {
-        const struct tc_route *route = &operand->route;
+        const __typeof__(operand->route) *route = &operand->route;
         if (TC_UNLIKELY(route->kind == TC_ROUTE_NONE)) {
             const tc_tile none = {NULL, 0, 0, 0, TC_NO_TYPE, 0};
             *tile = none;

@@ -51,7 +51,9 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
     how->least_difference = -((31 << 26) >> -how->factor.shift);
 
     size_t count = tc_tensor_count(x), cols = x->shape.rank ? x->shape.dim[x->shape.rank - 1] : 1;
-    const tc_operand rows = {.port = TC_INPUT(0), .flags = TC_READ_FIRST, .cols = TC_AXES(ALONG),
+    const tc_operand rows = {.port = TC_INPUT(0),
+                             .flags = TC_READ_FIRST,
+                             .cols = TC_AXES(ALONG),
                              .rows = TC_AXES(ROWS),
                              .stride = {[ALONG] = 1, [ROWS] = (ptrdiff_t)cols}};
     tc_sweep sweep = {.call = call,

@@ -22,7 +22,8 @@ tc_product_plan *tc_begin_products(tc_sweep *sweep, const tc_call *call, tc_tili
     sweep->operand[A].port = TC_INPUT(PORT_A);
     sweep->operand[B].port = TC_INPUT(PORT_B);
     sweep->operand[Y].port = TC_OUTPUT(0);
-    sweep->operand[C] = (tc_operand){.port = TC_INPUT(PORT_C), .flags = TC_READ_FIRST, .only_last = 1 << DEPTH};
+    sweep->operand[C] =
+        (tc_operand){.port = TC_INPUT(PORT_C), .flags = TC_READ_FIRST, .only_last = 1 << DEPTH};
     tc_product_plan *plan = TC_TILING_DATA(tiling, tc_product_plan);
     *plan = (tc_product_plan){.kernels = kernels,
                               .alpha = tc_factor_for(kernels, alpha),

@@ -14,8 +14,8 @@ enum {
      * rows' worth of results. */
     DOT_ROWS_HELD = 2 * (2 * TC_TILE_ROWS + 4),
 };
-/* The search is itself a cost, to BLAS on every call. It ends at a tile that costs no more than this
- * many times the arithmetic alone. */
+/* The search is itself a cost, to BLAS on every call. It ends at a tile that costs no more than
+ * this many times the arithmetic alone. */
 static const float GOOD_ENOUGH = 1.25F;
 
 typedef struct search {
@@ -91,7 +91,8 @@ static bool is_good_enough(const search *s)
 {
     const size_t *part = s->sweep->part;
     const tc_product_size size = {part[ROWS], part[COLS], part[DEPTH]};
-    return s->least > 0 && s->least < GOOD_ENOUGH * s->tasks * tc_cost_of_tiles(s->plan->kernels, size);
+    return s->least > 0 &&
+           s->least < GOOD_ENOUGH * s->tasks * tc_cost_of_tiles(s->plan->kernels, size);
 }
 
 static void consider_whole_depth(search *s, size_t cols)

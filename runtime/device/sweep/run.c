@@ -192,7 +192,7 @@ static __attribute__((noinline)) void run_replanned(const tc_sweep *planned, tc_
 void tc_run_steps(const tc_sweep *sweep, const tc_block *block, tc_compute *compute_step,
                   void *state)
 {
-    if (sweep->plan.tasks == 0)
+    if (!sweep || sweep->plan.tasks == 0)
         tc_abort(TC_ERROR_KERNEL, "tc_sweep_run: the sweep was never planned, or was refused");
     tc_range tasks = tc_block_share(block, sweep->plan.tasks);
     if (tasks.count == 0)

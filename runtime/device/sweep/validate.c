@@ -42,6 +42,8 @@ static tc_status validate_port(const tc_op *op, const tc_operand *operand, unsig
 /* Adds the axes of a list to the mask `*listed`. */
 static inline tc_status validate_list(tc_axes list, unsigned number, unsigned *listed)
 {
+    if (list >> 6 * 4)
+        return REFUSE("operand", "lists more than six axes as its rows or its columns", number);
     for (; list; list >>= 4) {
         const unsigned axis = (list & 15) - 1;
         if (!(list & 15))

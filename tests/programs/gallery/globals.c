@@ -94,3 +94,9 @@ HOST(write_between_elements, ignore_strides)
     z.stride[0] = 2;
     tc_run(&op, &(tc_args){.in = {&x}, .out = {&z}});
 }
+
+KERNEL(typed_element_past_the_tensor, 1)
+{
+    TC_GLOBAL_SET(int32_t, tc_output(0), COUNT,
+                  0); /* reported: global-out-of-bounds | 400 to 403 */
+}

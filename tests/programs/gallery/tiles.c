@@ -6,6 +6,30 @@ KERNEL(view_past_the_tile, 1)
     tc_tile_view(loaded(8), 0, 4, 1, 5); /* reported: tile-out-of-bounds | scratch (32 bytes */
 }
 
+KERNEL(typed_element_past_the_tile, 1)
+{
+    TC_TILE_SET(int32_t, loaded(8), 0, 8, 1); /* reported: tile-out-of-bounds */
+}
+
+KERNEL(typed_element_never_written, 1)
+{
+    tc_tile tile = tc_scratch(TC_I32, 1, 8);
+    (void)TC_TILE_GET(int32_t, tile, 0, 3); /* reported: tile-never-written | 12 to 15 */
+}
+
+KERNEL(typed_element_of_another_size, 1)
+{
+    (void)TC_TILE_GET(int16_t, loaded(8), 0, 0);
+}
+
+KERNEL(scratch_used_after_its_release, 1)
+{
+    tc_mark mark = tc_local_mark();
+    tc_tile tile = loaded(8);
+    tc_local_release(mark);
+    tc_fill(tile, 0); /* reported: use-after-free | given back */
+}
+
 KERNEL(tile_widened_by_hand, 1)
 {
     tc_tile tile = loaded(8);

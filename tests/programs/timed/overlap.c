@@ -200,7 +200,8 @@ TEST(overlap_in_the_div_custom_example)
         ((tc_f16 *)x.data)[i] = (tc_f16)(0x1000 + i % 20011);
         ((tc_f16 *)y.data)[i] = 0x4000; /* 2 */
     }
-    check_stalls("div_custom",
-                 &(workload){.op = &div_custom, .args = {.in = {&x, &y}, .out = {&z}}, .dense = true},
-                 check_halves);
+    check_stalls(
+        "div_custom",
+        &(workload){.op = &div_custom, .args = {.in = {&x, &y}, .out = {&z}}, .dense = true},
+        check_halves);
 }

@@ -407,6 +407,8 @@ TEST(a_sweep_with_a_bad_halo_is_refused)
     tc_sweep *sweep = &begin_windows(triple)->sweep;
     sweep->halo[sweep->halos++] = sweep->halo[0];
     check_refused(__LINE__, TC_ERROR_ARGUMENT, "halo 1 of the sweep shares an axis with another");
+    begin_windows(triple)->sweep.operand[X].cols = TC_AXES(0, 1, 2, 3, 4, 5, 6);
+    check_refused(__LINE__, TC_ERROR_ARGUMENT, "lists more than six axes");
     begin_windows(triple)->sweep.part[0] = 2;
     check_refused(__LINE__, TC_ERROR_ARGUMENT, "has taps on axis 0, which must have one part");
 }
@@ -432,6 +434,9 @@ static void misuse(void *state, const tc_step *step)
         while (own.axes <= TC_SWEEP_AXES)
             tc_sweep_add_axis(&own, 2, NULL, own.axes);
         break;
+    case 5:
+        tc_sweep_run(NULL, &(tc_block){.call = own.call, .count = 1}, misuse, state);
+        break;
     default:
         own.scratch = SIZE_MAX;
         REQUIRE(tc_sweep_plan(&own, NULL) == TC_ERROR_LOCAL_MEMORY);
@@ -450,6 +455,7 @@ TEST(misuse_of_a_sweep_is_named)
         {TC_ERROR_ARGUMENT, "tc_sweep_fit: there is no axis 10"},
         {TC_ERROR_ARGUMENT, "cannot merge from axis 1 of 0"},
         {TC_ERROR_SHAPE, "a sweep has at most 10 axes"},
+        {TC_ERROR_KERNEL, "the sweep was never planned"},
         {TC_ERROR_KERNEL, "the sweep was never planned"},
     };
     for (int i = 0; i < (int)COUNT_OF(cases); i++) {
