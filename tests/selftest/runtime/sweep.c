@@ -127,10 +127,10 @@ static void note_step(void *state, const tc_step *step)
     tc_fill(step->tile[Z], 0);
 }
 
-static void check_steps(sweeper *s, const char *expected)
+static void check_steps(sweeper *s, size_t results, const char *expected)
 {
     char steps[80] = "";
-    tc_tensor x = counting(16), z = test_tensor(TC_I32, x.shape);
+    tc_tensor x = counting(16), z = test_tensor(TC_I32, TC_SHAPE(results));
     s->state = steps;
     s->sweep.blocks = 1;
     s->sweep.operands = W + 1;
@@ -146,7 +146,7 @@ TEST(a_sweep_steps_through_tiles_within_parts)
     s->sweep.part[0] = 3;
     s->sweep.tile[0] = 2;
     s->sweep.tile[1] = 1;
-    check_steps(s, "00030 20121 01210 21301 30021 31201 ");
+    check_steps(s, 10, "00030 20121 01210 21301 30021 31201 ");
 }
 
 /* Three windows of three taps, on two positions with two of padding before them. */
@@ -166,14 +166,14 @@ TEST(a_sweep_skips_taps_that_meet_only_padding)
     sweeper *s = begin_windows(note_step);
     s->sweep.halo[0].skips_padding = true;
     s->sweep.tile[0] = s->sweep.tile[1] = 1;
-    check_steps(s, "20021 11230 21321 02210 12301 ");
+    check_steps(s, 3, "20021 11230 21321 02210 12301 ");
 
     /* The first window meets only padding, and keeps a tap. The second starts at the same one. */
     s = begin_windows(note_step);
     s->sweep.length[1] = 2;
     s->sweep.halo[0] = (tc_halo){4, 1, 4, 2, .axis = 1, .skips_padding = true};
     s->sweep.tile[0] = s->sweep.tile[1] = 1;
-    check_steps(s, "00021 01210 11301 ");
+    check_steps(s, 2, "00021 01210 11301 ");
 }
 
 /* W holds its own offsets. Leaves in z the number of taps that each step took. */

@@ -1,5 +1,6 @@
 /* Random sweeps against plain loops. Each is z = sum(x * w) + b, summed over its first axes, with
  * any layout of each operand. That takes in broadcasts, transposes, products and convolutions. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -277,6 +278,17 @@ static void crowd(tc_sweep *sweep, const tc_args *args)
     sweep->scratch = needed < tc_device()->local_bytes ? tc_device()->local_bytes - needed : 0;
 }
 
+/* The elements of a row that the sweep writes, as a strided tensor. */
+static tc_tensor written_part(const tc_sweep *sweep, unsigned summed, tc_tensor row)
+{
+    row.shape.rank = (int)(sweep->axes - summed);
+    for (unsigned axis = summed; axis < sweep->axes; axis++) {
+        row.shape.dim[axis - summed] = sweep->length[axis];
+        row.stride[axis - summed] = labs(sweep->operand[Z].stride[axis]);
+    }
+    return row;
+}
+
 TEST(random_sweeps_match_plain_loops)
 {
     for (unsigned round = 0; round < ROUNDS; round++) {
@@ -300,7 +312,8 @@ TEST(random_sweeps_match_plain_loops)
         const bool biased = !one_in(4);
         work_out(sweep, p.summed, t, biased);
 
-        const tc_args args = {.in = {&t[X], &t[W], biased ? &t[B] : NULL}, .out = {&z}};
+        tc_tensor results = written_part(sweep, p.summed, z);
+        const tc_args args = {.in = {&t[X], &t[W], biased ? &t[B] : NULL}, .out = {&results}};
         if (one_in(2))
             crowd(sweep, &args);
         s->plans_in_kernel = one_in(4);

@@ -50,6 +50,7 @@ static const tc_op op = {
                        {"b", TC_TYPE(TC_I32), TC_OPTIONAL, NULL}),
     .outputs = TC_PORTS({"z", TC_TYPE(TC_I32), 0, NULL}),
     .in_place = 1,
+    .strided = true,
     .infer = accept_any_shape,
     .tiling = tile,
     .kernel = run_as_planned,
