@@ -21,17 +21,17 @@ static bool chosen(const char *name, int argc, char **argv)
 }
 
 #ifdef TC_CHECK
-#define LATE_COPIES " routes with lazy"
+#define CHECKED ", checked with lazy copies"
 #else
-#define LATE_COPIES ""
+#define CHECKED ""
 #endif
 
 int main(int argc, char **argv)
 {
     const tc_device_info *device = tc_device();
-    printf("tilecore on %s: %u workers, VLEN %zu, %zu KiB of local memory each, %s%s copies, %s\n",
+    printf("tilecore on %s: %u workers, VLEN %zu, %zu KiB of local memory each, %s copies, %s%s\n",
            device->board, device->workers, device->vlen, device->local_bytes / 1024,
-           device->copy_engine, LATE_COPIES, tc_device_has(TC_F16) ? "f16" : "no f16 (Zvfh)");
+           device->copy_engine, tc_device_has(TC_F16) ? "f16" : "no f16 (Zvfh)", CHECKED);
 
     int counts[TEST_OUTCOMES] = {0};
     for (const test_case *test = first; test; test = test->next)

@@ -67,7 +67,8 @@ def terminal(command):
 def test_selftest(record_property, board):
     variables, workers, engine = BOARDS[board]
     output = run_cases(record_property, BOARD=board, **variables)
-    assert re.search(f"tilecore on {board}: {workers} workers?, .* {engine} copies", output)
+    engine = "lazy" if engine == "dma" and "checked with" in output else engine
+    assert re.search(f"tilecore on {board}: {workers} workers?, .* each, {engine} copies", output)
     assert ("the device has no f16" in output) == ("rv32" in board)
     assert ("the device has no f32" in output) == (board == "virt-rv32-int")
 
@@ -121,12 +122,13 @@ def test_a_run_with_no_status_line_fails(tmp_path):
         assert "no status line" in done.stdout
 
 
+# A checked build makes its own late copies, and never calls a DMA driver: hence CHECK=0.
 def test_sifive_dma(record_property):
-    run_cases(record_property, BOARD="sifive-u", APP="tests/programs/dma")
+    run_cases(record_property, BOARD="sifive-u", APP="tests/programs/dma", CHECK=0)
 
 
 def test_cache_hooks_are_called_in_order_around_slow_dma(record_property):
-    output = run_cases(record_property, BOARD="tests/boards/incoherent", HARTS=3)
+    output = run_cases(record_property, BOARD="tests/boards/incoherent", HARTS=3, CHECK=0)
     assert int(re.search(r"(\d+) transfers in order", output)[1]) > 100
 
 
@@ -135,7 +137,7 @@ each_timed_board = pytest.mark.parametrize("board", ["timed", "timed-incoherent"
 
 @each_timed_board
 def test_dma_overlaps_compute(record_property, board):
-    variables = {"BOARD": f"tests/boards/{board}", "APP": TIMED}
+    variables = {"BOARD": f"tests/boards/{board}", "APP": TIMED, "CHECK": 0}
     stalls = re.findall(".*stalled.*", run_cases(record_property, ARGS="overlap_", **variables))
     assert len(stalls) == 15
     again = make("run", ARGS="overlap_in_the_tile_loop", **variables).stdout
@@ -147,7 +149,7 @@ def test_dma_overlaps_compute(record_property, board):
     "program", [{}, {"APP": TIMED, "ARGS": "copies_"}], ids=["selftest", "copies"]
 )
 def test_dma_that_takes_time_with_a_worker_that_has_no_channel(record_property, board, program):
-    output = run_cases(record_property, BOARD=f"tests/boards/{board}", HARTS=3, **program)
+    output = run_cases(record_property, BOARD=f"tests/boards/{board}", HARTS=3, CHECK=0, **program)
     transfers = [int(count) for count in re.findall(r"made (\d+) transfers", output)]
     assert len(transfers) == 2
     assert min(transfers) > 100
@@ -225,7 +227,7 @@ def test_start_from_u_boot(tmp_path, start):
 
 
 def test_the_integer_example_fits_32_kib_of_code_and_of_ram():
-    output = make("size", BOARD="virt-rv32-int", APP="examples/int_add").stdout
+    output = make("size", BOARD="virt-rv32-int", APP="examples/int_add", CHECK=0).stdout
     code, data, harts = map(int, re.findall(r": (\d+) bytes", output))
     assert code <= 32768
     assert data + harts <= 32768
@@ -234,7 +236,7 @@ def test_the_integer_example_fits_32_kib_of_code_and_of_ram():
 
 def test_a_board_may_live_outside_the_checkout(tmp_path):
     folder = shutil.copytree(ROOT / "examples/small_board", tmp_path / "Ann's $(board) #1")
-    done = make("run", BOARD=folder, APP="examples/int_add")
+    done = make("run", BOARD=folder, APP="examples/int_add", CHECK=0)
     assert done.returncode == 0, done.stdout
     assert "100 of 100" in done.stdout
     (folder / "memory.ld").unlink()
@@ -281,7 +283,7 @@ def test_ports_to_real_chips_build(tmp_path, board):
         ({"CPU_OPTIONS": "what=true"}, "no status line from the firmware\nqemu"),
         ({"TOOLCHAIN": "icc"}, "TOOLCHAIN is 'icc'"),
         ({"TOOLCHAIN": "clang", "CLANG": "no-such-clang"}, "'no-such-clang' was not found"),
-        ({"COPY": "dma"}, "COPY=dma needs a DMA controller, and board virt has none"),
+        ({"COPY": "dma", "CHECK": 0}, "COPY=dma needs a DMA controller, and board virt has none"),
     ],
 )
 def test_a_bad_variable_is_named(variables, message):

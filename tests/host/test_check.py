@@ -147,7 +147,7 @@ def test_printing_a_tile(check):
 def test_selftest_gets_no_report(record_property, copy, vlen, harts, kib, options):
     variables = {"VLEN": vlen, "HARTS": harts, "LOCAL_KIB": kib, "CPU_OPTIONS": options}
     console = run_cases(record_property, CHECK=1, WATCHDOG=60, COPY=copy, **variables)
-    assert f"{copy} routes with lazy copies" in console
+    assert f"{copy} copies, f16, checked with lazy copies" in console
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,8 @@ X = np.arange(1, 13, dtype=np.float32).reshape(3, 4)
 
 @pytest.fixture(scope="module")
 def served():
-    with Device(app=APP, harts=2) as opened:
+    """Unchecked, since its kernels misbehave on purpose."""
+    with Device(app=APP, harts=2, CHECK=0) as opened:
         yield opened
 
 

@@ -19,6 +19,14 @@ APP = ROOT / "tests/programs/profiled"
 TENSOR_BYTES, TILE_BYTES = 65536, 4096
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _unchecked():
+    """The profiler refuses a checked build, which `make test CHECK=1` would ask for."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MAKEFLAGS", firmware.make_environment()["MAKEFLAGS"] + " CHECK=0")
+        yield
+
+
 def profile(*words):
     return subprocess.run(
         [Path(sys.executable).with_name("tilecore"), "profile", *map(str, words)],

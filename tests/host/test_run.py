@@ -100,7 +100,7 @@ def test_a_core_without_f16_skips_those_cases(record_property):
 
 
 def test_lines_from_different_harts_do_not_mix():
-    output = make("run", APP="tests/programs/console").stdout
+    output = make("run", APP="tests/programs/console", CHECK=0).stdout  # Its kernel uses malloc.
     lines = collections.Counter(re.findall(r"(?m)^<.*$", output))
     assert lines == {f"<{letter * 10 * n}>": 1 for letter in "abcdefgh" for n in range(1, 31)}
 
@@ -110,7 +110,7 @@ def test_many_launches(record_property):
 
 
 def test_a_program_pays_only_for_what_it_uses():
-    code = re.search(r"code and constants: (\d+)", make("size").stdout)
+    code = re.search(r"code and constants: (\d+)", make("size", CHECK=0).stdout)
     assert 4096 < int(code[1]) < 48 * 1024
 
 

@@ -97,7 +97,8 @@ def assemble(root: Path, made: dict[str, str]) -> None:
         (root / target).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, root / target)
     if made["AFTER_LINK"]:
-        shutil.copytree(made["LINK_PACKAGES"], root / PRIVATE / "packages")
+        bytecode = shutil.ignore_patterns("__pycache__")  # It holds the paths of this build.
+        shutil.copytree(made["LINK_PACKAGES"], root / PRIVATE / "packages", ignore=bytecode)
     complete_library(root / "lib/libtilecore.a", made)
 
     values = fields(made)

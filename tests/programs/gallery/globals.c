@@ -97,6 +97,6 @@ HOST(write_between_elements, ignore_strides)
 
 KERNEL(typed_element_past_the_tensor, 1)
 {
-    TC_GLOBAL_SET(int32_t, tc_output(0), COUNT,
-                  0); /* reported: global-out-of-bounds | 400 to 403 */
+    tc_global all = tc_output(0);
+    TC_GLOBAL_SET(int32_t, all, COUNT, 0); /* reported: global-out-of-bounds | 400 to 403 */
 }
