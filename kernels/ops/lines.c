@@ -30,8 +30,10 @@ static void choose_axes(tc_line_tiling *t, const tc_sweep *sweep, unsigned reduc
 {
     size_t least = SIZE_MAX;
     tc_line_tiling trial = {.reduced = (uint16_t)((1U << reduced_axes) - 1), .parts = 1};
-    for (trial.across = (uint8_t)first_kept; trial.across < sweep->axes; trial.across++) {
-        for (trial.along = 0; trial.along < reduced_axes; trial.along++) {
+    for (unsigned across = first_kept; across < sweep->axes; across++) {
+        for (unsigned along = 0; along < reduced_axes; along++) {
+            trial.across = (uint8_t)across;
+            trial.along = (uint8_t)along;
             for (int down = 0; down <= (sweep->length[trial.across] > 1); down++) {
                 trial.down = down;
                 size_t cost = cost_of(sweep, &trial, needs);

@@ -160,7 +160,7 @@ static void run_layer(const void *parameters)
 enum { REPEATS = 64 };
 
 #define CALLS(name, call)                                                                          \
-    static __attribute__((noipa)) void name(tc_tile z, tc_tile x, tc_global window)                \
+    static __attribute__((noinline)) void name(tc_tile z, tc_tile x, tc_global window)             \
     {                                                                                              \
         (void)window;                                                                              \
         BENCH_BEGIN();                                                                             \

@@ -109,7 +109,7 @@ void tc_wait_for_lane(unsigned lane);
 
 TC_INLINE void tc_start_copy(tc_tile tile, tc_global window, bool inward)
 {
-    size_t count = window.rows * window.cols;
+    const size_t count = window.rows * window.cols;
     bool one_run = window.rows == 1 || (tile.pitch == tile.cols && !tc_gaps_of(window));
     if (TC_LIKELY(tc_engine.immediate && one_run && window.col_stride == 1 && count))
         tc_move_bytes(inward ? tile.address : (void *)window.address,

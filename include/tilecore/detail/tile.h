@@ -44,11 +44,13 @@ TC_INLINE bool tc_holds(size_t bytes, tc_dtype dtype, size_t rows, size_t cols)
 TC_INLINE void *tc_take_local(size_t bytes)
 {
     size_t offset = tc_this_worker.held.local_bytes;
-    void *start = tc_this_worker.local + offset;
     tc_this_worker.held.local_bytes =
         (uint32_t)((offset + bytes + TC_LOCAL_ALIGN - 1) & -(size_t)TC_LOCAL_ALIGN);
-    TC_CHECKED(start = tc_check_take(offset, bytes));
-    return start;
+#ifdef TC_CHECK
+    return tc_check_take(offset, bytes);
+#else
+    return tc_this_worker.local + offset;
+#endif
 }
 
 TC_INLINE size_t tc_free_local(void)

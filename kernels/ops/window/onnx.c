@@ -126,9 +126,9 @@ static void lay_out(tc_window_step *s, const tc_step *step)
     size_t patch_step = 1, result_step = 1;
     for (unsigned place = WINDOW_AXES; place-- > 0;) {
         const unsigned i = tc_window_axis_at(s->layer, place);
-        const tc_halo *halo = i == CHANNELS && mixes            ? &all_to_each
-                              : WIDTH - i >= step->sweep->halos ? &one_each
-                                                                : tc_window_halo(step->sweep, i);
+        const tc_halo *halo = i == CHANNELS && mixes ? &all_to_each : &one_each;
+        if (i != CHANNELS && WIDTH - i < step->sweep->halos)
+            halo = tc_window_halo(step->sweep, i);
         tc_window_span *span = &s->span[i];
         span->outputs = range_on(step, i != CHANNELS ? tc_output_axis(i) : mixes ? FILTER : GROUP);
         span->taps = range_on(step, i != CHANNELS ? tc_tap_axis(i) : TAP_C);
