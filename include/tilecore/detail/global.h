@@ -109,12 +109,12 @@ void tc_wait_for_lane(unsigned lane);
 
 TC_INLINE void tc_start_copy(tc_tile tile, tc_global window, bool inward)
 {
-    const size_t count = window.rows * window.cols;
     bool one_run = window.rows == 1 || (tile.pitch == tile.cols && !tc_gaps_of(window));
-    if (TC_LIKELY(tc_engine.immediate && one_run && window.col_stride == 1 && count))
+    if (TC_LIKELY(tc_engine.immediate && one_run && window.col_stride == 1 &&
+                  window.rows * window.cols > 0))
         tc_move_bytes(inward ? tile.address : (void *)window.address,
                       inward ? (void *)window.address : tile.address,
-                      count << tc_dtype_shift(window.dtype));
+                      window.rows * window.cols << tc_dtype_shift(window.dtype));
     else
         tc_start_any_copy(tc_tile_again(tile), tc_window_again(window), inward);
 }
