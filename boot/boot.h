@@ -4,7 +4,8 @@
 
 #include "boot/machine.h"
 
-/* The linker's numbers. Code cannot name them itself, as they lie too far from the pc. */
+/* The linker's numbers. Code cannot name them itself, as they lie too far from the pc.
+ * `hart_bytes` leads from one hart's area to the next one's, which lies below it. */
 extern const struct tc_layout {
     uintptr_t max_harts, hart_bytes, stack_bytes, local_bytes, local_start;
 } tc_layout;
@@ -20,6 +21,23 @@ void tc_trap_or_tick(void);
 /* Prints the pieces, up to a null one, and fails. It needs neither variables nor an FPU. */
 void tc_boot_refuse(const char *const *reason) __attribute__((noreturn));
 void tc_image_verify(void);
+
+/* Writes a number into `text`, and returns where it starts. Like the next, it needs no FPU. */
+typedef char tc_digits[11];
+const char *tc_decimal(tc_digits text, uint32_t number);
+
+/* Says what boot does next, and to which hart. Only BOOT_STEPS=1 makes it print. */
+void tc_boot_step(const char *step, unsigned hart);
+void tc_boot_print_step(const char *step, unsigned hart);
+
+/* Marks the foot of every stack. The first hart does it, before the others start. */
+void tc_stacks_mark(void);
+/* Has PMP, if there is one, stop this hart's overflow before it does harm. */
+void tc_stack_guard(unsigned hart);
+/* Each ends the program with a report if a stack has overflowed: this hart's, or any. `pointer` is
+ * this hart's stack pointer. */
+void tc_stack_check_own(void);
+void tc_stacks_check(uintptr_t pointer);
 
 void tc_hart_wake(unsigned id);
 void tc_worker_serve(void) __attribute__((noreturn));

@@ -17,6 +17,20 @@
 #define STATUS_VECTOR    0x600
 #define STATUS_VECTOR_ON 0x200  /* VS = initial */
 #define STATUS_FPU_ON    0x2000 /* FS = initial */
+#define STATUS_MPIE      0x80
+#define STATUS_MPP       0x1800
+#define STATUS_MPRV      0x20000
+#define MNSTATUS         0x744 /* of Smrnmi */
+#define MNSTATUS_NMIE    0x8
+
+/* The bits of a PMP entry's byte in pmpcfg. */
+#define PMP_READ         0x01
+#define PMP_WRITE        0x02
+#define PMP_EXECUTE      0x04
+#define PMP_TOP_OF_RANGE 0x08
+#define PMP_POWER_OF_TWO 0x18
+#define PMP_LOCKED       0x80
+#define PMP_EACH(bits)   (~0UL / 0xff * (bits))
 
 /* How a hart came to reset.S. */
 #define ENTRY_LATER       0
@@ -54,20 +68,22 @@
 #define CSR_READ_COUNTER(name) CSR_READ(name)
 #endif
 
-/* Assembly that sets %0 to whether the instructions ran without a trap, and spoils t0. A trap
- * resumes at the label, in this mode with interrupts off. */
+/* Assembly that sets %0 to whether the instructions ran without a trap, and spoils t0. Interrupts
+ * must be off, and the instructions must leave %0 and t0 alone. While the scratch register is zero,
+ * tc_trap_entry returns to the address in t0. */
 /* clang-format off */
 #define UNTIL_TRAP(instructions)                                                                   \
-    "la t0, 1f\n csrrw t0, " TEXT(MODE(tvec)) ", t0\n li %0, 0\n"                                  \
-    instructions "\n li %0, 1\n"                                                                   \
-    ".balign 4\n 1: csrw " TEXT(MODE(tvec)) ", t0"
+    "la t0, tc_trap_entry\n csrrw %0, " TEXT(MODE(tvec)) ", t0\n"                                  \
+    "la t0, 1f\n csrw " TEXT(MODE(scratch)) ", zero\n"                                             \
+    instructions "\n li t0, 0\n"                                                                   \
+    "1: csrw " TEXT(MODE(scratch)) ", tp\n csrw " TEXT(MODE(tvec)) ", %0\n seqz %0, t0"
 
 /* The same as an expression. The instructions may use t1. */
 #define EXECUTES(instructions)                                                                     \
     ({                                                                                             \
-        unsigned survived;                                                                         \
-        __asm__ volatile(UNTIL_TRAP(instructions) : "=&r"(survived) : : "t0", "t1");               \
-        survived;                                                                                  \
+        unsigned long survived;                                                                    \
+        __asm__ volatile(UNTIL_TRAP(instructions) : "=&r"(survived) : : "t0", "t1", "memory");     \
+        (unsigned)survived;                                                                        \
     })
 /* clang-format on */
 

@@ -2,8 +2,7 @@
 #ifndef BOOT_MODE_H
 #define BOOT_MODE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "boot/machine.h"
 
 /* Sends a hart that has not yet run to reset.S. Returns false if it cannot come. */
 bool tc_mode_start_hart(unsigned hart);
@@ -12,7 +11,12 @@ bool tc_mode_start_hart(unsigned hart);
 void tc_mode_wake(unsigned hart);
 void tc_mode_clear_wake(unsigned hart);
 
+/* The ticks of the board's timer so far. */
+uint64_t tc_mode_time(void);
 /* Has this hart's timer interrupt come that many ticks from now, and not before. */
 void tc_mode_set_timer(uint64_t ticks);
+
+/* Forbids this hart to write within the two ranges until it is reset, as far as it can. */
+void tc_mode_forbid_writes(tc_bounds first, tc_bounds second);
 
 #endif

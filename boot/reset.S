@@ -6,6 +6,14 @@
     addi \register, \register, %lo(\symbol)
 .endm
 
+/* Runs an instruction that the core may lack, as UNTIL_TRAP does. */
+.macro try instruction:vararg
+    csrw mscratch, zero
+    lla t0, .Ltried\@
+    \instruction
+.Ltried\@:
+.endm
+
 /* Both paths leave the hart's id in a0, what the loader passed in a1, and its kind in a2. */
     .section .text.reset, "ax"
     .globl _start
@@ -44,12 +52,29 @@ tc_later_hart_entry:
     li a2, ENTRY_LATER
 2:
 #else
+    .option push
+    .option norelax /* gp is not set yet */
+    csrci mstatus, STATUS_INTERRUPTS_ON
+    lla t0, tc_trap_entry
+    csrw mtvec, t0
+    /* With Smdbltrp, a hart leaves reset as if in a trap, and one more would stop it. So return. */
+    li t0, STATUS_MPRV | STATUS_MPIE
+    csrc mstatus, t0
+    li t0, STATUS_MPP
+    csrs mstatus, t0
+    lla t0, 1f
+    csrw mepc, t0
+    mret
+    /* With Smrnmi, traps go elsewhere, and interrupts and MPRV are off, until this bit is set. */
+1:  try csrsi MNSTATUS, MNSTATUS_NMIE
+    try csrw satp, zero /* Reset leaves it unspecified, and under MPRV it would translate. */
+    .option pop
+
     csrr a0, mhartid
     li a2, ENTRY_FIRST
     beqz a0, 2f
     li a2, ENTRY_LATER
     /* Memory means nothing until hart 0 has set it up, so wait on the interrupt alone. */
-    csrci mstatus, STATUS_INTERRUPTS_ON
     csrwi mie, SOFTWARE_INTERRUPT
 1:  wfi
     csrr t0, mip
@@ -71,12 +96,11 @@ tc_later_hart_entry:
 
     /* Each hart's area holds its stack, with its thread-local data on top. */
     number t0, __hart_bytes
-    addi t1, a0, 1
-    mul t0, t0, t1
+    mul t0, t0, a0
     la sp, __harts_start
     add sp, sp, t0
-    number t0, __tls_bytes
-    sub sp, sp, t0
+    number t0, __stack_bytes
+    add sp, sp, t0
     mv tp, sp
     csrw MODE(scratch), sp
     tail tc_hart_start

@@ -1,8 +1,9 @@
 /* From reset to main(). The first hart sets up memory and takes a roll call of the others; the
- * lowest hart with a vector unit then becomes the host, the rest with one are workers, and the
- * others park. */
+ * lowest hart with a vector unit then becomes the host, the rest with one like it are workers, and
+ * the others park. */
 #include <picolibc.h>
 #include <picotls.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tilecore/board.h>
@@ -13,17 +14,29 @@
 #include "boot/mode.h"
 
 #pragma weak tc_image_verify
+#pragma weak tc_boot_step
 
 extern char __data_start[], __data_end[], __data_source[], __bss_start[], __bss_end[];
 void __libc_init_array(void);
 int main(int argc, char **argv);
 
 enum { ANSWERED = 1 << 30 };
+/* A hart answers within microseconds, but a busy host may keep an emulated one waiting for seconds.
+ * Where there is no timer, the looks take about as long at 1 GHz. */
+enum { PATIENCE_SECONDS = 5, PATIENCE_LOOKS = 1 << 29 };
 
 tc_machine_info tc_machine;
 _Thread_local tc_hart tc_this_hart;
 static unsigned hart_features[TC_MAX_HARTS];
+static unsigned hart_vlen[TC_MAX_HARTS];
 static unsigned first_hart, roles_known;
+static uint32_t silent_harts, unlike_harts;
+
+static void step(const char *name, unsigned hart)
+{
+    if (tc_boot_step)
+        tc_boot_step(name, hart);
+}
 
 static void set_up_memory(void)
 {
@@ -50,33 +63,72 @@ static uint32_t probe(const void *loader_data, unsigned entry)
            UINT32_MAX >> (32 - tc_layout.max_harts);
 }
 
+static bool has_timer(void)
+{
+    return tc_this_board.timer_hz && (TC_SUPERVISOR || tc_this_board.clint);
+}
+
+static bool answers_in_time(unsigned id, uint64_t deadline)
+{
+    for (unsigned looks = 0; !TC_OBSERVE(hart_features[id]); looks++) {
+        if (has_timer() ? tc_mode_time() >= deadline : looks == PATIENCE_LOOKS)
+            return false;
+        if (has_timer())
+            tc_worker_sleep();
+    }
+    return true;
+}
+
 static void call_the_roll(uint32_t harts)
 {
+    harts &= ~(1U << first_hart);
+    if (!harts)
+        return;
+    step("starting the other harts", first_hart);
     __asm__ volatile("fence iorw, iorw" ::: "memory"); /* They must find memory set up. */
     for (unsigned id = 0; id < TC_MAX_HARTS; id++)
-        if (harts >> id & 1 && id != first_hart && !tc_mode_start_hart(id))
+        if (harts >> id & 1 && !tc_mode_start_hart(id))
             harts &= ~(1U << id);
-    for (unsigned id = 0; id < TC_MAX_HARTS; id++)
-        while (harts >> id & 1 && !TC_OBSERVE(hart_features[id]))
-            tc_worker_sleep();
+
+    uint64_t deadline = 0;
+    if (has_timer()) {
+        uint64_t patience = (uint64_t)tc_this_board.timer_hz * PATIENCE_SECONDS;
+        deadline = tc_mode_time() + patience;
+        tc_mode_set_timer(patience);
+        CSR_SET(MODE(ie), TIMER_INTERRUPT); /* It ends a sleep; with interrupts off, no more. */
+    }
+    for (unsigned id = 0; id < TC_MAX_HARTS; id++) {
+        if (!(harts >> id & 1))
+            continue;
+        step("waiting for an answer", id);
+        if (!answers_in_time(id, deadline))
+            silent_harts |= 1U << id;
+    }
+    CSR_CLEAR(MODE(ie), TIMER_INTERRUPT);
 }
 
 static void choose_workers(void)
 {
     unsigned common = ~0U, fewest_missing = tc_features_needed;
     for (unsigned id = 0; id < TC_MAX_HARTS; id++) {
-        unsigned missing = tc_features_needed & ~hart_features[id];
-        if (hart_features[id] & FEATURE_VECTOR)
+        unsigned features = silent_harts >> id & 1 ? 0 : TC_OBSERVE(hart_features[id]);
+        unsigned missing = tc_features_needed & ~features;
+        if (features & FEATURE_VECTOR)
             fewest_missing = missing;
-        if (!missing) {
-            tc_machine.worker_hart[tc_machine.workers++] = (uint8_t)id;
-            common &= hart_features[id];
+        if (missing)
+            continue;
+        if (tc_machine.workers && hart_vlen[id] != tc_machine.vlen) {
+            unlike_harts |= 1U << id; /* Plans size their tiles and scratch for one VLEN. */
+            continue;
         }
+        tc_machine.worker_hart[tc_machine.workers++] = (uint8_t)id;
+        tc_machine.vlen = hart_vlen[id];
+        common &= features;
     }
     if (!tc_machine.workers)
         tc_boot_refuse((const char *const[]){"this image was built for ", TC_ARCH, " and needs ",
                                              tc_feature_name(fewest_missing), ", which no hart has",
-                                             NULL});
+                                             silent_harts ? " of those that answered" : "", NULL});
     tc_machine.vector_f16 = common & FEATURE_VECTOR_F16;
     tc_machine.local_bytes = tc_layout.local_bytes;
     tc_machine.board = tc_this_board.name;
@@ -90,12 +142,25 @@ static void announce_roles(void)
             tc_hart_wake(id);
 }
 
+static void name_harts_left_out(void)
+{
+    for (unsigned id = 0; id < TC_MAX_HARTS; id++) {
+        if (silent_harts >> id & 1)
+            printf("tilecore: hart %u is left out: it did not answer\n", id);
+        if (unlike_harts >> id & 1)
+            printf("tilecore: hart %u is left out: its VLEN is %u, and the host's %zu\n", id,
+                   hart_vlen[id], tc_machine.vlen);
+    }
+}
+
 static __attribute__((noreturn)) void run_program(void)
 {
-    tc_machine.vlen = CSR_READ(VLENB) * 8;
+    step("running constructors", tc_this_hart.id);
+    name_harts_left_out();
     __libc_init_array();
     int argc;
     char **argv = tc_arguments_split(&argc);
+    step("calling main", tc_this_hart.id);
     exit(main(argc, argv));
 }
 
@@ -113,28 +178,50 @@ static __attribute__((noreturn)) void take_role(unsigned id)
     tc_hart_park();
 }
 
+static void set_up_hart(unsigned id)
+{
+    _init_tls(__builtin_thread_pointer());
+    tc_this_hart.id = id;
+    tc_stack_guard(id);
+    unsigned features = tc_features_enable();
+    hart_vlen[id] = features & FEATURE_VECTOR ? CSR_READ(VLENB) * 8 : 0;
+    TC_PUBLISH(hart_features[id], features | ANSWERED);
+}
+
+static void start_first(unsigned id, const void *loader_data, unsigned entry)
+{
+    if (tc_image_verify) {
+        step("verifying the image", id);
+        tc_image_verify();
+    }
+    step("setting up memory", id);
+    set_up_memory();
+    tc_stacks_mark();
+    first_hart = id;
+    step("trying PMP and the extensions", id);
+    set_up_hart(id);
+    step("probing the board", id);
+    call_the_roll(probe(loader_data, entry));
+    step("choosing the workers", id);
+    choose_workers();
+    announce_roles();
+}
+
+static void start_later(unsigned id)
+{
+    set_up_hart(id);
+    tc_hart_wake(first_hart);
+    while (!TC_OBSERVE(roles_known))
+        tc_worker_sleep();
+}
+
 void tc_hart_start(unsigned id, const void *loader_data, unsigned entry)
 {
     if (tc_this_board.start)
         tc_this_board.start(id);
-    if (entry != ENTRY_LATER) {
-        if (tc_image_verify)
-            tc_image_verify();
-        set_up_memory();
-        first_hart = id;
-    }
-    _init_tls(__builtin_thread_pointer());
-    tc_this_hart.id = id;
-    TC_PUBLISH(hart_features[id], tc_features_enable() | ANSWERED);
-
-    if (entry != ENTRY_LATER) {
-        call_the_roll(probe(loader_data, entry));
-        choose_workers();
-        announce_roles();
-    } else {
-        tc_hart_wake(first_hart);
-        while (!TC_OBSERVE(roles_known))
-            tc_worker_sleep();
-    }
+    if (entry == ENTRY_LATER)
+        start_later(id);
+    else
+        start_first(id, loader_data, entry);
     take_role(id);
 }

@@ -26,6 +26,8 @@ void tc_trap_report(uintptr_t return_address, uintptr_t stack, uintptr_t frame)
                           return_address,
                           stack,
                           frame};
+    if (!tc_trap_explain) /* First, as an overflow may have spoilt all that printf needs. */
+        tc_stacks_check(stack);
     tc_console_seize();
     if (tc_trap_explain)
         tc_trap_explain(&trap);

@@ -17,15 +17,27 @@
 #define LOAD_FLOAT flw
 #endif
 
+/* Ibex keeps only bits 31:8 of a vector's address, and CV32E40X bits 31:7. */
+#define VECTOR_ALIGNMENT 256
+
     .section .text.tc_trap_entry, "ax"
     .globl tc_trap_entry
-    .balign 4
-tc_trap_entry: /* The trap is fatal, so the report may take the stack, which could be the fault. */
+    .balign VECTOR_ALIGNMENT
+tc_trap_entry:
+    csrrw tp, MODE(scratch), tp
+    bnez tp, 1f
+    /* A probe, which goes on at t0. Only a real return ends a trap: with Smdbltrp or Ssdbltrp, the
+     * next would otherwise count as a double one. */
+    csrr tp, MODE(scratch)
+    csrw MODE(epc), t0
+    MODE(ret)
+
+1:  /* The trap is fatal, so the report may take the stack, which could be the fault. */
+    csrw MODE(scratch), tp
     mv a0, ra
     mv a1, sp
     mv a2, s0
-    csrr sp, MODE(scratch)
-    mv tp, sp
+    mv sp, tp
     tail tc_trap_report
 
 /* Moves all that a C function may change to or from the stack. */
@@ -47,8 +59,12 @@ tc_trap_entry: /* The trap is fatal, so the report may take the stack, which cou
 
     .section .text.tc_trap_or_tick, "ax"
     .globl tc_trap_or_tick
-    .balign 4
+    .balign VECTOR_ALIGNMENT
 tc_trap_or_tick: /* The vector while the timer runs. */
+    /* Ibex has only the vectored mode, where interrupt n enters at word n. The timer's is 5 or 7. */
+    .rept 7
+    .4byte 0x00000013 /* a nop that is never compressed */
+    .endr
     csrr tp, MODE(cause)
     bltz tp, 1f
     tail tc_trap_entry

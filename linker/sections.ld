@@ -1,15 +1,21 @@
 /* The layout of every image. A board's memory map, read first, names three regions and sets
- * __max_harts and __stack_bytes; the build sets __local_bytes.
+ * __max_harts and __stack_bytes; the build sets __local_bytes, and may set what is PROVIDEd here.
  *
  *   CODE    reset | code | constants | operator registry | first values of DATA | checksum
- *   DATA    data | zeroed data | hart 0: stack, thread-locals | hart 1 ... | heap
+ *   DATA    data | zeroed data | guard | ... hart 1 | hart 0: stack, thread-locals | heap
  *   LOCAL   worker 0's buffer | worker 1's ...
+ *
+ * Hart 0 lies highest so that no hart needs to write to any stack below its own (boot/stack.c).
  */
 ENTRY(_start)
+
+PROVIDE(__stack_kib = 0); /* 0 keeps the memory map's size */
+PROVIDE(__stack_guard = 1);
 
 SECTIONS
 {
     .text : {
+        __code_start = .;
         KEEP(*(.text.reset))
         *(.text .text.*)
     } > CODE
@@ -30,6 +36,7 @@ SECTIONS
         KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*)))
         KEEP(*(.fini_array .fini_array_onexit)) /* the second runs what atexit was given */
         __fini_array_end = .;
+        __code_end = .;
     } > CODE
 
     /* Not KEEP: the linker keeps these entries only if something reads __start_tc_ops. */
@@ -42,7 +49,8 @@ SECTIONS
     __tdata_size = SIZEOF(.tdata);
     __tbss_offset = SIZEOF(.tdata) ? ADDR(.tbss) - ADDR(.tdata) : 0;
     __tbss_size = SIZEOF(.tbss);
-    __tls_bytes = ALIGN(__tbss_offset + __tbss_size, 64);
+    __tls_alignment = MAX(64, MAX(ALIGNOF(.tdata), ALIGNOF(.tbss)));
+    __tls_bytes = ALIGN(__tbss_offset + __tbss_size, __tls_alignment);
 
     .data : ALIGN_WITH_INPUT {
         __data_start = .;
@@ -68,17 +76,28 @@ SECTIONS
         . += __max_harts * __local_bytes;
     } > LOCAL
 
-    __hart_bytes = __stack_bytes + __tls_bytes;
-    .harts (NOLOAD) : ALIGN(64) {
-        __harts_start = .;
-        . += __max_harts * __hart_bytes;
+    /* The thread-locals start where the stack ends, so its size takes their alignment. */
+    __stack_bytes = ALIGN(__stack_kib ? __stack_kib * 1K : __stack_bytes, __tls_alignment);
+    __hart_bytes = 0 - (__stack_bytes + __tls_bytes); /* from one hart's area to the next one's */
+    /* A page where memory is plentiful, as QEMU is slow in one that PMP divides. */
+    __guard_bytes = LENGTH(DATA) >= 1M ? 4K : 128;
+    .guard (NOLOAD) : ALIGN(64) {
+        . = ALIGN(__guard_bytes);
+        __guard_start = .;
+        . += __guard_bytes;
+        . = ALIGN(__tls_alignment);
+    } > DATA
+    .harts (NOLOAD) : {
+        . += (__max_harts - 1) * (__stack_bytes + __tls_bytes);
+        __harts_start = .; /* hart 0's area */
+        . += __stack_bytes + __tls_bytes;
         __heap_start = .;
     } > DATA
     __heap_end = ORIGIN(DATA) + LENGTH(DATA);
     __image_bytes = ABSOLUTE(__heap_start) - ORIGIN(CODE); /* what a loader must leave free */
 
     ASSERT(__max_harts >= 1 && __max_harts <= 32, "the memory map's __max_harts must be from 1 to 32")
-    ASSERT(__stack_bytes % 64 == 0, "the memory map's __stack_bytes must be a multiple of 64")
+    ASSERT(__heap_start <= __heap_end, "region DATA cannot hold the variables, and for each of __max_harts a stack (STACK_KIB) and a local buffer (LOCAL_KIB)")
 
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note .note.*) }
 }

@@ -13,6 +13,8 @@ bool tc_mode_start_hart(unsigned hart)
 
 void tc_mode_wake(unsigned hart)
 {
+    /* No PMP guards a stack here, so look whenever work is handed over. The call costs far more. */
+    tc_stack_check_own();
     sbi_call(SBI_SEND_IPI, 1, hart, 0);
 }
 
@@ -22,15 +24,26 @@ void tc_mode_clear_wake(unsigned hart)
     CSR_CLEAR(sip, SOFTWARE_INTERRUPT);
 }
 
+uint64_t tc_mode_time(void)
+{
+    return CSR_READ_COUNTER(time);
+}
+
 void tc_mode_set_timer(uint64_t ticks)
 {
-    uint64_t due = CSR_READ_COUNTER(time) + ticks;
+    uint64_t due = tc_mode_time() + ticks;
     sbi_call(SBI_SET_TIMER, (uintptr_t)due, due >> 32 /* read on RV32 only */, 0);
 }
 
 uint64_t tc_cycles(void)
 {
     return CSR_READ_COUNTER(cycle);
+}
+
+void tc_mode_forbid_writes(tc_bounds first, tc_bounds second)
+{
+    (void)first;
+    (void)second;
 }
 
 bool tc_has_pmp(void)

@@ -3,6 +3,7 @@
 
 void tc_check_block_enter(void)
 {
+    tc_guard_prepare();
     tc_local_enter();
     tc_races_enter();
     tc_watchdog_note(TC_IN_KERNEL);

@@ -53,6 +53,8 @@ void tc_copies_use_view(const tc_tile *view, const tc_region *bytes, tc_use use)
 void tc_copies_check_local(const tc_region *bytes, tc_use use);
 
 /* guard.c */
+/* Sets up this hart's PMP, once. It probes, so it comes before the watchdog's interrupts. */
+void tc_guard_prepare(void);
 void tc_guard_enter(void);
 void tc_guard_leave(void);
 void tc_guard_allow_local(tc_bounds bytes);

@@ -14,17 +14,17 @@
 #include "boot/csr.h"
 #include "runtime/check/launch.h"
 
-enum { READ = 1, WRITE = 2, EXECUTE = 4, TOP_OF_RANGE = 0x08, POWER_OF_TWO = 0x18 };
 enum { STACK_ENTRY = 0, LOCAL_ENTRY = 1, WINDOW_ENTRY = 3, FIXED_ENTRIES = 6, MOST_ENTRIES = 16 };
-enum { STATUS_MPP = 3 << 11, STATUS_MPRV = 1 << 17, LOAD_FAULT = 5, STORE_FAULT = 7 };
+enum { LOAD_FAULT = 5, STORE_FAULT = 7 };
 
 _Thread_local unsigned long tc_guard_bit;
 uint32_t tc_stack_room = UINT32_MAX; /* for stack.S */
 
-static unsigned entries; /* 0 without PMP */
-static uintptr_t grain;
 static size_t stack_foot_bytes;
-static _Thread_local bool programmed;
+static unsigned host_entries;          /* for which windows are chosen */
+static _Thread_local unsigned entries; /* 0 on a hart that goes unguarded */
+static _Thread_local uintptr_t grain;
+static _Thread_local bool surveyed, caches_rights;
 static _Thread_local unsigned windows_open;
 
 static void set_register(unsigned entry, unsigned long value)
@@ -56,6 +56,13 @@ static void set_range(unsigned entry, tc_bounds range)
     set_address(entry + 1, tc_round_up(range.end, grain));
 }
 
+/* A core with paging may keep old rights in its TLB until this. */
+static void apply_changes(void)
+{
+    if (caches_rights)
+        __asm__ volatile("sfence.vma" ::: "memory");
+}
+
 static void set_rights(const uint8_t rights[MOST_ENTRIES])
 {
     unsigned long words[MOST_ENTRIES / sizeof(long)];
@@ -63,24 +70,11 @@ static void set_rights(const uint8_t rights[MOST_ENTRIES])
     CSR_WRITE(pmpcfg0, words[0]);
 #if __riscv_xlen == 32
     CSR_WRITE(pmpcfg1, words[1]);
-    CSR_WRITE(pmpcfg3, words[3]);
+    if (entries == MOST_ENTRIES)
+        CSR_WRITE(pmpcfg3, words[3]);
 #endif
-    CSR_WRITE(pmpcfg2, words[8 / sizeof(long)]);
-}
-
-__attribute__((constructor(101))) static void survey(void)
-{
-    tc_bounds stack = tc_stack_bounds(0);
-    size_t stack_bytes = stack.end - stack.start;
-    stack_foot_bytes = (size_t)1 << (31 - __builtin_clz((uint32_t)stack_bytes / 32));
-    /* Aligning the foot may lose its size again, and as much is left for the runtime's frames. */
-    tc_stack_room = (uint32_t)(stack_bytes - 3 * stack_foot_bytes);
-    if (!tc_has_pmp())
-        return;
-    CSR_WRITE(pmpaddr7, ~0UL);
-    CSR_WRITE(pmpaddr15, ~0UL);
-    grain = (uintptr_t)4 << __builtin_ctzl(CSR_READ(pmpaddr7));
-    entries = CSR_READ(pmpaddr15) ? MOST_ENTRIES : 8;
+    if (entries == MOST_ENTRIES)
+        CSR_WRITE(pmpcfg2, words[8 / sizeof(long)]);
 }
 
 static tc_bounds stack_foot(void)
@@ -91,12 +85,12 @@ static tc_bounds stack_foot(void)
 
 static void program_rights(unsigned windows)
 {
-    uint8_t rights[MOST_ENTRIES] = {[LOCAL_ENTRY + 1] = TOP_OF_RANGE | READ | WRITE};
-    rights[STACK_ENTRY] = stack_foot_bytes >= 2 * grain ? POWER_OF_TWO : 0;
+    uint8_t rights[MOST_ENTRIES] = {[LOCAL_ENTRY + 1] = PMP_TOP_OF_RANGE | PMP_READ | PMP_WRITE};
+    rights[STACK_ENTRY] = stack_foot_bytes >= 2 * grain ? PMP_POWER_OF_TWO : 0;
     for (unsigned i = 0; i < windows; i++)
-        rights[WINDOW_ENTRY + 2 * i + 1] = TOP_OF_RANGE | READ | (tc_engine.views ? WRITE : 0);
-    rights[entries - 2] = TOP_OF_RANGE;
-    rights[entries - 1] = POWER_OF_TWO | READ | WRITE | EXECUTE;
+        rights[WINDOW_ENTRY + 2 * i + 1] = PMP_TOP_OF_RANGE | PMP_READ | (tc_engine.views ? PMP_WRITE : 0);
+    rights[entries - 2] = PMP_TOP_OF_RANGE;
+    rights[entries - 1] = PMP_POWER_OF_TWO | PMP_READ | PMP_WRITE | PMP_EXECUTE;
     set_rights(rights);
     windows_open = windows;
 }
@@ -109,20 +103,57 @@ static void program_fixed_entries(void)
               (tc_bounds){tc_round_up(heap.start, grain), tc_round_down(heap.end, grain)});
     set_register(entries - 1, ~0UL); /* All of memory. */
     program_rights(0);
-    programmed = true;
+}
+
+/* How many entries this hart has for the guard: 0, 8 or 16. */
+static unsigned count_entries(void)
+{
+    if (!tc_has_pmp())
+        return 0;
+    return EXECUTES("li t1, -1\n csrw pmpaddr15, t1") && CSR_READ(pmpaddr15) ? MOST_ENTRIES : 8;
+}
+
+__attribute__((constructor(101))) static void survey(void)
+{
+    tc_bounds stack = tc_stack_bounds(0);
+    size_t stack_bytes = stack.end - stack.start;
+    stack_foot_bytes = (size_t)1 << (31 - __builtin_clz((uint32_t)stack_bytes / 32));
+    /* Aligning the foot may lose its size again, and as much is left for the runtime's frames. */
+    tc_stack_room = (uint32_t)(stack_bytes - 3 * stack_foot_bytes);
+    host_entries = count_entries();
+    if (!host_entries)
+        puts("tilecore: raw pointers go unchecked: that needs machine and user mode, and 8 free PMP "
+             "entries");
+}
+
+void tc_guard_prepare(void)
+{
+    if (surveyed || !host_entries)
+        return;
+    surveyed = true;
+    if (count_entries() < host_entries) {
+        printf("tilecore: raw pointers go unchecked on hart %u: it has less PMP than the host\n",
+               tc_this_hart.id);
+        return;
+    }
+    entries = host_entries;
+    caches_rights = EXECUTES("sfence.vma");
+    set_rights((const uint8_t[MOST_ENTRIES]){0}); /* The grain shows only in an entry that is off. */
+    CSR_WRITE(pmpaddr7, ~0UL);
+    grain = (uintptr_t)4 << __builtin_ctzl(CSR_READ(pmpaddr7));
+    program_fixed_entries();
 }
 
 void tc_guard_enter(void)
 {
     if (!entries)
         return;
-    if (!programmed)
-        program_fixed_entries();
     const tc_audit *audit = tc_this_worker.job->audit;
     for (unsigned i = 0; i < audit->window_count; i++)
         set_range(WINDOW_ENTRY + 2 * i, audit->windows[i]);
     if (windows_open != audit->window_count)
         program_rights(audit->window_count);
+    apply_changes();
     tc_guard_bit = STATUS_MPRV;
     CSR_CLEAR(mstatus, STATUS_MPP);
     CSR_SET(mstatus, STATUS_MPRV);
@@ -136,8 +167,10 @@ void tc_guard_leave(void)
 
 void tc_guard_allow_local(tc_bounds bytes)
 {
-    if (entries)
-        set_range(LOCAL_ENTRY, bytes);
+    if (!entries)
+        return;
+    set_range(LOCAL_ENTRY, bytes);
+    apply_changes();
 }
 
 /* With more windows than entries, the nearest two become one, and the bytes between go unguarded.
@@ -162,7 +195,7 @@ static void add_window(tc_audit *audit, const void *object, size_t bytes)
         w[0] = w[-1];
     /* libc reads strings by the word. */
     *w = (tc_bounds){tc_round_down(start, 8), tc_round_up(start + bytes, 8)};
-    if (audit->window_count > (entries - FIXED_ENTRIES) / 2)
+    if (audit->window_count > (host_entries - FIXED_ENTRIES) / 2)
         join_nearest(audit);
 }
 
@@ -188,7 +221,7 @@ static void add_attribute(tc_audit *audit, const tc_attr *attr)
 
 void tc_guard_find_windows(tc_audit *audit)
 {
-    if (!entries)
+    if (!host_entries)
         return;
     const tc_call *call = &audit->job->binding->call;
     add_window(audit, audit->job->plan, sizeof(tc_plan));
