@@ -22,14 +22,6 @@ void tc_trap_or_tick(void);
 void tc_boot_refuse(const char *const *reason) __attribute__((noreturn));
 void tc_image_verify(void);
 
-/* Writes a number into `text`, and returns where it starts. Like the next, it needs no FPU. */
-typedef char tc_digits[11];
-const char *tc_decimal(tc_digits text, uint32_t number);
-
-/* Says what boot does next, and to which hart. Only BOOT_STEPS=1 makes it print. */
-void tc_boot_step(const char *step, unsigned hart);
-void tc_boot_print_step(const char *step, unsigned hart);
-
 /* Marks the foot of every stack. The first hart does it, before the others start. */
 void tc_stacks_mark(void);
 /* Has PMP, if there is one, stop this hart's overflow before it does harm. */

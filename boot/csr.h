@@ -69,21 +69,20 @@
 #endif
 
 /* Assembly that sets %0 to whether the instructions ran without a trap, and spoils t0. Interrupts
- * must be off, and the instructions must leave %0 and t0 alone. While the scratch register is zero,
- * tc_trap_entry returns to the address in t0. */
+ * must be off, and the instructions must not use t0 or tp: while tp is zero, the trap vectors
+ * return to the address in t0. */
 /* clang-format off */
 #define UNTIL_TRAP(instructions)                                                                   \
-    "la t0, tc_trap_entry\n csrrw %0, " TEXT(MODE(tvec)) ", t0\n"                                  \
-    "la t0, 1f\n csrw " TEXT(MODE(scratch)) ", zero\n"                                             \
-    instructions "\n li t0, 0\n"                                                                   \
-    "1: csrw " TEXT(MODE(scratch)) ", tp\n csrw " TEXT(MODE(tvec)) ", %0\n seqz %0, t0"
+    "li %0, 0\n lla t0, 1f\n li tp, 0\n"                                                           \
+    instructions "\n li %0, 1\n"                                                                   \
+    "1: csrr tp, " TEXT(MODE(scratch))
 
 /* The same as an expression. The instructions may use t1. */
 #define EXECUTES(instructions)                                                                     \
     ({                                                                                             \
-        unsigned long survived;                                                                    \
+        unsigned survived;                                                                         \
         __asm__ volatile(UNTIL_TRAP(instructions) : "=&r"(survived) : : "t0", "t1", "memory");     \
-        (unsigned)survived;                                                                        \
+        survived;                                                                                  \
     })
 /* clang-format on */
 

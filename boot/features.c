@@ -15,13 +15,18 @@
 #define BSET       "0x28001033"
 #define RESET_FCSR "0x00301073" /* csrw fcsr, x0: reset leaves it unspecified */
 
+unsigned tc_features_vlen(void)
+{
+    return CSR_READ(VLENB) * 8;
+}
+
 unsigned tc_features_enable(void)
 {
     CSR_SET(MODE(status), STATUS_FPU_ON | STATUS_VECTOR_ON);
     (void)HAS(RESET_FCSR);
     if (!HAS(SET_E32 VADD))
         return 0;
-    return FEATURE_VECTOR | (CSR_READ(VLENB) * 8 >= tc_vlen_needed) * FEATURE_VLEN |
+    return FEATURE_VECTOR | (tc_features_vlen() >= tc_vlen_needed) * FEATURE_VLEN |
            HAS(SET_E64 VADD) * FEATURE_VECTOR_I64 | HAS(SET_E16 VFSGNJ) * FEATURE_VECTOR_F16 |
            HAS(SET_E32 VFSGNJ) * FEATURE_VECTOR_F32 | HAS(SET_E64 VFSGNJ) * FEATURE_VECTOR_F64 |
            HAS(SH1ADD) * FEATURE_ZBA | HAS(ANDN) * FEATURE_ZBB | HAS(BSET) * FEATURE_ZBS;
@@ -38,5 +43,8 @@ const char *tc_feature_name(unsigned features)
                                         "Zbs",
                                         "a longer VLEN (Zvl)",
                                         "f16 vectors (Zvfh)"};
-    return names[__builtin_ctz(features)];
+    const char *const *name = names;
+    for (; !(features & 1); features >>= 1) /* __builtin_ctz would bring in a table of 256 bytes. */
+        name++;
+    return *name;
 }

@@ -20,6 +20,9 @@ extern const unsigned tc_features_needed, tc_vlen_needed;
 /* Switches on this hart's FPU and vector unit, and returns what it has. */
 unsigned tc_features_enable(void);
 
+/* This hart's VLEN. It must have a vector unit, switched on. */
+unsigned tc_features_vlen(void);
+
 /* The name of the first feature in a set. */
 const char *tc_feature_name(unsigned features);
 

@@ -6,15 +6,14 @@
     addi \register, \register, %lo(\symbol)
 .endm
 
-/* Runs an instruction that the core may lack, as UNTIL_TRAP does. */
+/* Runs an instruction that the core may lack, as UNTIL_TRAP does. tp must be zero. */
 .macro try instruction:vararg
-    csrw mscratch, zero
     lla t0, .Ltried\@
     \instruction
 .Ltried\@:
 .endm
 
-/* Both paths leave the hart's id in a0, what the loader passed in a1, and its kind in a2. */
+/* Both modes leave the hart's id in a0, what the loader passed in a1, and its kind in a2. */
     .section .text.reset, "ax"
     .globl _start
 _start:
@@ -51,12 +50,15 @@ _start:
 tc_later_hart_entry:
     li a2, ENTRY_LATER
 2:
-#else
+#endif
     .option push
     .option norelax /* gp is not set yet */
-    csrci mstatus, STATUS_INTERRUPTS_ON
+    csrci MODE(status), STATUS_INTERRUPTS_ON
     lla t0, tc_trap_entry
-    csrw mtvec, t0
+    csrw MODE(tvec), t0
+    lla gp, __global_pointer$
+#if !TC_SUPERVISOR
+    li tp, 0
     /* With Smdbltrp, a hart leaves reset as if in a trap, and one more would stop it. So return. */
     li t0, STATUS_MPRV | STATUS_MPIE
     csrc mstatus, t0
@@ -68,7 +70,6 @@ tc_later_hart_entry:
     /* With Smrnmi, traps go elsewhere, and interrupts and MPRV are off, until this bit is set. */
 1:  try csrsi MNSTATUS, MNSTATUS_NMIE
     try csrw satp, zero /* Reset leaves it unspecified, and under MPRV it would translate. */
-    .option pop
 
     csrr a0, mhartid
     li a2, ENTRY_FIRST
@@ -83,14 +84,8 @@ tc_later_hart_entry:
     fence
 2:
 #endif
-    csrci MODE(status), STATUS_INTERRUPTS_ON
     csrw MODE(ie), zero
-    .option push
-    .option norelax
-    la gp, __global_pointer$
     .option pop
-    la t0, tc_trap_entry
-    csrw MODE(tvec), t0
     number t0, __max_harts
     bgeu a0, t0, tc_hart_park
 

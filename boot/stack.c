@@ -7,6 +7,7 @@
  * uses none. Without PMP, a mark at the foot of each stack tells afterwards. */
 #include "boot/boot.h"
 #include "boot/mode.h"
+#include "boot/steps.h"
 
 extern char __code_start[], __code_end[], __data_start[], __data_source[];
 extern char __guard_start[], __harts_start[], __stack_guard[];
@@ -14,7 +15,7 @@ extern char __guard_start[], __harts_start[], __stack_guard[];
 /* The linker's number, through data because it lies too far from the pc. */
 static const char *const volatile guard_is_wanted = __stack_guard;
 
-#define MARK 0x5ac4f007U /* any word that data is unlikely to hold */
+#define MARK 0x5ac4f007U  /* any word that data is unlikely to hold */
 enum { MARK_WORDS = 16 }; /* a line: more than the padding in a frame, which nothing writes */
 enum { PAGE = 4096 };
 
@@ -78,10 +79,11 @@ static __attribute__((noreturn)) void report(unsigned hart, const char *running)
 void tc_stacks_check(uintptr_t pointer)
 {
     for (unsigned hart = 0; hart < tc_layout.max_harts; hart++) {
-        bool own = (uintptr_t)foot_of(hart) == own_foot();
         /* A difference, as a large frame may take the pointer below address 0. */
-        if (!is_marked(foot_of(hart)) || (own && (intptr_t)(pointer - own_foot()) < 0))
-            report(hart, own ? tc_this_hart.running : NULL);
+        if ((uintptr_t)foot_of(hart) == own_foot() && (intptr_t)(pointer - own_foot()) < 0)
+            report(hart, tc_this_hart.running);
+        if (!is_marked(foot_of(hart)))
+            report(hart, NULL);
     }
 }
 

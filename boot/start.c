@@ -12,15 +12,16 @@
 #include "boot/csr.h"
 #include "boot/features.h"
 #include "boot/mode.h"
+#include "boot/steps.h"
 
 #pragma weak tc_image_verify
-#pragma weak tc_boot_step
 
 extern char __data_start[], __data_end[], __data_source[], __bss_start[], __bss_end[];
 void __libc_init_array(void);
 int main(int argc, char **argv);
 
 enum { ANSWERED = 1 << 30 };
+enum { SEVERAL_HARTS = TC_MAX_HARTS > 1 }; /* If not, a small ROM is spared the code for them. */
 /* A hart answers within microseconds, but a busy host may keep an emulated one waiting for seconds.
  * Where there is no timer, the looks take about as long at 1 GHz. */
 enum { PATIENCE_SECONDS = 5, PATIENCE_LOOKS = 1 << 29 };
@@ -32,7 +33,7 @@ static unsigned hart_vlen[TC_MAX_HARTS];
 static unsigned first_hart, roles_known;
 static uint32_t silent_harts, unlike_harts;
 
-static void step(const char *name, unsigned hart)
+static __attribute__((noinline)) void step(tc_step name, unsigned hart)
 {
     if (tc_boot_step)
         tc_boot_step(name, hart);
@@ -82,13 +83,16 @@ static bool answers_in_time(unsigned id, uint64_t deadline)
 static void call_the_roll(uint32_t harts)
 {
     harts &= ~(1U << first_hart);
-    if (!harts)
+    if (!SEVERAL_HARTS || !harts)
         return;
-    step("starting the other harts", first_hart);
     __asm__ volatile("fence iorw, iorw" ::: "memory"); /* They must find memory set up. */
-    for (unsigned id = 0; id < TC_MAX_HARTS; id++)
-        if (harts >> id & 1 && !tc_mode_start_hart(id))
+    for (unsigned id = 0; id < TC_MAX_HARTS; id++) {
+        if (!(harts >> id & 1))
+            continue;
+        step(STEP_START_HART, id);
+        if (!tc_mode_start_hart(id))
             harts &= ~(1U << id);
+    }
 
     uint64_t deadline = 0;
     if (has_timer()) {
@@ -100,7 +104,7 @@ static void call_the_roll(uint32_t harts)
     for (unsigned id = 0; id < TC_MAX_HARTS; id++) {
         if (!(harts >> id & 1))
             continue;
-        step("waiting for an answer", id);
+        step(STEP_AWAIT_HART, id);
         if (!answers_in_time(id, deadline))
             silent_harts |= 1U << id;
     }
@@ -117,7 +121,7 @@ static void choose_workers(void)
             fewest_missing = missing;
         if (missing)
             continue;
-        if (tc_machine.workers && hart_vlen[id] != tc_machine.vlen) {
+        if (SEVERAL_HARTS && tc_machine.workers && hart_vlen[id] != tc_machine.vlen) {
             unlike_harts |= 1U << id; /* Plans size their tiles and scratch for one VLEN. */
             continue;
         }
@@ -138,7 +142,7 @@ static void announce_roles(void)
 {
     TC_PUBLISH(roles_known, 1);
     for (unsigned id = 0; id < TC_MAX_HARTS; id++)
-        if (hart_features[id] && id != first_hart)
+        if (SEVERAL_HARTS && hart_features[id] && id != first_hart)
             tc_hart_wake(id);
 }
 
@@ -155,12 +159,13 @@ static void name_harts_left_out(void)
 
 static __attribute__((noreturn)) void run_program(void)
 {
-    step("running constructors", tc_this_hart.id);
-    name_harts_left_out();
+    step(STEP_CONSTRUCTORS, tc_this_hart.id);
+    if (SEVERAL_HARTS)
+        name_harts_left_out();
     __libc_init_array();
     int argc;
     char **argv = tc_arguments_split(&argc);
-    step("calling main", tc_this_hart.id);
+    step(STEP_MAIN, tc_this_hart.id);
     exit(main(argc, argv));
 }
 
@@ -171,7 +176,7 @@ static __attribute__((noreturn)) void take_role(unsigned id)
             continue;
         tc_this_hart.worker = worker;
         tc_this_hart.local = (char *)tc_local_bounds(worker).start;
-        if (worker == 0)
+        if (!SEVERAL_HARTS || worker == 0)
             run_program();
         tc_worker_serve();
     }
@@ -184,31 +189,33 @@ static void set_up_hart(unsigned id)
     tc_this_hart.id = id;
     tc_stack_guard(id);
     unsigned features = tc_features_enable();
-    hart_vlen[id] = features & FEATURE_VECTOR ? CSR_READ(VLENB) * 8 : 0;
+    hart_vlen[id] = features & FEATURE_VECTOR ? tc_features_vlen() : 0;
     TC_PUBLISH(hart_features[id], features | ANSWERED);
 }
 
 static void start_first(unsigned id, const void *loader_data, unsigned entry)
 {
     if (tc_image_verify) {
-        step("verifying the image", id);
+        step(STEP_VERIFY, id);
         tc_image_verify();
     }
-    step("setting up memory", id);
+    step(STEP_MEMORY, id);
     set_up_memory();
     tc_stacks_mark();
     first_hart = id;
-    step("trying PMP and the extensions", id);
+    step(STEP_EXTENSIONS, id);
     set_up_hart(id);
-    step("probing the board", id);
+    step(STEP_PROBE, id);
     call_the_roll(probe(loader_data, entry));
-    step("choosing the workers", id);
+    step(STEP_WORKERS, id);
     choose_workers();
     announce_roles();
 }
 
 static void start_later(unsigned id)
 {
+    if (!SEVERAL_HARTS)
+        tc_hart_park();
     set_up_hart(id);
     tc_hart_wake(first_hart);
     while (!TC_OBSERVE(roles_known))

@@ -1,7 +1,6 @@
-/* Words for the times when printf cannot be used: they need neither variables nor an FPU. */
-#include <tilecore/board.h>
+#include "boot/steps.h"
 
-#include "boot/boot.h"
+#include <tilecore/board.h>
 
 const char *tc_decimal(tc_digits text, uint32_t number)
 {
@@ -13,11 +12,22 @@ const char *tc_decimal(tc_digits text, uint32_t number)
     return first;
 }
 
-/* BOOT_STEPS=1 links this as tc_boot_step. One hart at a time calls it, so it takes no lock. */
-void tc_boot_print_step(const char *step, unsigned hart)
+/* One hart at a time calls it, so it takes no lock. */
+void tc_boot_print_step(tc_step step, unsigned hart)
 {
+    static const char *const names[] = {
+        [STEP_VERIFY] = "verifying the image",
+        [STEP_MEMORY] = "setting up memory",
+        [STEP_EXTENSIONS] = "trying PMP and the extensions",
+        [STEP_PROBE] = "probing the board",
+        [STEP_START_HART] = "being started",
+        [STEP_AWAIT_HART] = "being waited for",
+        [STEP_WORKERS] = "choosing the workers",
+        [STEP_CONSTRUCTORS] = "running constructors",
+        [STEP_MAIN] = "calling main",
+    };
     tc_digits digits;
-    const char *const pieces[] = {"boot: hart ", tc_decimal(digits, hart), ": ", step, "\n"};
+    const char *const pieces[] = {"boot: hart ", tc_decimal(digits, hart), ": ", names[step], "\n"};
     for (size_t i = 0; i < sizeof pieces / sizeof *pieces; i++)
         for (const char *at = pieces[i]; *at; at++)
             tc_this_board.console->put(tc_this_board.console_address, (uint8_t)*at);

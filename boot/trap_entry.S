@@ -17,27 +17,22 @@
 #define LOAD_FLOAT flw
 #endif
 
-/* Ibex keeps only bits 31:8 of a vector's address, and CV32E40X bits 31:7. */
-#define VECTOR_ALIGNMENT 256
-
-    .section .text.tc_trap_entry, "ax"
+/* Each vector lies at a multiple of 256: Ibex keeps only bits 31:8 of the address, and CV32E40X bits
+ * 31:7. The linker script aligns the first, as the assembler would pad its end too. */
+    .section ".text.trap-vector", "ax"
     .globl tc_trap_entry
-    .balign VECTOR_ALIGNMENT
 tc_trap_entry:
-    csrrw tp, MODE(scratch), tp
     bnez tp, 1f
     /* A probe, which goes on at t0. Only a real return ends a trap: with Smdbltrp or Ssdbltrp, the
      * next would otherwise count as a double one. */
-    csrr tp, MODE(scratch)
     csrw MODE(epc), t0
     MODE(ret)
-
 1:  /* The trap is fatal, so the report may take the stack, which could be the fault. */
-    csrw MODE(scratch), tp
     mv a0, ra
     mv a1, sp
     mv a2, s0
-    mv sp, tp
+    csrr sp, MODE(scratch)
+    mv tp, sp
     tail tc_trap_report
 
 /* Moves all that a C function may change to or from the stack. */
@@ -59,15 +54,17 @@ tc_trap_entry:
 
     .section .text.tc_trap_or_tick, "ax"
     .globl tc_trap_or_tick
-    .balign VECTOR_ALIGNMENT
+    .balign 256
 tc_trap_or_tick: /* The vector while the timer runs. */
     /* Ibex has only the vectored mode, where interrupt n enters at word n. The timer's is 5 or 7. */
     .rept 7
     .4byte 0x00000013 /* a nop that is never compressed */
     .endr
+    beqz tp, 2f
     csrr tp, MODE(cause)
     bltz tp, 1f
-    tail tc_trap_entry
+    csrr tp, MODE(scratch)
+2:  tail tc_trap_entry
 1:  csrr tp, MODE(scratch)
     addi sp, sp, -FRAME
     each_register SAVE, SAVE_FLOAT

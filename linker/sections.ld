@@ -17,6 +17,8 @@ SECTIONS
     .text : {
         __code_start = .;
         KEEP(*(.text.reset))
+        . = ALIGN(256); /* boot/trap_entry.S says why */
+        *(.text.trap-vector)
         *(.text .text.*)
     } > CODE
 

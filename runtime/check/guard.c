@@ -88,7 +88,8 @@ static void program_rights(unsigned windows)
     uint8_t rights[MOST_ENTRIES] = {[LOCAL_ENTRY + 1] = PMP_TOP_OF_RANGE | PMP_READ | PMP_WRITE};
     rights[STACK_ENTRY] = stack_foot_bytes >= 2 * grain ? PMP_POWER_OF_TWO : 0;
     for (unsigned i = 0; i < windows; i++)
-        rights[WINDOW_ENTRY + 2 * i + 1] = PMP_TOP_OF_RANGE | PMP_READ | (tc_engine.views ? PMP_WRITE : 0);
+        rights[WINDOW_ENTRY + 2 * i + 1] =
+            PMP_TOP_OF_RANGE | PMP_READ | (tc_engine.views ? PMP_WRITE : 0);
     rights[entries - 2] = PMP_TOP_OF_RANGE;
     rights[entries - 1] = PMP_POWER_OF_TWO | PMP_READ | PMP_WRITE | PMP_EXECUTE;
     set_rights(rights);
@@ -122,8 +123,9 @@ __attribute__((constructor(101))) static void survey(void)
     tc_stack_room = (uint32_t)(stack_bytes - 3 * stack_foot_bytes);
     host_entries = count_entries();
     if (!host_entries)
-        puts("tilecore: raw pointers go unchecked: that needs machine and user mode, and 8 free PMP "
-             "entries");
+        puts(
+            "tilecore: raw pointers go unchecked: that needs machine and user mode, and 8 free PMP "
+            "entries");
 }
 
 void tc_guard_prepare(void)
@@ -138,7 +140,8 @@ void tc_guard_prepare(void)
     }
     entries = host_entries;
     caches_rights = EXECUTES("sfence.vma");
-    set_rights((const uint8_t[MOST_ENTRIES]){0}); /* The grain shows only in an entry that is off. */
+    set_rights(
+        (const uint8_t[MOST_ENTRIES]){0}); /* The grain shows only in an entry that is off. */
     CSR_WRITE(pmpaddr7, ~0UL);
     grain = (uintptr_t)4 << __builtin_ctzl(CSR_READ(pmpaddr7));
     program_fixed_entries();
