@@ -201,7 +201,7 @@ static void start_first(unsigned id, const void *loader_data, unsigned entry)
     }
     step(STEP_MEMORY, id);
     set_up_memory();
-    tc_stacks_mark();
+    tc_stacks_mark(); /* Again, as the board may have emptied its caches. */
     first_hart = id;
     step(STEP_EXTENSIONS, id);
     set_up_hart(id);
@@ -224,6 +224,8 @@ static void start_later(unsigned id)
 
 void tc_hart_start(unsigned id, const void *loader_data, unsigned entry)
 {
+    if (entry != ENTRY_LATER)
+        tc_stacks_mark(); /* Or an early trap would pass for an overflow. */
     if (tc_this_board.start)
         tc_this_board.start(id);
     if (entry == ENTRY_LATER)

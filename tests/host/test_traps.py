@@ -1,4 +1,4 @@
-"""Boot and traps: stack overflows, harts that differ or are dead, and cores stricter than QEMU's."""
+"""Boot and traps: stack overflows, harts that differ or are dead, and strict cores."""
 
 import re
 import shutil
@@ -47,7 +47,7 @@ def test_a_larger_stack_holds_the_frame(record_property):
     [
         ({"STACK_KIB": "1M"}, "STACK_KIB is '1M'"),
         ({"STACK_KIB": 3}, "STACK_KIB is '3'"),
-        ({"STACK_KIB": 8192}, "region DATA cannot hold"),
+        ({"STACK_KIB": 40000}, "region DATA cannot hold"),
         ({"BOOT_STEPS": "yes"}, "BOOT_STEPS is 'yes'"),
     ],
 )
@@ -76,10 +76,10 @@ def test_a_hart_with_another_vlen_is_left_out(record_property):
     assert ": 4 workers" in output
 
 
-def board_that_hangs(folder, condition):
-    """The virt board, with a `start` that never returns on some harts."""
+def board_that_starts(folder, statement):
+    """The virt board, with a `start` function."""
     source = (ROOT / "boot/boards/virt/board.c").read_text()
-    start = f'static void start(unsigned hart) {{ while ({condition}) __asm__("wfi"); }}\n'
+    start = f"static void start(unsigned hart) {{ {statement} }}\n"
     opening = "const tc_board tc_this_board = {"
     (folder / "board.c").write_text(source.replace(opening, f"{start}{opening} .start = start,"))
     shutil.copy(ROOT / "boot/boards/virt/board.mk", folder)
@@ -87,8 +87,15 @@ def board_that_hangs(folder, condition):
     return folder
 
 
+def test_a_trap_before_memory_is_set_up_is_no_stack_overflow(tmp_path):
+    board = board_that_starts(tmp_path, 'if (hart == 0) __asm__("unimp");')
+    assert (
+        "TRAP on hart 0: illegal instruction" in make("run", BOARD=board, APP=ECHO, CHECK=0).stdout
+    )
+
+
 def test_a_hart_that_never_answers_is_left_out_and_boot_tells_its_steps(tmp_path):
-    board = board_that_hangs(tmp_path, "hart == 1")
+    board = board_that_starts(tmp_path, 'while (hart == 1) __asm__("wfi");')
     done = make("run", BOARD=board, APP=STRICT, ARGS="sound_thread", HARTS=3, BOOT_STEPS=1)
     assert done.returncode == 0, done.stdout
     assert re.findall("(?m)^(?:boot|tilecore): hart (.*)", done.stdout) == [
