@@ -5,14 +5,13 @@
 #include <unistd.h>
 
 #include "boot/boot.h"
-
-#define SPACES " \t\n\r"
+#include "boot/bootargs.h"
 
 static char *command_line;
 
 void tc_arguments_keep(const char *line)
 {
-    command_line = strdup(line);
+    command_line = strdup(tc_bootargs_unmarked(line));
 }
 
 void tc_arguments_keep_words(char *const *words)
