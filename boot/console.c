@@ -1,10 +1,12 @@
 /* stdio on the board's console. Each hart collects a line before it prints, so lines never mix. */
+#include "boot/console.h"
+
 #include <stdio.h>
 #include <tilecore/board.h>
 
 #include "boot/boot.h"
 
-static tc_lock console;
+tc_lock tc_console_lock;
 static bool mid_line;
 static _Thread_local struct {
     char text[128];
@@ -15,7 +17,7 @@ static _Thread_local struct {
 static void send_line(void)
 {
     if (!line.holds_console)
-        tc_lock_take(&console);
+        tc_lock_take(&tc_console_lock);
     line.holds_console = true;
     for (unsigned i = 0; i < line.length; i++) {
         tc_this_board.console->put(tc_this_board.console_address, line.text[i]);
@@ -27,7 +29,7 @@ static void send_line(void)
 void tc_console_yield(void)
 {
     if (line.holds_console)
-        tc_lock_release(&console);
+        tc_lock_release(&tc_console_lock);
     line.holds_console = false;
 }
 
@@ -58,7 +60,7 @@ static int get(FILE *file)
 
 void tc_console_seize(void)
 {
-    tc_lock_take(&console);
+    tc_lock_take(&tc_console_lock);
     send_line();
     if (mid_line)
         put('\n', stdout);
