@@ -1,7 +1,9 @@
 # Finding the board. Its board.mk may set the variables that docs/boards.md lists.
 
 ## BOARD: the machine: a name in boot/boards (default virt), or the folder of a port
-BOARD ?= virt
+ifeq ($(origin BOARD),undefined)
+BOARD := $(if $(ON_SPIKE),spike,virt)
+endif
 unexport BOARD
 BOARDS := $(notdir $(wildcard boot/boards/*))
 ifeq ($(words $(value BOARD)) $(filter $(BOARDS),$(value BOARD)),1 $(value BOARD))
@@ -19,6 +21,17 @@ BOARD_SOURCES := $(wildcard $(BOARD_DIR)/*.[cS])
 MEMORY_MAP := $(or $(wildcard $(BOARD_DIR)/*.ld),$(wildcard linker/$(BOARD_ID).ld))
 BOARD_MODE := machine
 -include $(BOARD_DIR)/board.mk
+
+# Spike has virt's memory and CLINT, so the boards that are virt need only its console and exit.
+ifeq ($(ON_SPIKE) $(BOARD_SOURCES),spike boot/boards/virt/board.c)
+BOARD_ID := $(BOARD_ID)-on-spike
+BOARD_SOURCES := $(wildcard boot/boards/spike/*.c)
+endif
+ifneq ($(filter boot/boards/spike/board.c,$(BOARD_SOURCES)),)
+SPIKE_MACHINE ?= -m$(or $(MEMORY_MIB),512)
+# The host's files go by HTIF where there is no semihosting (boot/drivers/htif_files.c).
+VARIANT_LDFLAGS += -Wl,--wrap=sys_semihost
+endif
 
 $(if $(BOARD_SOURCES),,$(error BOARD '$(value BOARD)' holds no C file to define tc_this_board))
 $(if $(filter 1,$(words $(MEMORY_MAP))),,$(error BOARD '$(value BOARD)' must hold one memory map, a .ld file))

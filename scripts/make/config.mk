@@ -23,17 +23,25 @@ endif
 ## ARGS: the program's arguments; the self-test takes parts of case names
 ## BUILD: where results go (default build)
 BUILD ?= build
+## SIMULATOR: what `make run` uses: qemu (default), or the spike that is on PATH
+# Hardware flows export this name for their own simulators.
+ifneq ($(origin SIMULATOR),command line)
+SIMULATOR := $(or $(filter spike,$(SIMULATOR)),qemu)
+endif
+$(call require,SIMULATOR,qemu spike)
+ON_SPIKE := $(filter spike,$(SIMULATOR))
 include scripts/make/board.mk
 
 ## ARCH: the -march to build for (default rv64gcv_zvfh_zba_zbb)
 ARCH ?= rv64gcv_zvfh_zba_zbb
 $(call require,ARCH,rv64% rv32%,a RISC-V ISA string such as rv64gcv)
-## VLEN: QEMU's vector length, 128 to 1024 (default 256)
+## VLEN: the simulated vector length: 128 to 1024, or on Spike 32 to 4096 (default 256)
 VLEN ?= 256
-$(call require,VLEN,128 256 512 1024)
-## HARTS: QEMU's hart count, 1 to 32 (default 8)
+$(call require,VLEN,$(if $(ON_SPIKE),32 64 128 256 512 1024 2048 4096,128 256 512 1024))
+## HARTS: the simulated hart count, 1 to 32 (default 8)
 HARTS ?= 8
-$(call require,HARTS,$(or $(QEMU_HARTS),$(shell seq 32)),$(if $(QEMU_HARTS),one of: $(QEMU_HARTS) on $(BOARD_NAME),from 1 to 32))
+BOARD_HARTS := $(if $(ON_SPIKE),,$(QEMU_HARTS))
+$(call require,HARTS,$(or $(BOARD_HARTS),$(shell seq 32)),$(if $(BOARD_HARTS),one of: $(BOARD_HARTS) on $(BOARD_NAME),from 1 to 32))
 ## COPY: the copy engine (default vector)
 COPY ?= vector
 $(call require,COPY,$(basename $(notdir $(wildcard runtime/device/engines/*.c))))

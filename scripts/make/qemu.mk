@@ -1,4 +1,4 @@
-# Running APP in QEMU.
+# Running APP in QEMU, or as spike.mk says.
 
 ## CPU_OPTIONS: more of QEMU's -cpu properties, such as zvfh=false
 ## TIMEOUT: the seconds after which a run is stopped and fails (default 120)
@@ -10,16 +10,22 @@ OPENSBI ?= $(or $(shell QEMU=$(call quote,$(QEMU64)) scripts/toolchain.sh firmwa
 # Text as the value of one of QEMU's comma-separated options.
 qemu_text = $(subst $(comma),$(comma)$(comma),$(1))
 
+# The first word says that the rest is ours, even if it looks like Linux's (boot/bootargs.h).
+BOOT_ARGS = tilecore: $(value ARGS)
+
 QEMU_CPU ?= rv64,v=true,zfh=true,zvfh=true
-QEMU_LOAD ?= -kernel $(call quote,$(abspath $(ELF))) $(if $(value ARGS),-append $(call quote,$(value ARGS)))
+QEMU_LOAD ?= -kernel $(call quote,$(abspath $(ELF))) $(if $(value ARGS),-append $(call quote,$(BOOT_ARGS)))
 # For the host's files. OpenSBI would move its console there.
 QEMU_SEMIHOSTING ?= $(if $(filter machine,$(BOARD_MODE)),-semihosting)
 QEMU_CONSOLE ?= -serial stdio
 QEMU_COMMAND = $(QEMU64:64=$(XLEN)) $(QEMU_MACHINE) -smp $(HARTS) \
     -cpu $(call quote,$(QEMU_CPU)$(comma)vlen=$(VLEN)$(if $(CPU_OPTIONS),$(comma)$(CPU_OPTIONS))) \
     -display none -monitor none $(QEMU_SEMIHOSTING) $(QEMU_LOAD)
+RUN_COMMAND = $(QEMU_COMMAND) $(QEMU_CONSOLE)
 
-ifneq ($(filter run debug qemu-command,$(MAKECMDGOALS)),)
+ifdef ON_SPIKE
+include scripts/make/spike.mk
+else ifneq ($(filter run debug qemu-command,$(MAKECMDGOALS)),)
 $(if $(QEMU_MACHINE),,$(error QEMU has no machine for BOARD '$(value BOARD)'; build it with `make image`))
 $(if $(and $(filter rv32%,$(ARCH) $(QEMU_CPU)),$(filter rv64%,$(ARCH) $(QEMU_CPU))),\
     $(error ARCH '$(ARCH)' is $(XLEN)-bit and the core of BOARD '$(value BOARD)' is not))
@@ -38,9 +44,9 @@ endif
 RUNNER = $(PYTHON) -I scripts/tilecore/runner.py
 
 .PHONY: run debug qemu-command
-run: built ## Build APP and run it in QEMU (default: the self-test)
+run: built ## Build APP and run it in QEMU or Spike (default: the self-test)
 	@scripts/toolchain.sh require $(PYTHON):python3
-	@$(RUNNER) --timeout=$(call quote,$(TIMEOUT)) -- $(QEMU_COMMAND) $(QEMU_CONSOLE)
+	@$(RUNNER) --timeout=$(call quote,$(TIMEOUT)) -- $(RUN_COMMAND)
 
 ## GDB_PORT: where `make debug` listens (default 1234)
 GDB_PORT ?= 1234

@@ -98,11 +98,32 @@ def test_timer_and_memory_bounds(record_property, board):
 @pytest.mark.parametrize("board", ["virt", *BOARDS])
 def test_arguments_arrive_and_the_console_passes_every_byte(board):
     data = bytes(range(256)) * 4 + b"\r\n\n\r"
-    variables = {"BOARD": board, "APP": ECHO, "ARGS": f"{len(data)} 'a, b' $c,,d"}
+    variables = {"BOARD": board, "APP": ECHO, "ARGS": f"{len(data)} 'a, b' $c,,d root=1"}
     with terminal(firmware.make_command("run", variables)) as console:
-        console.until(b"[%d][a, b][$c,,d]" % len(data))
+        console.until(b"[%d][a, b][$c,,d][root=1]" % len(data))
         console.send(data)
         assert console.until(b"end\n") == data
+
+
+def test_bootargs_that_were_written_for_linux_are_not_arguments():
+    command = firmware.qemu_command({"APP": ECHO, "HARTS": 1})
+    k1 = "earlycon=sbi console=ttyS0,115200 debug loglevel=8,initcall_debug=1 rdinit=/init.tmp"
+    for bootargs, arguments in {
+        "console=ttyS0 earlycon": "",  # Spike's
+        k1: "",
+        "quiet rw root=/dev/vda -- single": "",
+        f"{k1} tilecore: a console=b": "[a][console=b]",
+        "tilecore: tilecore: earlycon": "[tilecore:][earlycon]",
+        "debug n=3 console rootwaits tilecore:": "[debug][n=3][console][rootwaits][tilecore:]",
+    }.items():
+        assert firmware.run([*command, "-append", bootargs], 60) == f"{arguments}end\n"
+
+
+def test_htif_on_rv32():
+    core = {"ARCH": "rv32imafc_zve32f", "QEMU_CPU": "rv32,zve32f=true,elen=32"}
+    done = make("run", BOARD="spike", APP=ECHO, ARGS="a", **core)
+    assert done.returncode == 0
+    assert done.stdout.endswith("[a]end\n")
 
 
 @pytest.mark.parametrize("board", ["sifive-u", "virt-sbi"])

@@ -1,4 +1,4 @@
-/* Spike's machine, as QEMU models it. */
+/* Spike's machine, and QEMU's model of it. */
 #include <tilecore/board.h>
 
 const tc_board tc_this_board = {
