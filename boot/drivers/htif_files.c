@@ -2,6 +2,7 @@
  * picolibc's semihosting calls here, so a program made with -lsemihost runs on either kind. */
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "boot/console.h"
 #include "boot/drivers/htif.h"
@@ -11,7 +12,7 @@ enum { OPEN = 1, CLOSE = 2, WRITE = 5, READ = 6, SEEK = 10, LENGTH = 12, REMOVE 
 
 /* Linux's system calls and constants. */
 enum { UNLINKAT = 35, OPENAT = 56, CALL_CLOSE = 57, LSEEK = 62, CALL_READ = 63 };
-enum { WORKING_FOLDER = -100, NEW_FILE_MODE = 0644 };
+enum { WORKING_FOLDER = -100, NEW_FILE_MODE = 0644, STANDARD_STREAMS = 3 };
 enum { WRITE_ONLY = 1, READ_WRITE = 2, CREATE = 0100, TRUNCATE = 01000, APPEND = 02000 };
 
 /* For fopen's modes r, r+, w, w+, a and a+. A mode's lowest bit is "b", which changes nothing. */
@@ -57,10 +58,12 @@ static intptr_t serve(uintptr_t operation, const uintptr_t *argument)
     case OPEN: /* name, mode, the name's length */
         if (argument[1] / 2 >= sizeof open_flags / sizeof *open_flags)
             return noting_error(-EINVAL);
+        if (!strcmp((const char *)argument[0], ":tt")) /* r, w and a are the standard streams. */
+            return (intptr_t)argument[1] / 4;
         return CALL(OPENAT, WORKING_FOLDER, argument[0], argument[2] + 1,
                     open_flags[argument[1] / 2], NEW_FILE_MODE);
     case CLOSE:
-        return CALL(CALL_CLOSE, argument[0]);
+        return argument[0] < STANDARD_STREAMS ? 0 : CALL(CALL_CLOSE, argument[0]);
     case WRITE:
         return move(HTIF_CALL_WRITE, argument);
     case READ:

@@ -64,7 +64,7 @@ def test_the_hosts_files(tmp_path, core, simulator):
     (tmp_path / "out").write_text("longer than what replaces it")
     board = {"BOARD": "spike", **core, "SIMULATOR": simulator}
     done = make("run", APP="tests/programs/htif", ARGS=f"files {tmp_path}", **board)
-    assert done.stdout.endswith("10 bytes, 6 read, then No such file or directory\n"), done.stdout
+    assert done.stdout.endswith("> 10 bytes, 6 read, then No such file or directory\n")
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"out": "456789!"}
 
 

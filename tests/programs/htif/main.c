@@ -44,6 +44,7 @@ static int files(const char *folder)
     close(file);
     unlink(in);
     file = open(in, O_RDONLY);
+    write(STDOUT_FILENO, "> ", 2);
     printf("%ld bytes, %ld read, then %s\n", bytes, got, file < 0 ? strerror(errno) : "a file");
     return 0;
 }
