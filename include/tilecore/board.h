@@ -83,13 +83,14 @@ extern const tc_board tc_this_board;
 extern const tc_console_driver tc_console_16550;    /* byte registers, side by side */
 extern const tc_console_driver tc_console_16550_32; /* 32-bit registers, 4 bytes apart */
 extern const tc_console_driver tc_console_sifive;
-extern const tc_console_driver tc_console_htif; /* RV64 only */
+extern const tc_console_driver tc_console_htif;
 /* OpenSBI adds a carriage return before each line feed, so this alone is for text only. */
 extern const tc_console_driver tc_console_sbi;
 
 extern const tc_dma_driver tc_dma_sifive; /* the PDMA of the FU540 and FU740 */
 
-/* Takes all three facts from a flattened device tree, if `loader_data` is one. */
+/* Takes all three facts from a flattened device tree, if `loader_data` is one. A damaged tree gives
+ * none, and bootargs that were written for Linux give no command line. */
 void tc_probe_device_tree(tc_board_facts *facts, const void *loader_data);
 
 void tc_exit_htif(int status);
