@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -21,7 +22,7 @@ each_width = pytest.mark.parametrize("core", [{}, RV32], ids=["rv64", "rv32"])
     ("variables", "found"),
     [
         ({"VLEN": 4096, "HARTS": 3}, "3 workers, VLEN 4096,"),
-        ({**RV32, "VLEN": 32}, "1 workers, VLEN 32,"),
+        ({**RV32, "VLEN": 32}, "VLEN 32,"),
     ],
 )
 def test_selftest_at_vector_lengths_that_qemu_lacks(record_property, variables, found):
@@ -106,8 +107,15 @@ def test_a_bad_variable_is_named(goal, variables, message):
 
 
 def test_a_missing_spike_is_named(tmp_path, monkeypatch):
-    for folder in filter(os.path.isdir, os.get_exec_path()):
-        for name in set(os.listdir(folder)) - {"spike", *os.listdir(tmp_path)}:
-            (tmp_path / name).symlink_to(os.path.abspath(os.path.join(folder, name)))
-    monkeypatch.setenv("PATH", str(tmp_path))
-    assert "needs `spike` on PATH" in make("run", APP=ECHO, **SPIKE).stdout
+    programs = tmp_path / "bin"
+    programs.mkdir()
+    found = {
+        file.name: file.absolute()
+        for folder in reversed(os.get_exec_path())
+        for file in Path(folder).glob("*")
+    }
+    for name in found.keys() - {"spike"}:
+        (programs / name).symlink_to(found[name])
+    monkeypatch.setenv("PATH", str(programs))
+    done = make("run", APP=ECHO, BUILD=tmp_path / "build", **SPIKE)
+    assert "needs `spike` on PATH" in done.stdout

@@ -34,11 +34,15 @@ static int files(const char *folder)
     snprintf(in, sizeof in, "%s/in", folder);
     snprintf(out, sizeof out, "%s/out", folder);
     int file = open(in, O_RDONLY);
+    if (file < 0)
+        return 1;
     long bytes = lseek(file, 0, SEEK_END);
     lseek(file, 4, SEEK_SET);
     long got = read(file, text, sizeof text);
     close(file);
     file = open(out, O_WRONLY | O_CREAT | O_TRUNC, 0644);
+    if (file < 0 || got < 0)
+        return 1;
     write(file, text, (size_t)got);
     write(file, "!", 1);
     close(file);
