@@ -3,7 +3,10 @@
 
 #include "harness.h"
 
-enum { GUARD_BYTES = 1024, GUARD = 0xa7, MOST_TENSORS = 256 }; /* A guard spans the widest store. */
+#ifndef TEST_GUARD_BYTES
+#define TEST_GUARD_BYTES 1024 /* Spans the widest store. */
+#endif
+enum { GUARD_BYTES = TEST_GUARD_BYTES, GUARD = 0xa7, MOST_TENSORS = 256 };
 
 static uint64_t state;
 static tc_context *context;
