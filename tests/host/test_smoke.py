@@ -43,7 +43,7 @@ def console_of_faulty_core(folder, mask, match, flip):
     command = firmware.qemu_command({**LEAST_CORE, "CPU_OPTIONS": HOSTILE})
     place = command.index("-kernel") + 1
     image = bytearray(Path(command[place]).read_bytes())
-    with open(command[place], "rb") as file:
+    with Path(command[place]).open("rb") as file:
         text = ELFFile(file).get_section_by_name(".text")
         code = np.frombuffer(image, "<u4", text["sh_size"] // 4, text["sh_offset"])
     code[code & mask == match] ^= flip

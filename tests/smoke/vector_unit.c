@@ -46,18 +46,18 @@ static void expect(size_t index, long expected, long actual)
 /* Runs `code` with `result` in v8, `first` in v16, `second` in v24, MASK in v0 and SCALAR in %[x].
  * %[in] and %[out] point to `first` and `result`. Then %[x] goes to `scalar_result`. */
 #define EXECUTE(vtype, code, first, second) EXECUTE_WITH(SCALAR, vtype, code, first, second)
-#define EXECUTE_WITH(scalar, vtype, code, first, second) \
+#define EXECUTE_WITH(scalar, vtype, code, first, second)                                           \
     do {                                                                                           \
-        long x_register = (scalar);                                                                           \
+        long x_register = (scalar);                                                                \
         __asm__ volatile("vsetivli zero, 1, e8, m1, ta, ma; vmv.v.x v0, %[mask]\n"                 \
                          "vsetvli zero, %[bytes], e8, m8, ta, ma\n"                                \
                          "vle8.v v8, (%[out]); vle8.v v16, (%[in]); vle8.v v24, (%[other])\n"      \
                          "vsetivli zero, %[length], " vtype "\n" code                              \
-                         : [x] "+&r"(x_register)                                                            \
+                         : [x] "+&r"(x_register)                                                   \
                          : [out] "r"(&result), [in] "r"(first), [other] "r"(second),               \
                            [bytes] "r"(sizeof(lanes)), [mask] "r"(MASK), [length] "i"(LENGTH)      \
                          : CLOBBERS);                                                              \
-        scalar_result = x_register;                                                                         \
+        scalar_result = x_register;                                                                \
     } while (0)
 
 #define KEEP_V8 "\nvsetvli zero, %[bytes], e8, m8, ta, ma; vse8.v v8, (%[out])"
@@ -261,15 +261,17 @@ static int64_t saturated(int64_t value, int64_t most)
 }
 
 /* Tries each value of `csr` below `modes`; `expected` is an expression in i and mode. */
-#define TRY_MODES(csr, modes, vtype, name, operands, first, second, view, expected) \
-    do { \
-        announce(name); \
-        for (int mode = 0; mode < (modes); mode++) { \
-            test_note(csr " %d", mode); \
-            EXECUTE_WITH(mode, vtype, "csrrw t0, " csr ", %[x]; " name " v8, " operands \
-                         "; csrw " csr ", t0" KEEP_V8, first, second); \
-            EXPECT_EACH(view, LENGTH, expected); \
-        } \
+#define TRY_MODES(csr, modes, vtype, name, operands, first, second, view, expected)                \
+    do {                                                                                           \
+        announce(name);                                                                            \
+        for (int mode = 0; mode < (modes); mode++) {                                               \
+            test_note(csr " %d", mode);                                                            \
+            EXECUTE_WITH(mode, vtype,                                                              \
+                         "csrrw t0, " csr ", %[x]; " name " v8, " operands "; csrw " csr           \
+                         ", t0" KEEP_V8,                                                           \
+                         first, second);                                                           \
+            EXPECT_EACH(view, LENGTH, expected);                                                   \
+        }                                                                                          \
     } while (0)
 
 TEST(vector_fixed_point_rounding)
@@ -293,8 +295,11 @@ TEST(vector_fixed_point_rounding)
 TEST(vector_float_rounding)
 {
     /* In the order of frm: ties to even, towards zero, down, up, and ties away from zero. */
-    static const int8_t rounded[][LENGTH] = {
-        {2, -2, 4, 1, -2}, {2, -2, 3, 1, -1}, {2, -3, 3, 1, -2}, {3, -2, 4, 2, -1}, {3, -3, 4, 1, -2}};
+    static const int8_t rounded[][LENGTH] = {{2, -2, 4, 1, -2},
+                                             {2, -2, 3, 1, -1},
+                                             {2, -3, 3, 1, -2},
+                                             {3, -2, 4, 2, -1},
+                                             {3, -3, 4, 1, -2}};
     enum { MODES = COUNT_OF(rounded), BIG = 3 << 22 }; /* Floats near BIG are 1 apart. */
     static const lanes x = {.reals = {2.5F, -2.5F, 3.5F, 1.25F, -1.75F}};
     static const lanes big = {.reals = {BIG, -BIG, BIG, BIG, -BIG}};
