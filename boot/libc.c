@@ -1,4 +1,4 @@
-/* What picolibc asks of a system: a heap and locks. */
+/* What picolibc asks of a system: a heap and locks. system.c has what a program may replace. */
 #include <errno.h>
 #include <sys/lock.h>
 #include <unistd.h>
