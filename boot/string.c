@@ -17,13 +17,15 @@ enum { BURST = 8 }; /* Words loaded before any is stored, which hides the latenc
 #define HIDE(to, from) __asm__("" : "+r"(to), "+r"(from))
 
 /* Loops test at their ends, which saves a jump in each turn when optimising for size. */
+/* clang-format off */
 #define COPY_UP_TO(end, to, from)                                                                  \
     if ((to) != (end))                                                                             \
         do {                                                                                       \
             *(to) = *(from);                                                                       \
             (to)++, (from)++;                                                                      \
             HIDE(to, from);                                                                        \
-    } while ((to) != (end))
+        } while ((to) != (end))
+/* clang-format on */
 
 static inline __attribute__((always_inline)) void copy_bytes(uint8_t *to, const uint8_t *from,
                                                              const uint8_t *end)
@@ -43,8 +45,8 @@ static void *copy_unaligned(uint8_t *to, const uint8_t *from, size_t bytes)
 static void copy_shifted(word *to, const uint8_t *from, size_t bytes, size_t lead)
 {
     const uint8_t *end = (const uint8_t *)to + bytes;
-    word carried = 0;
-    for (size_t i = lead; i-- > 0;)
+    word carried = from[lead - 1];
+    for (size_t i = lead - 1; i-- > 0;)
         carried = carried << CHAR_BIT | from[i];
     for (const word *last = to + (bytes - lead) / WORD; to != last; from += WORD) {
         word loaded = *(const word *)(from + lead);
