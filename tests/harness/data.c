@@ -3,10 +3,13 @@
 
 #include "harness.h"
 
-#ifndef TEST_GUARD_BYTES
-#define TEST_GUARD_BYTES 1024 /* Spans the widest store. */
+#ifdef TEST_FRUGAL /* For the smoke test, which has few instructions and little memory to spend.   \
+                    */
+enum { GUARD_BYTES = 32, MOST_TENSORS = 8 };
+#else
+enum { GUARD_BYTES = 1024, MOST_TENSORS = 256 }; /* A guard spans the widest store. */
 #endif
-enum { GUARD_BYTES = TEST_GUARD_BYTES, GUARD = 0xa7, MOST_TENSORS = 256 };
+enum { GUARD = 0xa7 };
 
 static uint64_t state;
 static tc_context *context;

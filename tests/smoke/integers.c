@@ -13,21 +13,21 @@ TEST(elementwise_add)
     EXPECT_INTEGERS(z, integer_at(&x, i) + integer_at(&y, i % COLS));
 }
 
-static int32_t sum_of_row(const tc_tensor *x, size_t row)
+static int32_t largest_in_row(const tc_tensor *x, size_t row)
 {
-    int32_t sum = 0;
+    int32_t largest = INT32_MIN;
     for (size_t col = 0; col < COLS; col++)
-        sum += integer_at(x, row * COLS + col);
-    return sum;
+        largest = MAX(largest, integer_at(x, row * COLS + col));
+    return largest;
 }
 
-TEST(reduce_sum)
+TEST(reduce_max)
 {
     tc_tensor x = whole_numbers(TC_I32, TC_SHAPE(ROWS, COLS), 100000);
     tc_tensor axes = tc_tensor_wrap((const int32_t[]){1}, TC_I32, TC_SHAPE(1));
-    tc_tensor sums = test_tensor(TC_I32, TC_SHAPE(ROWS, 1));
-    RUN(reduce_sum, .in = {&x, &axes}, .out = {&sums});
-    EXPECT_INTEGERS(sums, sum_of_row(&x, i));
+    tc_tensor maxima = test_tensor(TC_I32, TC_SHAPE(ROWS, 1));
+    RUN(reduce_max, .in = {&x, &axes}, .out = {&maxima});
+    EXPECT_INTEGERS(maxima, largest_in_row(&x, i));
 }
 
 TEST(movement_transpose)
