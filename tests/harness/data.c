@@ -3,7 +3,13 @@
 
 #include "harness.h"
 
-enum { GUARD_BYTES = 1024, GUARD = 0xa7, MOST_TENSORS = 256 }; /* A guard spans the widest store. */
+#ifdef TEST_FRUGAL /* For the smoke test, which has few instructions and little memory to spend.   \
+                    */
+enum { GUARD_BYTES = 32, MOST_TENSORS = 8 };
+#else
+enum { GUARD_BYTES = 1024, MOST_TENSORS = 256 }; /* A guard spans the widest store. */
+#endif
+enum { GUARD = 0xa7 };
 
 static uint64_t state;
 static tc_context *context;
