@@ -3,6 +3,9 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 
+# Starts a recipe's last command so that it ends when make does, even if make is killed.
+TETHERED := exec setpriv --pdeathsig TERM
+
 include scripts/make/config.mk
 ifneq ($(filter-out $(GOALS_WITHOUT_TOOLS),$(or $(MAKECMDGOALS),all)),)
 include scripts/make/toolchain.mk

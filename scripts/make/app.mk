@@ -16,7 +16,8 @@ ELF := $(IMAGES)/$(APP_ID).elf
 
 # Users' warnings are shown, and do not stop them.
 APP_FLAGS = $(TARGET_CFLAGS) -Wall -Wextra -I$(APP_DIR) $(APP_CFLAGS)
-APP_STAMP := $(call stamp,$(APP_BUILD)/flags,$(COMPILER) $(APP_FLAGS))
+# The headers are listed because a new one may hide another of its name.
+APP_STAMP := $(call stamp,$(APP_BUILD)/flags,$(COMPILER_IDENTITY) $(APP_FLAGS) $(wildcard $(APP_DIR)/*.h))
 $(APP_BUILD)/app/%.o: $(APP_DIR)/% $(APP_STAMP)
 	$(call compile,$(APP_FLAGS) $(call quote,-ffile-prefix-map=$(APP_DIR)=$(patsubst %/,%,$(value APP))))
 $(APP_BUILD)/%.o: % $(APP_STAMP)
@@ -28,19 +29,21 @@ ADD_CHECKSUM = $(if $(BOARD_CHECKSUM),scripts/toolchain.sh require $(PYTHON):pyt
 # The whole archive is offered so that the registry can hold every operator; the linker then drops
 # all that the program cannot reach.
 LINK_FLAGS = -march=$(ARCH) -mabi=$(ABI) -nostartfiles -Wl,--defsym=__local_bytes=$(LOCAL_KIB)K \
-    -T$(MEMORY_MAP) -Tlinker/sections.ld -Wl,--gc-sections,--no-warn-rwx-segments $(LIBC_FLAGS) \
-    $(VARIANT_LDFLAGS)
+    $(VARIANT_LDFLAGS) -T$(MEMORY_MAP) -Tlinker/sections.ld \
+    -Wl,--gc-sections,--no-warn-rwx-segments $(LIBC_FLAGS)
 LINK_INPUTS = $(APP_OBJECTS) $(BOOT_OBJECTS) $(ENGINE_OBJECT)
 LINK_TOOLS := $(if $(AFTER_LINK),$(LINK_PACKAGES)/.ready)
 $(ELF): $(LINK_TOOLS) $(LINK_INPUTS) $(LIBRARY) $(MEMORY_MAP) linker/sections.ld \
     $(call stamp,$(ELF).link,$(LINK_FLAGS) $(LINK_INPUTS) $(APP_LDFLAGS))
 	$(QUIET)$(TOOL_PREFIX)gcc $(PICOLIBC_FLAGS) $(LINK_FLAGS) $(LINK_INPUTS) \
-	    -Wl,--whole-archive $(LIBRARY) -Wl,--no-whole-archive $(APP_LDFLAGS) -lm -o $@.new
+	    -Wl,--whole-archive $(LIBRARY) -Wl,--no-whole-archive $(APP_LDFLAGS) -lm \
+	    -Wl,--dependency-file=$@.d.new -o $@.new
 	$(if $(AFTER_LINK),$(QUIET)$(AFTER_LINK) $@.new)
 	$(if $(ADD_CHECKSUM),$(QUIET)$(ADD_CHECKSUM) $@.new)
-	@mv $@.new $@
+	@scripts/record.sh finish $@
 
--include $(wildcard $(APP_OBJECTS:.o=.d))
+# The linker's rules are left out: it does not escape names as make needs.
+-include $(addsuffix .d,$(filter %.o,$(call current,$(APP_OBJECTS) $(ELF))))
 
 .PHONY: elf built image size
 elf: $(ELF)
@@ -50,10 +53,8 @@ built:
 
 ## OUT: where `make image` leaves the ELF; a raw .bin goes beside it
 image: built ## Build APP only
-	@out=$(call quote,$(or $(value OUT),$(ELF))); raw=$${out%.elf}.bin; \
-	if [ -d "$$out" ]; then echo "OUT '$$out' is a folder; name a file" >&2; exit 1; fi; \
-	mkdir -p -- "$$(dirname -- "$$out")" && { [ "$$out" -ef $(ELF) ] || cp -- $(ELF) "$$out"; } && \
-	$(TOOL_PREFIX)objcopy -O binary -- $(ELF) "$$raw" && printf '%s\n' "$$out"
+	@out=$(call quote,$(or $(value OUT),$(ELF))); \
+	scripts/publish.sh $(TOOL_PREFIX)objcopy $(ELF) "$$out" && printf '%s\n' "$$out"
 
 size: built ## Show the memory that APP needs (default: examples/div)
 	@$(TOOL_PREFIX)size -A $(ELF) | awk -v app=$(call quote,$(value APP)) ' \

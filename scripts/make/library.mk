@@ -27,12 +27,13 @@ $(BOOT_BUILD)/boot/features_needed.c.o: MARCH = $(ARCH)
 $(OBJECTS)/kernels/vector/%: OPTIMIZATION = -O2
 
 LIBRARY_CFLAGS = $(TARGET_CFLAGS) $(WARNINGS) -I. -fno-strict-aliasing -DTC_ARCH='"$(ARCH)"'
-FLAGS_STAMP := $(call stamp,$(OBJECTS)/flags,$(COMPILER) $(LIBRARY_CFLAGS))
+FLAGS_STAMP := $(call stamp,$(OBJECTS)/flags,$(COMPILER_IDENTITY) $(LIBRARY_CFLAGS))
 
 # $(call compile,FLAGS)
 define compile
 @mkdir -p $(@D)$(progress)
-$(QUIET)$(TARGET_CC) -march=$(MARCH) $(1) -MMD -MP -c $< -o $@
+$(QUIET)$(TARGET_CC) -march=$(MARCH) $(1) -MMD -MP -MT $@ -MF $@.d.new -c $< -o $@.new
+@scripts/record.sh finish $@ $<
 endef
 
 $(OBJECTS)/%.o: % $(FLAGS_STAMP)
@@ -51,7 +52,8 @@ endef
 $(foreach type,$(VECTOR_TYPES),$(eval $(call typed_rule,$(type))))
 
 $(LIBRARY): $(LIBRARY_OBJECTS) $(call stamp,$(OBJECTS)/members,$(LIBRARY_OBJECTS))
-	@rm -f $@
-	$(QUIET)$(TOOL_PREFIX)ar qcs $@ $(LIBRARY_OBJECTS)
+	@rm -f $@.new
+	$(QUIET)$(TOOL_PREFIX)ar qcs $@.new $(LIBRARY_OBJECTS)
+	@mv $@.new $@
 
--include $(wildcard $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(ENGINE_OBJECT) $(BOOT_OBJECTS)))
+-include $(addsuffix .d,$(call current,$(LIBRARY_OBJECTS) $(ENGINE_OBJECT) $(BOOT_OBJECTS)))

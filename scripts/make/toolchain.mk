@@ -1,7 +1,7 @@
 # The tools and their flags.
 
 ## CROSS_COMPILE: the prefix of a RISC-V GCC 14 with picolibc (default: on PATH, or fetched)
-## QEMU: a qemu-system-riscv64 of version 10 (default: on PATH, or fetched)
+## QEMU: a qemu-system-riscv64 of version 10 or later (default: on PATH, or fetched)
 # Looked up once; makes started from this one get the answer in the environment.
 ifndef TILECORE_TOOLS
 TILECORE_TOOLS := $(shell CROSS_COMPILE=$(call quote,$(CROSS_COMPILE)) QEMU=$(call quote,$(QEMU)) \
@@ -48,6 +48,9 @@ COMPILER := $(TOOL_PREFIX)gcc $(PICOLIBC_FLAGS)
 NO_GENERATED_VECTORS := -fno-tree-vectorize -mstringop-strategy=scalar
 endif
 
+# With the version, so that objects are made again after an upgrade in place.
+COMPILER_IDENTITY := $(COMPILER) $(shell $(firstword $(COMPILER)) --version | head -n 1)
+
 WARNINGS := -Wall -Wextra -Werror
 OPTIMIZATION = $(if $(filter size,$(OPTIMIZE)),-Os -msave-restore,-O2)
 # Contraction is off so that a result does not depend on what the compiler fuses.
@@ -67,6 +70,14 @@ differ = $(subst $(1),,$(2))$(subst $(2),,$(1))
 stamp = $(if $(call differ,$(strip $(file <$(1))),$(strip $(2))),\
     $(shell mkdir -p $(dir $(1)))$(file >$(1),$(strip $(2))))$(1)
 
-.PHONY: env
+# $(call current,RESULTS) gives those that were finished, and whose inputs are what they were then.
+# The others are made again, whatever their age.
+current = $(call force_others,$(1),$(shell scripts/record.sh current $(1)))
+force_others = $(eval $(filter-out $(2),$(1)): FORCE)$(2)
+
+.PHONY: FORCE env qemu-version
+qemu-version:
+	@$(QEMU64) --version
+
 env: venv ## Print the shell lines that put the tools and `tilecore` on PATH
 	@echo export PATH=$(call quote,$(call quote,$(abspath $(BUILD))/bin:$(dir $(TOOL_PREFIX)):$(dir $(QEMU64)))):'"$$PATH"'

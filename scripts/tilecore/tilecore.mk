@@ -16,7 +16,8 @@ unexport ARGS OUT
 tilecore_out = $(if $(filter /%,$(firstword $(value OUT))),,$(CURDIR)/)$(value OUT)
 # A variable that the project's Makefile sets counts as one on the command line does.
 tilecore_settings = $(foreach name,BOARD ARCH VLEN HARTS COPY LOCAL_KIB CHECK ARGS CPU_OPTIONS TIMEOUT \
-    WATCHDOG PROFILE PROFILE_EVENTS,\
+    WATCHDOG PROFILE PROFILE_EVENTS MEMORY_MIB STACK_KIB STACK_GUARD BOOT_STEPS \
+    SIMULATOR SPIKE_ISA SPIKE_OPTIONS,\
     $(if $(filter file,$(origin $(name))),$(name)=$(call tilecore_quote,$($(name)))))
 tilecore_port = $(if $(findstring /,$(BOARD)),$(shell realpath -m -- $(call tilecore_quote,$(BOARD))))
 tilecore_make = $(MAKE) --no-print-directory -C $(call tilecore_quote,$(TILECORE_ROOT)) \
@@ -26,7 +27,8 @@ tilecore_make = $(MAKE) --no-print-directory -C $(call tilecore_quote,$(TILECORE
 .PHONY: all image run test debug size clean
 all: image
 test: run
+# The inner make ends with this one, even if this one is killed.
 image run debug size:
-	+@$(tilecore_make) $@
+	+@exec setpriv --pdeathsig TERM $(tilecore_make) $@
 clean:
 	rm -f build/firmware.elf build/firmware.bin

@@ -10,6 +10,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from tilecore import runner
 from tilecore.errors import TilecoreError
 
 PRIVATE = Path("lib/tilecore")
@@ -82,7 +83,8 @@ def complete_library(library: Path, made: dict[str, str]) -> None:
 
 
 def assemble(root: Path, made: dict[str, str]) -> None:
-    helpers = re.findall(r"scripts/\S+", " ".join(finishing(made)))
+    helpers = ["scripts/tilecore/runner.py", "scripts/publish.sh"]
+    helpers += re.findall(r"scripts/\S+", " ".join(finishing(made)))
     copies = {
         **{path: path for path in Path("include/tilecore").rglob("*.h")},
         # Not beside the host's own cblas.h, which it would replace or hide.
@@ -91,7 +93,7 @@ def assemble(root: Path, made: dict[str, str]) -> None:
         PRIVATE / "memory.ld": Path(made["MEMORY_MAP"]),
         PRIVATE / "sections.ld": Path("linker/sections.ld"),
         Path("share/tilecore/LICENSE"): Path("LICENSE"),
-        **{PRIVATE / name: Path(name) for name in ["scripts/tilecore/runner.py", *helpers]},
+        **{PRIVATE / name: Path(name) for name in helpers},
     }
     for target, source in copies.items():
         (root / target).parent.mkdir(parents=True, exist_ok=True)
@@ -145,4 +147,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with runner.tidy_exit():
+        main()
