@@ -1,5 +1,6 @@
 /* QEMU's virt machine: everything in DRAM. The device tree tells how far the heap really goes. */
-MEMORY { dram : ORIGIN = 0x80000000, LENGTH = 128M }
+MEMORY { dram : ORIGIN = 0x80000000, LENGTH = DEFINED(__memory_bytes) ? __memory_bytes : 128M }
+ASSERT(__heap_start <= __heap_end, "the image does not fit in memory; raise MEMORY_MIB")
 REGION_ALIAS("CODE", dram);
 REGION_ALIAS("DATA", dram);
 REGION_ALIAS("LOCAL", dram);

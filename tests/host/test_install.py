@@ -69,6 +69,7 @@ def test_make_install_for_a_flash_board(tmp_path):
     output = run("make", "run", "HARTS=3", "ARGS=one it's,$two", cwd=tmp_path)
     assert "it's,$two on 3 of virt-flash" in output
     assert "exited with status 1" in run("make", "run", cwd=tmp_path, ok=False)
+    assert "built with MEMORY_MIB=512" in run("make", "MEMORY_MIB=64", cwd=tmp_path, ok=False)
 
 
 def test_make_install_of_the_checked_build(tmp_path):

@@ -5,5 +5,6 @@ LOCAL_KIB ?= 8
 OPTIMIZE ?= size
 HARTS ?= 1
 QEMU_HARTS = 1
-QEMU_MACHINE = -M virt -m 512M -bios none
+MEMORY_MIB ?= 512
+QEMU_MACHINE = -M virt -bios none
 QEMU_CPU = rv32,a=false,zawrs=false,c=false,f=false,d=false,zfa=false,zve32x=true,elen=32,zba=false,zbb=false,zbs=false

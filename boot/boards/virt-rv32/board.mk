@@ -2,5 +2,6 @@
 BOARD_SOURCES = boot/boards/virt/board.c
 MEMORY_MAP = linker/virt.ld
 ARCH ?= rv32imafc_zve32f
-QEMU_MACHINE = -M virt -m 512M -bios none
+MEMORY_MIB ?= 512
+QEMU_MACHINE = -M virt -bios none
 QEMU_CPU = rv32,d=false,zve32f=true,elen=32,zba=false,zbb=false,zbs=false

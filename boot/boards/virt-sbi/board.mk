@@ -1,2 +1,3 @@
 BOARD_MODE = supervisor
-QEMU_MACHINE = -M virt -m 512M -bios $(call quote,$(OPENSBI))
+MEMORY_MIB ?= 512
+QEMU_MACHINE = -M virt -bios $(call quote,$(OPENSBI))

@@ -1,1 +1,2 @@
-QEMU_MACHINE = -M virt -m 512M -bios none
+MEMORY_MIB ?= 512
+QEMU_MACHINE = -M virt -bios none
