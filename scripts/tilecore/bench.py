@@ -5,6 +5,7 @@ import array
 import collections
 import csv
 import hashlib
+import io
 import os
 import re
 import sys
@@ -13,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tilecore import cycles, firmware
+from tilecore import cycles, files, firmware, runner
 from tilecore.errors import TilecoreError
 
 TIMEOUT = 3600
@@ -69,7 +70,7 @@ def price(core: str, recording: bytes, mix: bool) -> int:
         if not kept.exists():
             figure = cycles.modelled_cycles(core, trace)
             kept.parent.mkdir(exist_ok=True)
-            kept.write_text(str(figure))
+            files.write(kept, str(figure).encode())
     return int(kept.read_text())
 
 
@@ -92,8 +93,9 @@ def read_targets(path: Path | None, core: str) -> dict[str, int]:
 
 
 def write_table(path: Path, core: str, lines: Iterable[Iterable[object]]) -> None:
-    with path.open("w", newline="") as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(lines)
+    table = io.StringIO()
+    csv.writer(table, delimiter="\t", lineterminator="\n").writerows(lines)
+    files.write(path, table.getvalue().encode())
     print(f"Modelled cycles on {core}, not measurements of hardware; written to {path}")
 
 
@@ -118,12 +120,13 @@ def main() -> int:
             if row.copy == "direct" and (target := targets.get(row.workload)):
                 line += f"  {'meets' if row.cycles <= target else 'MISSES'} {target}"
             print(line, flush=True)
+        write_table(options.out, options.core, [Row._fields, *rows])
     except (TilecoreError, re.error) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 1
-    write_table(options.out, options.core, [Row._fields, *rows])
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with runner.tidy_exit():
+        sys.exit(main())

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tilecore import bench, cycles
+from tilecore import bench, cycles, runner
 from tilecore.errors import TilecoreError
 
 
@@ -47,4 +47,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with runner.tidy_exit():
+        sys.exit(main())

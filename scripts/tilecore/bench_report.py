@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from tilecore import cycles, firmware
+from tilecore import cycles, files, firmware
 from tilecore.errors import TilecoreError
 
 MARKER = "<!-- `make bench-report` writes all that follows. -->\n"
@@ -175,8 +175,11 @@ def write_report(folder: Path, page: Path) -> None:
     for core, results in by_core.items():
         lines += ["", f"### {CORES[core].title}, VLEN {cycles.CORE_VLEN[core]}", ""]
         lines += [*table(CORES[core], results), *sweep_summary(results)]
-    page.with_suffix(".svg").write_text("\n".join([*chart(by_core), ""]))
-    page.write_text(prose + MARKER + "\n".join([*lines, ""]))
+    texts = {
+        page.with_suffix(".svg"): "\n".join([*chart(by_core), ""]),
+        page: prose + MARKER + "\n".join([*lines, ""]),
+    }
+    files.write_all((path, text.encode()) for path, text in texts.items())
 
 
 def main() -> int:

@@ -6,7 +6,7 @@ import importlib.metadata
 import pkgutil
 import sys
 
-from tilecore import commands
+from tilecore import commands, runner
 from tilecore.errors import TilecoreError
 
 
@@ -27,9 +27,8 @@ def main() -> int:
         subparser.set_defaults(run=module.run)
     options = parser.parse_args()
     try:
-        return int(options.run(options))
+        with runner.tidy_exit():
+            return int(options.run(options))
     except (TilecoreError, OSError) as error:
         print(f"tilecore: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        return 130

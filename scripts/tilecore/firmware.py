@@ -1,7 +1,9 @@
 """Building firmware through the Makefile, and running it."""
 
 import os
+import re
 import subprocess
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -35,16 +37,14 @@ def make_environment() -> dict[str, str]:
 
 def make(goal: str, variables: Variables) -> str:
     """Returns what the goal prints. Progress and compiler messages go to our stderr."""
-    done = subprocess.run(
-        make_command(goal, variables),
-        stdout=subprocess.PIPE,
-        text=True,
-        env=make_environment(),
-        check=False,
-    )
-    if done.returncode:
+    command = make_command(goal, variables)
+    with runner.child(
+        command, stdout=subprocess.PIPE, text=True, env=make_environment()
+    ) as process:
+        printed: str = process.communicate()[0]
+    if process.returncode:
         raise TilecoreError("the firmware could not be built; see the messages above")
-    return done.stdout
+    return printed
 
 
 def qemu_command(variables: Variables) -> list[str]:
@@ -68,11 +68,22 @@ def run(command: Sequence[str], timeout: float) -> str:
     return text
 
 
+def plugin_api(banner: str) -> int:
+    """The version of the plugin API to compile for, from what `qemu --version` prints."""
+    if not (version := re.search(r"version (\d+)\.(\d+)", banner)):
+        raise TilecoreError(f"cannot tell QEMU's version from '{banner.strip()}'")
+    return 7 if (int(version[1]), int(version[2])) >= (11, 1) else 4
+
+
 def plugin(name: str) -> Path:
-    """Compiles one of our QEMU plugins for this host."""
-    library = build_root() / "plugins" / f"{name}.so"
+    """Compiles one of our QEMU plugins, for this host and its QEMU."""
+    api = plugin_api(make("qemu-version", {}))
+    library = build_root() / "plugins" / f"{name}-{api}.so"
     source = Path(__file__).with_name("plugins") / f"{name}.c"
     library.parent.mkdir(parents=True, exist_ok=True)
-    fresh = library.with_suffix(f".{os.getpid()}")
-    subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-o", fresh], check=True)
-    return fresh.replace(library)
+    with tempfile.TemporaryDirectory(dir=library.parent) as folder:
+        fresh = Path(folder, library.name)
+        flags = ["-O2", "-shared", "-fPIC", f"-DPLUGIN_API={api}"]
+        if subprocess.call(["cc", *flags, source, "-o", fresh]):
+            raise TilecoreError(f"{source} could not be compiled; see the messages above")
+        return fresh.replace(library)

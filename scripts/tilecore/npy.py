@@ -1,9 +1,6 @@
 """Reading and writing NumPy's .npy files."""
 
-import contextlib
 import io
-import os
-import secrets
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilecore.errors import TilecoreError
+from tilecore.files import write_all
 
 
 def load(path: Path) -> NDArray[Any]:
@@ -47,28 +45,13 @@ def save(path: Path, array: NDArray[Any]) -> None:
 
 def save_all(files: Iterable[tuple[Path, NDArray[Any]]]) -> None:
     """Replaces no file until every one is written."""
-    drafts: list[tuple[Path, Path]] = []
-    try:
-        for path, array in files:
-            check_destination(path)
-            if array.dtype.kind not in "biuf":
-                raise TilecoreError(f"cannot write {path}: a .npy file cannot hold {array.dtype}")
-            content = io.BytesIO()
-            np.save(content, array)
-            if path.exists() and not path.is_file():  # A pipe or a device must stay one.
-                path.write_bytes(content.getbuffer())
-                continue
-            draft = path.resolve().with_name(f".tilecore-{secrets.token_hex(8)}")
-            drafts.append((draft, path))
-            with draft.open("xb") as file:
-                file.write(content.getbuffer())
-                file.flush()
-                os.fsync(file.fileno())
-        for draft, path in drafts:
-            draft.replace(path.resolve())
-    except OSError as error:
-        raise TilecoreError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        for draft, _ in drafts:
-            with contextlib.suppress(OSError):
-                draft.unlink()
+    write_all((path, _encode(path, array)) for path, array in files)
+
+
+def _encode(path: Path, array: NDArray[Any]) -> bytes:
+    check_destination(path)
+    if array.dtype.kind not in "biuf":
+        raise TilecoreError(f"cannot write {path}: a .npy file cannot hold {array.dtype}")
+    content = io.BytesIO()
+    np.save(content, array)
+    return content.getvalue()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from tilecore import firmware
+from tilecore.files import write
 from tilecore.link.device import Device
 from tilecore.link.operators import Operator, Port
 from tilecore.link.tensors import NAMES
@@ -48,7 +49,7 @@ def updated(page: str, device: Device) -> str:
 
 def main() -> None:
     with Device() as device:
-        PAGE.write_text(updated(PAGE.read_text(encoding="utf-8"), device), encoding="utf-8")
+        write(PAGE, updated(PAGE.read_text(encoding="utf-8"), device).encode())
 
 
 if __name__ == "__main__":

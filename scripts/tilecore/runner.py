@@ -12,8 +12,10 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 STATUS_LEAD = b"tilecore: exit status "
 STATUS_LINE = re.compile(re.escape(STATUS_LEAD) + rb"(-?\d+)\r?\n")
@@ -21,6 +23,50 @@ STATUS_LINE = re.compile(re.escape(STATUS_LEAD) + rb"(-?\d+)\r?\n")
 
 class RunError(Exception):
     """The firmware did not reach its end."""
+
+
+@contextlib.contextmanager
+def tidy_exit() -> Iterator[None]:
+    """For a command's main. When it is told to stop, or its reader has gone, it cleans up and
+    exits quietly, with the status that a shell gives for that signal."""
+
+    def stop(number: int, _: object) -> None:
+        for each in caught:  # A second signal would cut the cleaning short.
+            signal.signal(each, lambda *_: None)
+        sys.exit(128 + number)
+
+    may_catch = threading.current_thread() is threading.main_thread()
+    # One that is ignored, as under nohup, stays so.
+    stops = signal.SIGTERM, signal.SIGHUP
+    caught = [each for each in stops if may_catch and signal.getsignal(each) == signal.SIG_DFL]
+    for each in caught:
+        signal.signal(each, stop)
+    try:
+        yield
+        if sys.stdout:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes it again at exit.
+        sys.exit(128 + signal.SIGPIPE)
+    finally:
+        for each in caught:
+            signal.signal(each, signal.SIG_DFL)
+
+
+@contextlib.contextmanager
+def child(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[Any]"]:
+    """A process that outlives neither the block nor this process, however either ends.
+
+    It gets SIGTERM, on which make stops its own children, and QEMU restores the terminal and
+    flushes its plugins.
+    """
+    with subprocess.Popen(["setpriv", "--pdeathsig", "TERM", *command], **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
 
 
 class Console:
@@ -61,7 +107,7 @@ def run(
     deadline = time.monotonic() + timeout
     with (
         tempfile.TemporaryFile() as complaints,
-        subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, stderr=complaints) as qemu,
+        child(command, stdin=stdin, stdout=subprocess.PIPE, stderr=complaints) as qemu,
     ):
         assert qemu.stdout
         try:
@@ -81,7 +127,6 @@ def run(
                 console.feed(data)
         finally:
             console.flush()
-            qemu.terminate()  # Not kill: QEMU restores the terminal, and plugins flush.
     return console.status
 
 
@@ -102,16 +147,12 @@ def main() -> int:
     parser.add_argument("--timeout", type=seconds, required=True, help="in seconds")
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
-    # Some machines never exit by themselves, so QEMU must not outlive us.
-    for number in signal.SIGTERM, signal.SIGHUP:
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
     try:
-        status = run(options.command, options.timeout, show_now)
+        with tidy_exit():
+            status = run(options.command, options.timeout, show_now)
     except (RunError, OSError) as error:
         print(f"\ntilecore: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        return 130
     if status:
         print(f"tilecore: the firmware exited with status {status}", file=sys.stderr)
     return status % 256 or int(status != 0)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tilecore import cycles, firmware, runner
 from tilecore.errors import TilecoreError
+from tilecore.files import write_all
 from tilecore.lines import LineTable
 from tilecore.options import add_configuration, variables
 from tilecore.profiler import launches, log, model, roofline, summary, timeline
@@ -87,8 +88,7 @@ def _show(
     if prices:
         files["roofline.svg"] = roofline.render(operators, prices).encode()
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
+    write_all((folder / name, content) for name, content in files.items())
     print("\n".join(summary.text(events, operators, prices)))
     print(f"\nWrote {', '.join(files)} to {folder}")
 

@@ -1,9 +1,8 @@
 """Build the self-test image, and boot it in QEMU."""
 
 import argparse
-import subprocess
 
-from tilecore import firmware
+from tilecore import firmware, runner
 from tilecore.options import add_configuration, variables
 
 
@@ -15,4 +14,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     settings = {**variables(options), "TIMEOUT": options.timeout, "ARGS": " ".join(options.cases)}
     command = firmware.make_command("run", settings)
-    return int(subprocess.call(command, env=firmware.make_environment()) != 0)
+    with runner.child(command, env=firmware.make_environment()) as make:
+        return int(make.wait() != 0)

@@ -1,4 +1,5 @@
-/* The few entry points of QEMU's plugin API (version 4, QEMU 9.1 to 10) that are used here.
+/* The few entry points of QEMU's plugin API that are used here, in version 4 (QEMU 9.1 to 11.0) or
+ * 7 (from 11.1). A QEMU that accepts neither names the version that it needs.
  * Debian ships no qemu-plugin.h. */
 #ifndef QEMU_PLUGIN_H
 #define QEMU_PLUGIN_H
@@ -6,14 +7,42 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifndef PLUGIN_API
+#define PLUGIN_API 4
+#endif
+
 struct block;
 struct insn;
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*callback)(uint64_t, struct block *));
 void qemu_plugin_register_vcpu_insn_exec_cb(struct insn *insn, void (*callback)(unsigned, void *),
                                             int flags, void *data);
 size_t qemu_plugin_tb_n_insns(const struct block *block);
 struct insn *qemu_plugin_tb_get_insn(const struct block *block, size_t index);
 size_t qemu_plugin_insn_data(const struct insn *insn, void *to, size_t bytes);
 uint64_t qemu_plugin_insn_vaddr(const struct insn *insn);
+
+/* QEMU gives each block to this once, before it first runs. Every plugin defines it. */
+static void translate(uint64_t id, struct block *block);
+
+#if PLUGIN_API >= 7
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*callback)(struct block *, void *),
+                                           void *data);
+
+static void translate_with_id(struct block *block, void *id)
+{
+    translate((uintptr_t)id, block);
+}
+
+static inline void watch_translation(uint64_t id)
+{
+    qemu_plugin_register_vcpu_tb_trans_cb(id, translate_with_id, (void *)(uintptr_t)id);
+}
+#else
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*callback)(uint64_t, struct block *));
+
+static inline void watch_translation(uint64_t id)
+{
+    qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
+}
+#endif
 
 #endif

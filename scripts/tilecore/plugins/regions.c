@@ -12,7 +12,7 @@ enum { BEGIN = 0x00102013, END = 0x00202013 }; /* slti x0, x0, 1 and 2 */
 enum { MOST_HARTS = 512 };
 enum { LONGEST_REGION = 1 << 27 }; /* Or a workload that hangs would fill the disk. */
 
-int qemu_plugin_version = 4;
+int qemu_plugin_version = PLUGIN_API;
 
 static const char *folder;
 static unsigned regions;
@@ -75,6 +75,6 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
         return 1;
     }
     folder = strdup(argv[0] + 4);
-    qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
+    watch_translation(id);
     return 0;
 }

@@ -21,7 +21,7 @@ enum { MOST_HARTS = 512, CHUNK = 5000, SLOTS = 1 << 20 };
 /* Past this many instructions, only one new chunk in SAMPLE is stored. */
 enum { STORE_ALL_UP_TO = 4 << 20, SAMPLE = 64 };
 
-int qemu_plugin_version = 4;
+int qemu_plugin_version = PLUGIN_API;
 
 typedef struct instruction {
     uint32_t pc, opcode;
@@ -140,6 +140,6 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
     }
     folder = strdup(argv[0] + 4);
     chunks = create("chunks");
-    qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
+    watch_translation(id);
     return 0;
 }
