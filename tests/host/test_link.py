@@ -1,5 +1,6 @@
 """The Python API, on QEMU."""
 
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -16,7 +17,7 @@ from arrays import assert_same
 from devices import device
 from support import ROOT
 from tilecore import Device, DeviceError, LinkError, TilecoreError
-from tilecore.link import progress
+from tilecore.link import progress, transports
 
 APP = ROOT / "tests" / "programs" / "served"
 X = np.arange(1, 13, dtype=np.float32).reshape(3, 4)
@@ -166,6 +167,52 @@ def test_a_lost_qemu_is_reported_and_replaced(served):
     with pytest.raises(LinkError, match="lost the connection to QEMU"):
         served.run("add", X, X)
     assert_same(served.run("add", X, X), 2 * X)
+
+
+@pytest.mark.parametrize("kind", [RuntimeError, TilecoreError, SystemExit])
+@pytest.mark.parametrize("request_word", [b"b64write", b"b64read"])
+def test_an_exception_between_a_request_and_its_reply(served, monkeypatch, kind, request_word):
+    """As one from a signal handler may be."""
+    ask = transports.Qemu._ask_memory
+
+    def cut_short(qemu, request):
+        if not request.startswith(request_word):
+            return ask(qemu, request)
+        qemu._memory.sendall(request + b"\n")
+        raise kind("the alarm")
+
+    x = np.arange(1000, dtype=np.float32)
+    with monkeypatch.context() as patch, pytest.raises(kind, match="the alarm"):
+        patch.setattr(transports.Qemu, "_ask_memory", cut_short)
+        served.run("add", x, x)
+    assert_same(served.run("mul", x, x), x * x)
+
+
+def test_a_refused_call_keeps_its_qemu(served):
+    served.run("add", X, X)
+    qemu = qemu_of(served)
+    with pytest.raises(DeviceError):
+        served.run("add", X, X.T)
+    assert qemu_of(served) is qemu
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_is_refused_and_harmless(served):
+    def in_child():
+        with pytest.raises(TilecoreError, match="a forked child cannot share"):
+            served.run("add", X, X)
+        served.close()
+        served._hang_up()  # As a child that leaves by sys.exit would.
+
+    served.run("add", X, X)
+    qemu = qemu_of(served)
+    child = multiprocessing.get_context("fork").Process(target=in_child, daemon=True)
+    child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+    assert_same(served.run("add", X, X), 2 * X)
+    assert qemu_of(served) is qemu
 
 
 def test_a_server_that_cannot_boot_says_why():

@@ -81,6 +81,7 @@ class Device:
             longest_frame = frames.LONGEST_ON_WIRE * BITS_IN_A_BYTE_ON_THE_LINE / baud
             self._patience = min(timeout, BOARD_ANSWER_SECONDS + longest_frame)
         self._timeout = timeout
+        self._owner = os.getpid()
         self._lock = threading.RLock()
         self._closed = False
         self._session: Session | None = None
@@ -95,7 +96,9 @@ class Device:
         self.close()
 
     def close(self) -> None:
-        """Stops QEMU, or releases the port."""
+        """Stops QEMU, or releases the port. In a forked child it leaves them to the parent."""
+        if os.getpid() != self._owner:
+            return
         with self._lock:
             self._closed = True
             self._disconnect()
@@ -173,10 +176,16 @@ class Device:
 
     @contextlib.contextmanager
     def _connected(self) -> Iterator[Session]:
-        """After a failure of the link, or an interrupt, the next use connects afresh."""
+        """After a failure of the link, or an exchange cut short, the next use connects afresh."""
+        if os.getpid() != self._owner:  # Before the lock, which a fork may have copied as held.
+            raise TilecoreError(
+                f"this Device belongs to process {self._owner}, and a forked child cannot share "
+                "it; open another in the child"
+            )
         with self._lock:
             if self._closed:
                 raise TilecoreError("the device is closed")
+            self._drop_if_out_of_step()  # The last call's cleaning may have been cut short too.
             try:
                 session = self._session or self._connect()
                 with session.transport.awake():
@@ -184,10 +193,16 @@ class Device:
             except (LinkError, KeyboardInterrupt):
                 self._disconnect()
                 raise
+            finally:
+                self._drop_if_out_of_step()
+
+    def _drop_if_out_of_step(self) -> None:
+        if self._session and not self._session.in_step:
+            self._disconnect()
 
     def _connect(self) -> Session:
         transport = self._open()
-        self._hang_up = weakref.finalize(self, transport.close)
+        self._hang_up = weakref.finalize(self, hang_up, transport, self._owner)
         self._session = Session(transport, self._timeout, self._patience)
         self._described.clear()  # A board may have been given another image.
         self._info = read_info(self._session.greet())
@@ -197,6 +212,12 @@ class Device:
         if self._session:
             self._session = None
             self._hang_up()
+
+
+def hang_up(transport: Transport, owner: int) -> None:
+    """A forked child runs its parent's finalizers when it exits."""
+    if os.getpid() == owner:
+        transport.close()
 
 
 def operator_names(session: Session) -> list[str]:

@@ -1,8 +1,10 @@
 """Requests and replies over one connection."""
 
+import contextlib
 import random
 import sys
 import time
+from collections.abc import Iterator
 
 from tilecore.errors import DeviceError, LinkError, TilecoreError
 from tilecore.link import frames
@@ -27,6 +29,7 @@ class Session:
 
     def __init__(self, transport: Transport, timeout: float, patience: float) -> None:
         self.transport = transport
+        self.in_step = False  # Whether all that was sent is whole, and has been answered.
         self._timeout = timeout
         self._patience = patience
         self._splitter = frames.Splitter()
@@ -47,6 +50,7 @@ class Session:
             except LinkError as error:
                 raise self._with_console(error) from None
             self._splitter.take_text()
+            self.in_step = True
             return Reader(reply.payload)
         raise self._with_console(
             LinkError(
@@ -62,8 +66,9 @@ class Session:
                 f"and the link carries {frames.MAX_PAYLOAD}"
             )
         try:
-            self._send(command, payload)
-            reply = self._await(self._timeout if command in COMPUTING else self._patience)
+            with self._exchange():
+                self._send(command, payload)
+                reply = self._await(self._timeout if command in COMPUTING else self._patience)
         except LinkError as error:
             raise self._with_console(error) from None
         if reply.code:
@@ -81,7 +86,8 @@ class Session:
         for offset, count in pieces(f"uploading {label}", len(data), step):
             piece = data[offset : offset + count]
             if qemu:
-                qemu.write_memory(address + offset, piece)
+                with self._exchange():
+                    qemu.write_memory(address + offset, piece)
             else:
                 self.request(Command.UPLOAD, numbers(address + offset, count) + piece)
 
@@ -91,10 +97,18 @@ class Session:
         data = bytearray()
         for offset, count in pieces(f"downloading {label}", total, step):
             if qemu:
-                data += qemu.read_memory(address + offset, count)
+                with self._exchange():
+                    data += qemu.read_memory(address + offset, count)
             else:
                 data += self.request(Command.DOWNLOAD, numbers(address + offset, count)).take(count)
         return data
+
+    @contextlib.contextmanager
+    def _exchange(self) -> Iterator[None]:
+        """A signal handler may raise anything, anywhere, so only reaching the end counts."""
+        self.in_step = False
+        yield
+        self.in_step = True
 
     def _shortcut(self, count: int) -> Qemu | None:
         if isinstance(self.transport, Qemu) and count > LONGEST_THROUGH_QEMU_UART:

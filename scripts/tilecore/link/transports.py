@@ -94,11 +94,17 @@ class Qemu:
     @contextlib.contextmanager
     def awake(self) -> Iterator[None]:
         """At other times QEMU is stopped: an idle server polls, and would keep a core busy."""
-        self.process.send_signal(signal.SIGCONT)
+        self._signal(signal.SIGCONT)
         try:
             yield
         finally:
-            self.process.send_signal(signal.SIGSTOP)
+            self._signal(signal.SIGSTOP)
+
+    def _signal(self, number: int) -> None:
+        """Popen's call takes a lock, which an exception from a signal handler can leave held."""
+        if self.process.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.process.pid, number)
 
     def _lost(self) -> LinkError:
         self._complaints.seek(0)
@@ -134,7 +140,7 @@ class Qemu:
         return base64.b64decode(self._ask_memory(b"b64read %#x %#x" % (address, count)))
 
     def close(self) -> None:
-        self.process.kill()
+        self._signal(signal.SIGKILL)
         self.process.wait()
         sockets = self._console, self._input, self._memory, self._lifeline
         for file in self._memory_replies, self._complaints, *sockets:
