@@ -6,17 +6,18 @@ import random
 import re
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
 
-from model_support import compile_network
+from model_support import compile_network, run_program
 from support import make
-from tflite_builder import Layer, Tensor, constant, serialize
+from tflite_builder import Layer, Model, Tensor, constant, serialize
 from tflite_networks import PROBABILITY, RELU, Network
 from tilecore import cli, firmware
 from tilecore.errors import TilecoreError
-from tilecore.model import arena, compiler, emitter, reader, report
+from tilecore.model import arena, compiler, emitter, execution, reader, report
 from tilecore.model.program import Buffer
 
 
@@ -103,6 +104,7 @@ def test_emitting_again_keeps_the_users_files(tilecore, tmp_path):
         ("future a.npy -o y", "schema has version 4"),
         ("missing a.npy -o y", "cannot read missing"),
         ("m.tflite --emit y --name 2x", "must be a C identifier"),
+        ("m.tflite --emit y --name string", "would hide the C library's <string.h>"),
         ("m.tflite --emit a.npy", "is not a folder"),
     ],
 )
@@ -119,6 +121,68 @@ def test_refusals(tilecore, net, tmp_path, words, complaint):
     status, text = tilecore(*words.split())
     assert status == 1 and re.search(complaint, text), text
     assert not (tmp_path / "y").exists()
+
+
+def test_no_name_may_hide_a_header_that_is_included(tilecore, tmp_path):
+    assert tilecore("m.tflite", "--emit", "app")[0] == 0
+    (tmp_path / "app/app.mk").write_text("APP_CFLAGS += -H\n")
+    listing = make("image", APP=tmp_path / "app").stdout
+    included = set(re.findall(r"(?m)^\.+ .*/include/+([a-z]\w*)\.h$", listing))
+    assert "string" in included and included <= emitter.SYSTEM_HEADERS
+
+
+def test_results_keep_their_permissions(tilecore, tmp_path):
+    private = [tmp_path / "y", tmp_path / "model.c"]
+    for path in private:
+        path.write_text(emitter.MARKER)
+        path.chmod(0o600)
+    assert tilecore("m.tflite", "a.npy", "b.npy", "-o", "y", "-o", "z", "--emit", ".")[0] == 0
+    for path in private:
+        assert path.stat().st_mode & 0o777 == 0o600 and path.read_bytes() != emitter.MARKER.encode()
+
+
+def test_open_axes_are_set_before_any_layer_is_judged(tilecore, tmp_path):
+    """The file's own 1x1 image is smaller than the window."""
+    x, y = (Tensor("float32", (1, 1, 1, 1), signature=(1, -1, -1, 1)) for _ in range(2))
+    flat, taps = Tensor("float32", (1, 1), signature=(1, -1)), np.arange(9).reshape(3, 3)
+    weights = constant(taps.reshape(1, 3, 3, 1), "float32")
+    geometry = {"Padding": 1, "StrideH": 1, "StrideW": 1}
+    layers = [Layer("CONV_2D", [x, weights], y, geometry), Layer("RESHAPE", [y], flat, {})]
+    (tmp_path / "open").write_bytes(serialize(Model([x], [flat], layers)))
+    image = np.arange(40, dtype="float32").reshape(8, 5)
+    np.save("x", image.reshape(1, 8, 5, 1))
+    status, text = tilecore("open", "x.npy", "-o", "y")
+    assert status == 0, text
+    windows = np.lib.stride_tricks.sliding_window_view(image, (3, 3))
+    assert np.array_equal(np.load("y"), (windows * taps).sum((2, 3)).reshape(1, 18))
+    assert "give inputs to set them" in tilecore("open")[1]
+
+
+@pytest.mark.parametrize(("name", "copies"), [("CONCATENATION", 2), ("PACK", 300)])
+def test_constants_that_multiply_are_refused_in_little_memory(tmp_path, name, copies):
+    x, grown, layers = Tensor("float32", (1,)), constant([1], "float32"), []
+    for _ in range(36):
+        layers.append(Layer(name, [grown] * copies, grown := Tensor("float32", (1,)), {}))
+    tracemalloc.start()
+    try:
+        with pytest.raises(TilecoreError, match="would take over 128 MiB"):
+            compile_network(Model([x], [x], layers), tmp_path)
+        assert tracemalloc.get_traced_memory()[1] < 140 << 20
+    finally:
+        tracemalloc.stop()
+
+
+def test_an_arena_of_140_megabytes(tilecore, tmp_path):
+    """Only its ends are computed on, to keep the test short."""
+    x, y = Tensor("float32", (4,)), Tensor("float32", (4,))
+    program = compile_network(Model([x], [y], [Layer("RELU", [x], y, {})]), tmp_path)
+    program.arena_bytes = 140_000_000
+    program.outputs[0].view.buffer.offset = program.arena_bytes - 16
+    sample = [np.array([-1, 2, -3, 4], "float32")]
+    assert run_program(program, [sample], HARTS=1).outputs[0][0].tolist() == [0, 2, 0, 4]
+    assert execution.memory_for(program) == {}
+    program.arena_bytes = compiler.MAX_ARENA
+    assert execution.memory_for(program)["MEMORY_MIB"] > 1024
 
 
 def test_names_every_unsupported_layer(net, tmp_path):

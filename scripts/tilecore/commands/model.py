@@ -62,14 +62,15 @@ def run(options: argparse.Namespace) -> int:
 
     emitter.check_name(options.name)
     graph = reader.read(options.model)
-    program = compiler.compile_graph(graph)  # Its faults come before those of the inputs.
+    # The model's faults come before those of the inputs, unless the inputs settle its shapes.
+    sized_by_inputs = options.inputs and compiler.has_open_axes(graph)
+    program = None if sized_by_inputs else compiler.compile_graph(graph)
     _check_outputs(options, len(graph.outputs))
-    samples = []
+    samples, shapes = [], None
     if options.inputs or options.output:
         samples.append([npy.load(path) for path in options.inputs])
         shapes = compiler.input_shapes(graph, samples[0], list(map(os.fspath, options.inputs)))
-        if shapes != [port.view.shape for port in program.inputs]:
-            program = compiler.compile_graph(graph, shapes)
+    program = program or compiler.compile_graph(graph, shapes)
     print(*report.layers(program), sep="\n", flush=True)
 
     if options.emit:
@@ -79,9 +80,10 @@ def run(options: argparse.Namespace) -> int:
     if not options.output:
         print(*report.memory(program, None), sep="\n")
         return 0
+    settings = execution.memory_for(program) | variables(options)
     with execution.scratch_project(execution.project(program, samples, "model")) as app:
-        result = execution.run(program, samples, app, variables(options), options.timeout)
-        sizes = firmware.make("size", {**variables(options), "APP": app})
+        result = execution.run(program, samples, app, settings, options.timeout)
+        sizes = firmware.make("size", {**settings, "APP": app})
     npy.save_all(zip(options.output, result.outputs[0], strict=True))
     print(*report.memory(program, result), sep="\n")
     print(

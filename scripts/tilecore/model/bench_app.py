@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from tilecore.errors import TilecoreError
+from tilecore.files import write
 
 PLAIN_APP = "tests/bench"
 # For each model, its workloads and their harts.
@@ -55,10 +56,11 @@ def prepare(models: Path, only: str, app: Path) -> str:
 
     emitter.write(files, app)
     sources = " ".join(f"$(APP_DIR)/{name}" for name in files if name.endswith(".c"))
-    (app / "app.mk").write_text(
+    rules = (
         f"APP_SOURCES := {sources} $(wildcard {PLAIN_APP}/*.c)\n"
         f"APP_CFLAGS += -I{PLAIN_APP}\ninclude {PLAIN_APP}/app.mk\n"
     )
+    write(app / "app.mk", rules.encode())
     return str(app)
 
 

@@ -24,10 +24,13 @@ def _rename(node: Node, shape: Sequence[int]) -> None:
 
 def _reshape(node: Node) -> None:
     option = node.option("NewShapeAsNumpy")
+    stored = list(node.result.shape)
+    if len(open_axes := [axis for axis in node.result.free_axes if axis < len(stored)]) == 1:
+        stored[open_axes[0]] = -1
     if node.has(1) and len(node.input(1).shape) == 1:
-        shape = node.integers(1) if node.is_constant(1) else list(node.result.shape)
+        shape = node.integers(1) if node.is_constant(1) else stored
     else:
-        shape = list(node.result.shape) if isinstance(option, int) else option.tolist()
+        shape = stored if isinstance(option, int) else option.tolist()
     if shape == [0]:  # Early converters wrote a scalar's shape so.
         shape = []
     if shape.count(-1) == 1:
@@ -54,7 +57,7 @@ def _transpose(node: Node) -> None:
     order = [node.axis(axis, len(x.shape)) for axis in node.integers(1)]
     require(sorted(order) == list(range(len(x.shape))), f"{order} is no order of the axes")
     if node.is_constant(0):
-        node.fold(node.constant(0).transpose(order))
+        node.fold(x.count, lambda: node.constant(0).transpose(order))
     else:
         node.launch("transpose", [x], node.output(x.permuted(*order).shape), perm=order)
 
@@ -91,7 +94,8 @@ def _concatenate(node: Node) -> None:
         affines = {Affine.of(tensor) for tensor in (node.result, *map(node.tensor, indices))}
         require(len(affines) == 1, "its inputs and output must share a scale and zero point")
     if all(map(node.is_constant, indices)):
-        node.fold(np.concatenate([node.constant(index) for index in indices], axis))
+        arrays = [node.constant(index) for index in indices]
+        node.fold(sum(part.count for part in parts), lambda: np.concatenate(arrays, axis))
         return
     shape = list(first.shape)
     shape[axis] = sum(part.shape[axis] for part in parts)
@@ -119,7 +123,7 @@ def _dequantize(node: Node) -> None:
         y = _as_bits(node.output(x.shape, "float32"))
         node.launch("dequantize", [x], y, **Affine.of(tensor).attributes("x"))
     elif x.dtype == "float16":
-        node.fold(node.constant(0))
+        node.fold(x.count, lambda: node.constant(0))
     else:
         axis, count = tensor.quantized_axis, len(tensor.scales)
         require(
@@ -127,21 +131,24 @@ def _dequantize(node: Node) -> None:
             f"{count} scales do not suit an input of {list(x.shape)}",
         )
         along = [count if index == axis else 1 for index in range(len(x.shape))]
-        steps = node.constant(0) - tensor.zero_points.reshape(along)
-        node.fold(steps * tensor.scales.reshape(along))
+        zero_points, scales = tensor.zero_points.reshape(along), tensor.scales.reshape(along)
+        node.fold(x.count, lambda: (node.constant(0) - zero_points) * scales)
 
 
 # Keras computes the shape for a RESHAPE with the next three, and all of it is known beforehand.
 
 
 def _shape(node: Node) -> None:
-    node.fold(np.array(node.input(0).shape))
+    shape = node.input(0).shape
+    node.fold(len(shape), lambda: np.array(shape))
 
 
 def _pack(node: Node) -> None:
     parts = [node.constant(index) for index in range(len(node.operation.inputs))]
     require(len({part.shape for part in parts}) == 1, "its inputs differ in shape")
-    node.fold(np.stack(parts, node.axis(node.option("Axis"), parts[0].ndim + 1)))
+    require(parts[0].ndim < MAX_RANK, f"its output would have over {MAX_RANK} axes")
+    axis = node.axis(node.option("Axis"), parts[0].ndim + 1)
+    node.fold(len(parts) * parts[0].size, lambda: np.stack(parts, axis))
 
 
 def _strided_slice(node: Node) -> None:
@@ -159,9 +166,10 @@ def _strided_slice(node: Node) -> None:
 
     bounds = zip(*map(node.integers, (1, 2, 3)), strict=False)
     try:
-        node.fold(data[tuple(along(axis, *three) for axis, three in enumerate(bounds))])
+        part = data[tuple(along(axis, *three) for axis, three in enumerate(bounds))]
     except (IndexError, ValueError):
         raise UnsupportedError(f"its bounds do not suit an input of {list(data.shape)}") from None
+    node.fold(part.size, lambda: part)
 
 
 LAYERS: dict[str, Callable[[Node], None]] = {

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tilecore.errors import TilecoreError
 from tilecore.model import arena, common_layers, float_layers, int8_layers, int8_tables
-from tilecore.model.node import Node, UnsupportedError, fresh_view, require
+from tilecore.model.node import Allowance, Node, UnsupportedError, fresh_view, require
 from tilecore.model.program import Layer, Port, Program, Shape, View, describe
 from tilecore.model.reader import Graph, Operation, Tensor
 
@@ -18,6 +18,10 @@ LAYERS_BY_TYPE: dict[str, dict[str, Callable[[Node], None]]] = {
 }
 KNOWN = set(common_layers.LAYERS).union(*LAYERS_BY_TYPE.values())
 MAX_ARENA = 1 << 30
+
+
+def has_open_axes(graph: Graph) -> bool:
+    return any(tensor.free_axes for tensor in graph.inputs)
 
 
 def input_shapes(graph: Graph, arrays: Sequence[NDArray[Any]], names: Sequence[str]) -> list[Shape]:
@@ -51,9 +55,9 @@ def _quantization(tensor: Tensor) -> tuple[float, int] | None:
     return float(tensor.scales[0]), int(next(iter(tensor.zero_points), 0))
 
 
-def _lower(operation: Operation, values: dict[Tensor, View]) -> Layer:
+def _lower(operation: Operation, values: dict[Tensor, View], allowance: Allowance) -> Layer:
     require(operation.name in KNOWN, "tilecore has no such operator")
-    node = Node(operation, values)
+    node = Node(operation, values, allowance)
     dtype = node.input(0).dtype
     lower = common_layers.LAYERS.get(operation.name) or LAYERS_BY_TYPE.get(dtype, {}).get(
         operation.name
@@ -75,6 +79,7 @@ def compile_graph(graph: Graph, shapes: Sequence[Shape] | None = None) -> Progra
     """`shapes` are the inputs', where they differ from the file's."""
     values: dict[Tensor, View] = {}
     layers, problems = [], []
+    allowance = Allowance(graph.file_bytes)
     for index, tensor in enumerate(graph.inputs):
         try:
             values[tensor] = fresh_view(tensor, shapes[index] if shapes else tensor.shape)
@@ -84,13 +89,15 @@ def compile_graph(graph: Graph, shapes: Sequence[Shape] | None = None) -> Progra
     inputs = [Port(tensor.name, values[tensor], _quantization(tensor)) for tensor in graph.inputs]
     for index, operation in enumerate(graph.operations):
         try:
-            layers.append(_lower(operation, values))
+            layers.append(_lower(operation, values, allowance))
         except UnsupportedError as reason:
             problems.append(f"layer {index}, {operation.name}: {reason}")
             values |= {tensor: _stand_in(tensor) for tensor in operation.outputs}
     problems += [f"no layer computes output '{t.name}'" for t in graph.outputs if t not in values]
     if not graph.inputs or not graph.outputs:
         problems.append("it needs an input and an output")
+    if problems and not shapes and has_open_axes(graph):
+        problems.append("its open axes were taken as the file has them; give inputs to set them")
     if problems:
         raise TilecoreError("\n  ".join(["the model has unsupported parts:", *problems]))
 

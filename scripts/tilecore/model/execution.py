@@ -16,6 +16,9 @@ from tilecore.errors import TilecoreError
 from tilecore.model import emitter
 from tilecore.model.program import Program
 
+DEFAULT_MEMORY_MIB = 512
+SPARE_MIB = 64  # For code, stacks, local buffers, plans and the workspace.
+
 
 class Result(NamedTuple):
     outputs: list[list[NDArray[Any]]]  # for each sample
@@ -42,6 +45,13 @@ def scratch_project(files: dict[str, str]) -> Iterator[Path]:
 
 def project(program: Program, samples: Sequence[emitter.Sample], name: str) -> dict[str, str]:
     return emitter.model_files(program, name) | emitter.sample_files(samples, name)
+
+
+def memory_for(program: Program) -> dict[str, object]:
+    """MEMORY_MIB, if the default is too little for the program and one sample."""
+    stored = [*program.constants, *(port.view.buffer for port in program.inputs)]
+    needed = SPARE_MIB + (program.arena_bytes + sum(buffer.size for buffer in stored) >> 20)
+    return {"MEMORY_MIB": needed} if needed > DEFAULT_MEMORY_MIB else {}
 
 
 def parse(program: Program, samples: int, console: str) -> Result:

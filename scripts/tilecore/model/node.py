@@ -1,6 +1,6 @@
 """One operation of the graph while it is lowered: checked access to its operands and options."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,14 +41,35 @@ def fresh_view(tensor: Tensor, shape: Sequence[int]) -> View:
     return view
 
 
+class Allowance:
+    """The bytes left for constants that are computed from others, which could otherwise double
+    with every layer of a small file."""
+
+    FOR_ANY_FILE = 128 << 20  # Filled in a fraction of a second.
+    FOR_EACH_BYTE = 8  # int8 weights that become float32, and are then transposed.
+
+    def __init__(self, file_bytes: int) -> None:
+        self._limit = self._left = self.FOR_ANY_FILE + self.FOR_EACH_BYTE * file_bytes
+
+    def take(self, count: int) -> None:
+        require(
+            count <= self._left,
+            f"the constants that the model computes would take over {self._limit >> 20} MiB",
+        )
+        self._left -= count
+
+
 class Node:
-    def __init__(self, operation: Operation, values: dict[Tensor, View]) -> None:
+    def __init__(
+        self, operation: Operation, values: dict[Tensor, View], allowance: Allowance
+    ) -> None:
         require(len(operation.outputs) == 1, f"it has {len(operation.outputs)} outputs, not one")
         self.operation = operation
         self.result = operation.outputs[0]
         self.launches: list[Launch] = []
         self.macs = 0
         self._values = values
+        self._allowance = allowance
 
     def has(self, index: int) -> bool:
         return index < len(self.operation.inputs) and self.operation.inputs[index] is not None
@@ -110,10 +131,11 @@ class Node:
         self._values[self.result] = view
         return view
 
-    def fold(self, data: NDArray[Any]) -> None:
-        """The output is known now, and needs no launch."""
+    def fold(self, count: int, compute: Callable[[], NDArray[Any]]) -> None:
+        """The output, of `count` elements, is known now and needs no launch."""
         require(not self.result.oddity, f"tensor '{self.result.name}' {self.result.oddity}")
-        self._values[self.result] = View.of(np.asarray(data, self.result.dtype))
+        self._allowance.take(count * np.dtype(self.result.dtype).itemsize)
+        self._values[self.result] = View.of(np.asarray(compute(), self.result.dtype))
 
     def launch(
         self,

@@ -57,6 +57,7 @@ class Graph:
     inputs: list[Tensor]
     outputs: list[Tensor]
     operations: list[Operation]
+    file_bytes: int
 
 
 def names_of(enum: type) -> dict[int, str]:
@@ -113,13 +114,14 @@ def _tensor(tensor: Any, buffers: list[NDArray[np.uint8]]) -> Tensor:
         "has a custom quantisation": quantization and quantization.DetailsType(),
     }
     oddity = next((text for text, applies in oddities.items() if applies), "")
-    raw = _pick(buffers, tensor.Buffer(), "buffer") if buffers or tensor.Buffer() else []
+    raw = _pick(buffers, tensor.Buffer(), "buffer") if buffers or tensor.Buffer() else b""
     data = None
     if not oddity and (len(raw) or 0 in shape):
         needed = math.prod(shape) * np.dtype(dtype).itemsize
         if len(raw) < needed:
             raise DamageError(f"tensor '{name}' needs {needed} bytes, and has {len(raw)}")
-        data = np.frombuffer(bytes(raw[:needed]), np.dtype(dtype).newbyteorder("<")).reshape(shape)
+        # Not a copy: any number of tensors may name one buffer.
+        data = np.frombuffer(raw[:needed], np.dtype(dtype).newbyteorder("<")).reshape(shape)
     return Tensor(
         name,
         dtype,
@@ -180,7 +182,9 @@ def _graph(content: bytes) -> Graph:
         )
         for operator in _each(main.Operators, main.OperatorsLength(), content)
     ]
-    return Graph(named(main.InputsAsNumpy()), named(main.OutputsAsNumpy()), operations)
+    return Graph(
+        named(main.InputsAsNumpy()), named(main.OutputsAsNumpy()), operations, len(content)
+    )
 
 
 def read(path: Path) -> Graph:
