@@ -87,6 +87,16 @@ static void cut_into_parts(tc_line_tiling *t, tc_sweep *sweep, size_t parts,
     sweep->scratch = half;
 }
 
+/* Whether half of the local buffer holds the records of two parts and the block's own, and the
+ * other half an element of each line. */
+static bool has_room_to_meet(const tc_line_tiling *t, const tc_line_needs *needs)
+{
+    const size_t half = tc_device()->local_bytes / 2;
+    return t->count <= MOST_MEETING_LINES &&
+           3 * round_up(t->count, 2) * needs->record_bytes <= half &&
+           t->count * (needs->line_bytes + needs->element_bytes) + ALIGNMENT_SLACK <= half;
+}
+
 static size_t points_of(const tc_sweep *sweep, unsigned first, unsigned end)
 {
     size_t points = 1;
@@ -115,7 +125,7 @@ void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, uns
     sweep->part[t->across] = share;
     sweep->scratch = round_up(t->count * needs->record_bytes, TC_LOCAL_ALIGN);
     const size_t groups = outer * howmany(lines, t->count);
-    if (groups <= sweep->blocks / 2 && t->count <= MOST_MEETING_LINES && cost >= COST_MEETING) {
+    if (groups <= sweep->blocks / 2 && cost >= COST_MEETING && has_room_to_meet(t, needs)) {
         sweep->part[t->across] = t->count;
         cut_into_parts(t, sweep, sweep->blocks / groups, needs);
         tiling->workspace_bytes = tc_device()->workers * MOST_MEETING_LINES * needs->record_bytes;

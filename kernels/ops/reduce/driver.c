@@ -14,7 +14,7 @@ typedef struct reduction {
     tc_fold *fold, *fold_parts;
     tc_quotients *quotients; /* null if the totals are the results already */
     size_t divisor;
-    tc_dtype dtype, total_type;
+    tc_dtype dtype, total_type; /* the second is TC_NO_TYPE for exact sums */
     size_t x_size, z_size, total_size;
     size_t record_bytes; /* 0 if the totals are kept in z's tile */
     size_t abreast;      /* rows of a narrow, dense tile that are taken as one */
@@ -157,7 +157,28 @@ static size_t rows_abreast(const reduction *r, const tc_sweep *sweep)
     size_t cols = r->lines.count, width = MIN(tc_group_lanes(), WIDENED_ROW);
     bool dense = r->lines.down && cols == sweep->length[r->lines.across] &&
                  sweep->operand[X].stride[r->lines.along] == (ptrdiff_t)cols;
-    return dense && cols <= width / 2 && r->result != TC_POSITIONS ? width / cols : 0;
+    bool plain_totals = r->result != TC_POSITIONS && r->total_type != TC_NO_TYPE;
+    return dense && cols <= width / 2 && plain_totals ? width / cols : 0;
+}
+
+static void choose_totals(reduction *r, tc_fold *const *folds)
+{
+    const bool integers = TC_TYPE(r->dtype) & TC_INTEGERS;
+    if (integers && r->divisor > 1) { /* The mean of one integer, or of none, is its sum. */
+        r->total_type = TC_NO_TYPE;
+        r->total_size = sizeof(tc_exact_sum);
+        r->fold = tc_exact_sum_folds[r->dtype];
+        r->fold_parts = tc_fold_exact_sums;
+        r->quotients = tc_quotients_table[r->dtype];
+        return;
+    }
+    const bool adds = r->result == TC_SUMS || r->result == TC_MEANS;
+    r->total_type = adds ? tc_total_type(r->dtype) : r->dtype;
+    r->total_size = tc_dtype_size(r->total_type);
+    r->fold = folds[r->dtype];
+    r->fold_parts = folds[r->total_type];
+    if (!integers && (r->divisor != 1 || r->total_type != r->dtype))
+        r->quotients = tc_quotients_table[r->dtype];
 }
 
 tc_status tc_reduction_tiling(const tc_call *call, tc_tiling *tiling, unsigned reduced,
@@ -172,17 +193,12 @@ tc_status tc_reduction_tiling(const tc_call *call, tc_tiling *tiling, unsigned r
     reduction *r = TC_TILING_DATA(tiling, reduction);
     r->result = result;
     r->dtype = call->args.in[0]->dtype;
-    r->total_type = result == TC_SUMS || result == TC_MEANS ? tc_total_type(r->dtype) : r->dtype;
-    r->fold = folds[r->dtype];
-    r->fold_parts = folds[r->total_type];
     r->divisor = 1;
     for (unsigned axis = 0; result == TC_MEANS && axis < reduced_axes; axis++)
         r->divisor *= sweep.length[axis];
-    if (r->divisor != 1 || r->total_type != r->dtype)
-        r->quotients = tc_quotients_table[r->dtype];
+    choose_totals(r, folds);
     r->x_size = tc_dtype_size(r->dtype);
     r->z_size = tc_dtype_size(call->args.out[0]->dtype);
-    r->total_size = tc_dtype_size(r->total_type);
 
     size_t line_record = r->total_size + (result == TC_POSITIONS ? sizeof(uint32_t) : 0);
     tc_cut_lines(&r->lines, &sweep, reduced_axes, reduced_axes,

@@ -63,12 +63,10 @@ static const tc_attr reduce_attrs[] = {
         .data = &(const reduce){__VA_ARGS__},                                                      \
     }
 
-/* The sum of narrower integers would wrap before its division. */
-#define MEAN_TYPES    (TC_FLOATS | TC_INDEX_TYPES | TC_TYPE(TC_U32) | TC_TYPE(TC_U64))
 #define ORDERED_TYPES (TC_NUMBERS | TC_TYPE(TC_BOOL))
 
 TC_OPERATOR(tc_op_reduce_sum) = REDUCE("ReduceSum", TC_NUMBERS, tc_sum_folds, TC_SUMS);
-TC_OPERATOR(tc_op_reduce_mean) = REDUCE("ReduceMean", MEAN_TYPES, tc_sum_folds, TC_MEANS);
+TC_OPERATOR(tc_op_reduce_mean) = REDUCE("ReduceMean", TC_NUMBERS, tc_sum_folds, TC_MEANS);
 TC_OPERATOR(tc_op_reduce_max) = REDUCE("ReduceMax", ORDERED_TYPES, tc_max_folds, TC_EXTREMES);
 TC_OPERATOR(tc_op_reduce_min) = REDUCE("ReduceMin", ORDERED_TYPES, tc_min_folds, TC_EXTREMES);
 

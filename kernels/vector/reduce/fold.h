@@ -32,7 +32,24 @@ static inline tc_dtype tc_total_type(tc_dtype dtype)
     return dtype == TC_F16 ? TC_F32 : dtype;
 }
 
-/* z[i] = sums[i] / divisor, in the type that was summed. */
+/* The total for a mean of integers, which cannot wrap. Signed elements enter it with a bias. */
+typedef struct tc_exact_sum {
+    uint64_t low, high;
+} tc_exact_sum;
+extern tc_fold *const tc_exact_sum_folds[];
+tc_fold tc_fold_exact_sums; /* of columns of such totals, in one piece */
+
+static inline void tc_exact_add(tc_exact_sum *sum, tc_exact_sum term)
+{
+    sum->low += term.low;
+    sum->high += term.high + (sum->low < term.low);
+}
+
+/* Rounds down. The quotient must fit 64 bits, and the divisor 63. */
+uint64_t tc_exact_divide(tc_exact_sum sum, size_t divisor, bool *inexact);
+
+/* z[i] = sums[i] / divisor, in the type that was summed. The sums of integers are exact ones, and
+ * their divisor is not 0. */
 typedef void tc_quotients(void *z, const void *sums, size_t count, size_t divisor, tc_dtype dtype);
 extern tc_quotients *const tc_quotients_table[];
 

@@ -3,4 +3,5 @@
  * The folds share a compile unit, since each unit spends a second on riscv_vector.h. */
 #include "kernels/vector/reduce/argmax.h"
 #include "kernels/vector/reduce/extreme.h"
+#include "kernels/vector/reduce/mean.h"
 #include "kernels/vector/reduce/sum.h"

@@ -102,30 +102,18 @@ void TYPED(fold_sum)(const tc_totals *totals, const tc_lines *x)
         sum_lines(totals, x);
 }
 
-INLINE wide_vec_t divided(wide_vec_t sums, size_t divisor, tc_dtype dtype, size_t vl)
-{
 #if IS_FLOAT
-    (void)dtype;
-    return __riscv_vfdiv(sums, (wide_t)divisor, vl);
-#else
-    if (divisor == 0) /* The sums are 0 too. */
-        return sums;
-    if (TC_TYPE(dtype) & TC_SIGNED)
-        return __riscv_vdiv(sums, (elem_t)divisor, vl);
-    __auto_type bits = JOIN(__riscv_vreinterpret_u, SEW, LMUL, )(sums);
-    return JOIN(__riscv_vreinterpret_i, SEW, LMUL, )(__riscv_vdivu(bits, divisor, vl));
-#endif
-}
-
 void TYPED(quotients)(void *z, const void *sums, size_t count, size_t divisor, tc_dtype dtype)
 {
+    (void)dtype;
     for (size_t i = 0, vl; i < count; i += vl) {
         vl = vec_length(count - i);
         wide_vec_t v = wide_load((const wide_t *)sums + i, vl);
         if (divisor != 1)
-            v = divided(v, divisor, dtype, vl);
+            v = __riscv_vfdiv(v, (wide_t)divisor, vl);
         vec_store((elem_t *)z + i, narrow(v, vl), vl);
     }
 }
+#endif
 
 #endif

@@ -20,3 +20,7 @@ TABLE(tc_fold, tc_min_folds, fold_min, [TC_BOOL] = tc_fold_min_i8);
 TABLE(tc_fold, tc_first_max_folds, fold_first_max);
 TABLE(tc_fold, tc_last_max_folds, fold_last_max);
 TABLE(tc_quotients, tc_quotients_table, quotients);
+
+EACH_SIGNED(TYPED_DECLARATION, tc_fold, fold_exact_sum)
+tc_fold *const tc_exact_sum_folds[TC_DTYPE_COUNT] = {
+    EACH_SIGNLESS(TYPED_ENTRY, tc_fold, fold_exact_sum)};

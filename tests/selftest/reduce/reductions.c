@@ -77,12 +77,10 @@ static double stored(tc_dtype dtype, double value)
 
 static void check_all(const tc_tensor *x, unsigned axes)
 {
-    bool has_mean = tc_dtype_size(x->dtype) >= 4 || x->dtype == TC_F16;
     bool has_positions = tc_device_has(TC_I64) && !(axes & (axes - 1));
     tc_tensor sum = reduced(&tc_op_reduce_sum, x, axes), most = reduced(&tc_op_reduce_max, x, axes);
-    tc_tensor least = reduced(&tc_op_reduce_min, x, axes), mean, first, last;
-    if (has_mean)
-        mean = reduced(&tc_op_reduce_mean, x, axes);
+    tc_tensor least = reduced(&tc_op_reduce_min, x, axes), first, last;
+    tc_tensor mean = reduced(&tc_op_reduce_mean, x, axes);
     if (has_positions) {
         first = arg_max(x, __builtin_ctz(axes), false);
         last = arg_max(x, __builtin_ctz(axes), true);
@@ -93,8 +91,7 @@ static void check_all(const tc_tensor *x, unsigned axes)
         CHECK_NEAR(i, stored(x->dtype, s.sum), value_at(&sum, index), 1e-9);
         CHECK_EXACT(i, s.most, value_at(&most, index));
         CHECK_EXACT(i, s.least, value_at(&least, index));
-        if (has_mean)
-            CHECK_NEAR(i, stored(x->dtype, s.sum / s.length), value_at(&mean, index), 1e-9);
+        CHECK_NEAR(i, stored(x->dtype, s.sum / s.length), value_at(&mean, index), 1e-9);
         if (has_positions) {
             CHECK_INT(i, s.first_most, value_at(&first, index));
             CHECK_INT(i, s.last_most, value_at(&last, index));
