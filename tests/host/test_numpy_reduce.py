@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from arrays import assert_close, assert_same, for_examples, sum_ulps, wide
+from devices import device
 from tilecore import Device
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -32,14 +33,19 @@ def test_reduce_sum(case):
     assert_close(result, wide(x).sum(**how), x.dtype, ulps, scale / (100 if ulps == 1 else 1))
 
 
+def exact_mean(x, **how):
+    sums = np.array(x.astype(object).sum(**how), object)
+    count = x.size // sums.size
+    means = [abs(total) // count * (-1 if total < 0 else 1) for total in sums.flat]
+    return np.array(means, x.dtype).reshape(sums.shape)
+
+
 @for_examples(20)
 def test_reduce_mean(case):
     x = case.array(case.dtype("ReduceMean"), case.shape(), -1, 4)
-    if x.dtype.kind != "f":
-        x = np.asarray(np.fmod(x, 100))
     result, how = reduce(case, "ReduceMean", x)
     if x.dtype.kind != "f":
-        assert_same(result, wide(x).mean(**how).astype(x.dtype))
+        assert_same(result, exact_mean(x, **how))
         return
     assert_close(result, wide(x).mean(**how), x.dtype, sum_ulps(x.dtype, x.size), scale=1)
 
@@ -149,3 +155,42 @@ def test_shared_lines_are_right_and_the_same_on_every_engine(name):
             assert_close(first, exact, x.dtype, 16, scale)
         for other in others:
             assert_same(other, first)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"])
+def test_a_mean_of_integers_does_not_wrap(dtype):
+    random, limits = np.random.default_rng(2), np.iinfo(dtype)
+    for shape, axis in [((17001,), 0), ((3, 701), 1), ((6001, 3), 0), ((9, 70), 0), ((70, 3), 1)]:
+        for low, high in (limits.max - 3, limits.max), (limits.min, limits.max // 2):
+            x = random.integers(low, high, shape, dtype, endpoint=True)
+            result = device("tight").run("ReduceMean", x, np.array([axis]))
+            assert_same(result, exact_mean(x, axis=axis, keepdims=True))
+
+
+def test_a_mean_of_more_integers_than_a_lane_can_sum():
+    x = np.full(100_000, 2**32 - 1, np.uint32)
+    with Device(LOCAL_KIB=1024, HARTS=1) as large:
+        assert large.run("ReduceMean", x) == 2**32 - 1
+
+
+@pytest.mark.parametrize("configuration", ["default", "tight"])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    ("shape", "order"),
+    [((3, 100), "C"), ((2, 768), "C"), ((7, 2500), "C"), ((1, 30001), "C")]  # rows
+    + [((70, 12), "F"), ((5, 3001), "F")],  # columns
+)
+def test_layer_normalization_about_a_large_mean(configuration, dtype, shape, order):
+    def normalized(x):
+        inputs = [np.asarray(x, dtype, order), np.ones(1, dtype)]
+        return device(configuration).call("LayerNormalization", inputs, outputs=2, keep_strides=True)
+
+    y, mean = normalized(np.full(shape, 1000.1))
+    assert not y.any() and (mean == np.float32(1000.1)).all()
+
+    offsets = np.full((shape[0], 1), 30000.0 if dtype == np.float32 else 1e13)
+    offsets[1::2] = 0
+    x = (np.random.default_rng(3).normal(size=shape) + offsets).astype(dtype)
+    near = x - offsets  # Exact.
+    expected = (near - near.mean(1, keepdims=True)) / np.sqrt(near.var(1, keepdims=True) + 1e-5)
+    assert abs(normalized(x)[0] - expected).max() < 100 * np.finfo(dtype).eps

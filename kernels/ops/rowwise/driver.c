@@ -13,6 +13,7 @@
 TYPED_TABLE(tc_fold, fold_sum, EACH_FLOAT);
 
 enum { X, Y, SCALE, BIAS, MEAN, INVERSE, OPERANDS };
+enum { CENTRES, SPREADS, RESIDUES }; /* the rows of the statistics */
 typedef enum pass { FIND_CENTRES, FIND_SPREADS, APPLY, PASSES } pass;
 
 typedef struct rowwise_plan {
@@ -22,14 +23,14 @@ typedef struct rowwise_plan {
     size_t whole_length;
     double epsilon;
     uint8_t first_pass, pass_axis;
-    uint8_t size, statistic_type;
+    uint8_t size, statistic_type, statistic_rows;
     bool at_once;          /* a line is one piece */
     bool shared[BIAS + 1]; /* of the weights: all of a tile's lines have the same */
 } rowwise_plan;
 
 typedef struct progress {
     const tc_block *block;
-    tc_tile statistics; /* a row of centres and a row of spreads, for one group */
+    tc_tile statistics; /* of one group */
     tc_rowwise_job job;
 } progress;
 
@@ -46,15 +47,23 @@ static void meet(const progress *s, pass p)
 {
     const rowwise_plan *r = s->block->tiling;
     const tc_mark before = tc_local_mark();
-    tc_tile found = tc_tile_view(s->statistics, p, 0, 1, s->statistics.cols);
+    const size_t group = r->lines.count;
+    const bool has_residues = r->statistic_rows > RESIDUES;
+    tc_tile found = has_residues ? tc_tile_reshape(s->statistics, 1, r->statistic_rows * group)
+                                 : tc_tile_view(s->statistics, p, 0, 1, group);
     tc_tile records = tc_line_meet(&r->lines, s->block, tc_tile_reinterpret(found, TC_U8), true, p);
-    tc_lines parts = {
+    tc_rowwise_job all = s->job;
+    all.x = (tc_lines){
         tc_tile_data(records), s->job.x.count, records.rows, found.cols, found.dtype, true};
-    if (p == FIND_SPREADS)
-        tc_fold_sum_table[parts.dtype](&(tc_totals){.values = s->job.spreads}, &parts);
-    else
-        r->statistic_function(&(tc_rowwise_job){.x = parts, .centres = s->job.centres},
-                              TC_FIND_CENTRES);
+    if (p == FIND_CENTRES) {
+        r->statistic_function(&all, has_residues ? TC_JOIN_CENTRES : TC_FIND_CENTRES);
+    } else {
+        if (has_residues) { /* They follow the spreads, and are sums too. */
+            all.x.first = (const char *)all.x.first + group * tc_dtype_size(found.dtype);
+            all.x.count += group;
+        }
+        tc_fold_sum_table[found.dtype](&(tc_totals){.values = all.spreads}, &all.x);
+    }
     tc_local_release(before);
 }
 
@@ -142,11 +151,13 @@ static void kernel(const tc_block *block)
     const rowwise_plan *r = block->tiling;
     progress s;
     s.block = block;
-    s.statistics = tc_scratch((tc_dtype)r->statistic_type, 2, r->lines.count);
+    s.statistics = tc_scratch((tc_dtype)r->statistic_type, r->statistic_rows, r->lines.count);
     if (r->lines.parts > 1) /* All of a row goes to the meeting, even if the group is short. */
         tc_fill(s.statistics, 0);
     s.job.centres = tc_tile_mutable_data(s.statistics);
-    s.job.spreads = (char *)s.job.centres + r->lines.count * tc_dtype_size(s.statistics.dtype);
+    const size_t row_bytes = r->lines.count * tc_dtype_size(s.statistics.dtype);
+    s.job.spreads = (char *)s.job.centres + SPREADS * row_bytes;
+    s.job.residues = (char *)s.job.centres + RESIDUES * row_bytes;
     s.job.x.dtype = block->call->args.in[0]->dtype;
     s.job.x.down = r->lines.down;
     s.job.whole_length = r->whole_length;
@@ -165,7 +176,7 @@ static void lay_out(tc_sweep *sweep, rowwise_plan *r)
 }
 
 tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned reduced,
-                            tc_rowwise *const *functions, bool centred, double epsilon)
+                            tc_rowwise *const *functions, tc_centre centre, double epsilon)
 {
     const tc_args *args = &call->args;
     const tc_dtype dtype = args->in[0]->dtype;
@@ -190,17 +201,20 @@ tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned red
                         .statistic_function = functions[tc_total_type(dtype)],
                         .whole_length = 1,
                         .epsilon = epsilon,
-                        .first_pass = centred ? FIND_CENTRES : FIND_SPREADS,
+                        .first_pass = centre != TC_NO_CENTRE ? FIND_CENTRES : FIND_SPREADS,
                         .pass_axis = (uint8_t)pass_axis,
                         .size = (uint8_t)tc_dtype_size(dtype),
-                        .statistic_type = (uint8_t)tc_total_type(dtype)};
+                        .statistic_type = (uint8_t)tc_total_type(dtype),
+                        .statistic_rows = 1 + (centre == TC_CENTRE_ON_MEAN ? RESIDUES : SPREADS)};
     for (unsigned axis = 0; axis < pass_axis; axis++)
         r->whole_length *= sweep.length[axis];
-    const size_t record = 2 * tc_dtype_size(tc_total_type(dtype));
+    const size_t record = r->statistic_rows * tc_dtype_size(tc_total_type(dtype));
+    /* Of two meetings, each takes one row of the statistics, or all if they have residues. */
+    const size_t in_meetings = centre == TC_CENTRE_ON_MEAN ? 2 * record : record;
     tc_cut_lines(&r->lines, &sweep, pass_axis, pass_axis + 1,
                  &(tc_line_needs){.element_bytes = 2 * (2 + weights) * r->size,
                                   .line_bytes = record + reports * sizeof(float),
-                                  .record_bytes = record,
+                                  .record_bytes = in_meetings,
                                   .element_cost = COST_NORMALIZE,
                                   .row_cost = COST_NORMALIZE_ROW,
                                   .worst_cost = UINT16_MAX,

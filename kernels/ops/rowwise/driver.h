@@ -7,8 +7,10 @@
 
 #include "kernels/vector/rowwise/rowwise.h"
 
+typedef enum tc_centre { TC_NO_CENTRE, TC_CENTRE_ON_MAXIMUM, TC_CENTRE_ON_MEAN } tc_centre;
+
 /* `reduced` has a bit for each axis that a line spans, and `functions` is indexed by type. */
 tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned reduced,
-                            tc_rowwise *const *functions, bool centred, double epsilon);
+                            tc_rowwise *const *functions, tc_centre centre, double epsilon);
 
 #endif

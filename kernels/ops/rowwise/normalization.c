@@ -46,7 +46,8 @@ static tc_status layer_infer(const tc_call *call)
 static tc_status normalization_tiling(const tc_call *call, tc_tiling *tiling)
 {
     bool centred = call->op->outputs[1].name; /* Only those with a Mean. */
-    return tc_rowwise_tiling(call, tiling, ~0U << tc_axis_attribute(call), call->op->data, centred,
+    return tc_rowwise_tiling(call, tiling, ~0U << tc_axis_attribute(call), call->op->data,
+                             centred ? TC_CENTRE_ON_MEAN : TC_NO_CENTRE,
                              tc_attr_float(call, "epsilon"));
 }
 

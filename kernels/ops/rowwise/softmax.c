@@ -16,7 +16,8 @@ static tc_status softmax_infer(const tc_call *call)
 
 static tc_status softmax_tiling(const tc_call *call, tc_tiling *tiling)
 {
-    return tc_rowwise_tiling(call, tiling, 1U << tc_axis_attribute(call), call->op->data, true, 0);
+    return tc_rowwise_tiling(call, tiling, 1U << tc_axis_attribute(call), call->op->data,
+                             TC_CENTRE_ON_MAXIMUM, 0);
 }
 
 #define SOFTMAX(onnx_name, table)                                                                  \

@@ -1,9 +1,10 @@
 /* The part of rowwise_typed.c for layer normalization, and for RMS normalization, which is the same
- * without the centre. Squares are taken about the mean, so a large mean cancels nothing. */
+ * without the centre. Squares are taken about the mean, so a large mean cancels nothing. A whole
+ * row whose mean is small takes a plain sum for it; every other line goes through moments.h. */
 #ifndef KERNELS_VECTOR_ROWWISE_NORMALIZATION_H
 #define KERNELS_VECTOR_ROWWISE_NORMALIZATION_H
 
-#include "kernels/vector/rowwise/common.h"
+#include "kernels/vector/rowwise/moments.h"
 
 tc_fold TYPED(fold_sum);
 
@@ -42,6 +43,7 @@ INLINE wide_t row_squares(const elem_t *x, size_t n, wide_t mean, bool centred, 
     return sum_of_lanes(sum, lanes, start);
 }
 
+/* Only rows can be `centred`. */
 INLINE void sum_squares(const tc_rowwise_job *job, bool begun, bool centred)
 {
     wide_t *means = job->centres, *squares = job->spreads;
@@ -54,9 +56,9 @@ INLINE void sum_squares(const tc_rowwise_job *job, bool begun, bool centred)
         return;
     }
     EACH_VECTOR (at, vl, count) {
-        wide_vec_t sum = wide_splat(0, vl), mean = centred ? wide_load(means + at, vl) : sum;
+        wide_vec_t sum = wide_splat(0, vl);
         for (size_t row = 0; row < length; row++) {
-            wide_vec_t v = CENTRED(load_wide(x + row * pitch + at, vl), mean, vl);
+            wide_vec_t v = load_wide(x + row * pitch + at, vl);
             sum = __riscv_vfmacc(sum, v, v, vl);
         }
         store_sums(squares + at, sum, begun, vl);
@@ -91,15 +93,20 @@ INLINE void invert_deviations(const tc_rowwise_job *job)
     }
 }
 
+typedef enum centring { UNCENTRED, BY_MEAN, BY_MEAN_AND_RESIDUE } centring;
+
 typedef struct row_t {
     const elem_t *x, *scale, *bias;
     elem_t *y;
-    wide_t mean, factor;
+    wide_t mean, residue, factor;
 } row_t;
 
-INLINE wide_vec_t normalized(const row_t *r, size_t at, size_t vl, bool centred, bool biased)
+INLINE wide_vec_t normalized(const row_t *r, size_t at, size_t vl, centring how, bool biased)
 {
+    const bool centred = how != UNCENTRED;
     wide_vec_t v = CENTRED(load_wide(r->x + at, vl), r->mean, vl);
+    if (how == BY_MEAN_AND_RESIDUE)
+        v = __riscv_vfsub(v, r->residue, vl);
     v = __riscv_vfmul(v, r->factor, vl);
     IN_THIS_ORDER();
     wide_vec_t scale = load_wide(r->scale + at, vl);
@@ -107,23 +114,24 @@ INLINE wide_vec_t normalized(const row_t *r, size_t at, size_t vl, bool centred,
                   : __riscv_vfmul(v, scale, vl);
 }
 
-INLINE void normalize_rows(const tc_rowwise_job *job, bool centred, bool biased)
+INLINE void normalize_rows(const tc_rowwise_job *job, centring how, bool biased)
 {
-    const wide_t *means = job->centres, *factors = job->spreads;
+    const wide_t *means = job->centres, *residues = job->residues, *factors = job->spreads;
     size_t group = vec_max_length(), length = job->x.length, paired = length & -(2 * group);
-    row_t r = {job->x.first, job->scale.first, job->bias.first, job->y, 0, 0};
+    row_t r = {job->x.first, job->scale.first, job->bias.first, job->y, 0, 0, 0};
     for (size_t i = 0;;) {
-        r.mean = centred ? means[i] : 0;
+        r.mean = how != UNCENTRED ? means[i] : 0;
+        r.residue = how == BY_MEAN_AND_RESIDUE ? residues[i] : 0;
         r.factor = factors[i];
         for (size_t at = 0; at < paired; at += 2 * group) {
-            wide_vec_t a = normalized(&r, at, group, centred, biased);
+            wide_vec_t a = normalized(&r, at, group, how, biased);
             IN_THIS_ORDER();
-            wide_vec_t b = normalized(&r, at + group, group, centred, biased);
+            wide_vec_t b = normalized(&r, at + group, group, how, biased);
             store_narrow(r.y + at, a, group);
             store_narrow(r.y + at + group, b, group);
         }
         EACH_VECTOR (at, vl, length - paired)
-            store_narrow(r.y + paired + at, normalized(&r, paired + at, vl, centred, biased), vl);
+            store_narrow(r.y + paired + at, normalized(&r, paired + at, vl, how, biased), vl);
         if (++i == job->x.count)
             return;
         r.x += job->x.pitch;
@@ -148,8 +156,10 @@ static void normalize_columns(const tc_rowwise_job *job, bool centred)
         elem_t *y = (elem_t *)job->y + at;
         wide_vec_t factor = wide_load((wide_t *)job->spreads + at, vl);
         wide_vec_t mean = centred ? wide_load((wide_t *)job->centres + at, vl) : factor;
+        wide_vec_t residue = centred ? wide_load((wide_t *)job->residues + at, vl) : factor;
         for (size_t row = 0; row < job->x.length; row++, x += job->x.pitch, y += job->y_pitch) {
-            wide_vec_t v = __riscv_vfmul(CENTRED(load_wide(x, vl), mean, vl), factor, vl);
+            wide_vec_t v = CENTRED(CENTRED(load_wide(x, vl), mean, vl), residue, vl);
+            v = __riscv_vfmul(v, factor, vl);
             wide_vec_t s = weights_at(scale, row, at, vl);
             v = bias.first ? __riscv_vfmadd(v, s, weights_at(bias, row, at, vl), vl)
                            : __riscv_vfmul(v, s, vl);
@@ -158,35 +168,100 @@ static void normalize_columns(const tc_rowwise_job *job, bool centred)
     }
 }
 
-INLINE void normalize(const tc_rowwise_job *job, unsigned stages, bool centred)
+INLINE void apply_centred(const tc_rowwise_job *job, centring how)
 {
-    bool begun = stages & TC_BEGUN;
-    if (centred && stages & TC_FIND_CENTRES)
-        TYPED(fold_sum)(&(tc_totals){.values = job->centres, .begun = begun}, &job->x);
-    if (centred && stages & TC_SETTLE_CENTRES)
-        settle_means(job);
-    if (stages & TC_FIND_SPREADS)
-        sum_squares(job, begun, centred);
-    if (stages & TC_SETTLE_SPREADS)
-        invert_deviations(job);
-    if (!(stages & TC_APPLY))
-        return;
-    if (job->x.down)
-        normalize_columns(job, centred);
-    else if (centred && job->bias.first)
-        normalize_rows(job, true, true);
+    if (job->bias.first)
+        normalize_rows(job, how, true);
     else
-        normalize_rows(job, centred, false);
+        normalize_rows(job, how, false);
+}
+
+/* Rounding moves a plain mean by some ULPs, and the results by that over the deviation. Up to this
+ * many deviations from zero, that is about the size of their other errors. */
+enum { SMALL_MEAN = 2 };
+
+INLINE bool is_small_mean(wide_t mean, wide_t inverse_deviation)
+{
+    wide_t deviations = mean * inverse_deviation;
+    return deviations * deviations <= SMALL_MEAN * SMALL_MEAN;
+}
+
+static __attribute__((noinline)) void find_with_residues(const tc_rowwise_job *job, unsigned stages)
+{
+    if (stages & TC_FIND_CENTRES)
+        sum_about_pivots(job, stages & TC_BEGUN);
+    if (stages & TC_SETTLE_CENTRES)
+        settle_pivots(job);
+    if (stages & TC_FIND_SPREADS)
+        sum_about_means(job, stages & TC_BEGUN);
+    if (stages & TC_SETTLE_SPREADS) {
+        settle_residues(job);
+        invert_deviations(job);
+    }
+}
+
+/* Starts again on the rows whose mean is not small. The others get a residue of 0. */
+static __attribute__((noinline)) void mend_large_means(const tc_rowwise_job *job)
+{
+    wide_t *means = job->centres, *factors = job->spreads, *residues = job->residues;
+    tc_rowwise_job row = *job;
+    row.x.count = 1;
+    for (size_t i = 0; i < job->x.count; i++) {
+        residues[i] = 0;
+        if (is_small_mean(means[i], factors[i]))
+            continue;
+        row.x.first = (const elem_t *)job->x.first + i * job->x.pitch;
+        row.centres = means + i, row.spreads = factors + i, row.residues = residues + i;
+        find_with_residues(&row, TC_AT_ONCE);
+    }
+}
+
+/* Returns whether all the means are small, so that no row has a residue. */
+INLINE bool find_in_whole_rows(const tc_rowwise_job *job)
+{
+    const wide_t *means = job->centres, *factors = job->spreads;
+    TYPED(fold_sum)(&(tc_totals){.values = job->centres}, &job->x);
+    settle_means(job);
+    sum_squares(job, false, true);
+    invert_deviations(job);
+    for (size_t i = 0; i < job->x.count; i++) {
+        if (!is_small_mean(means[i], factors[i])) {
+            mend_large_means(job);
+            return false;
+        }
+    }
+    return true;
 }
 
 void TYPED(layer_normalization)(const tc_rowwise_job *job, unsigned stages)
 {
-    normalize(job, stages, true);
+    bool small_means = false;
+    if (stages == TC_AT_ONCE && !job->x.down)
+        small_means = find_in_whole_rows(job);
+    else if (stages == TC_JOIN_CENTRES)
+        join_pivots(job);
+    else
+        find_with_residues(job, stages);
+    if (!(stages & TC_APPLY))
+        return;
+    if (job->x.down)
+        normalize_columns(job, true);
+    else if (small_means)
+        apply_centred(job, BY_MEAN);
+    else
+        apply_centred(job, BY_MEAN_AND_RESIDUE);
 }
 
 void TYPED(rms_normalization)(const tc_rowwise_job *job, unsigned stages)
 {
-    normalize(job, stages, false);
+    if (stages & TC_FIND_SPREADS)
+        sum_squares(job, stages & TC_BEGUN, false);
+    if (stages & TC_SETTLE_SPREADS)
+        invert_deviations(job);
+    if (stages & TC_APPLY && job->x.down)
+        normalize_columns(job, false);
+    else if (stages & TC_APPLY)
+        normalize_rows(job, UNCENTRED, false);
 }
 
 #endif

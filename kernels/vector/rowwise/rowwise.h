@@ -18,8 +18,9 @@ typedef struct tc_rowwise_job {
     size_t y_pitch;
     tc_weights scale, bias;
     /* Arrays in the type of tc_total_type, with an element for each line. */
-    void *centres; /* maxima, or sums that settle into means */
-    void *spreads; /* sums of exponentials or squares, which settle into a factor or a term */
+    void *centres;  /* maxima, or means */
+    void *spreads;  /* sums of exponentials or squares, which settle into a factor or a term */
+    void *residues; /* of layer normalization: what each mean lost when it was rounded */
     size_t whole_length;
     double epsilon;
 } tc_rowwise_job;
@@ -35,6 +36,10 @@ enum {
     TC_BEGUN = 32,
     /* y lasts from TC_FIND_SPREADS to TC_APPLY, so it may save work. The results are the same. */
     TC_Y_LASTS = 64,
+    /* Alone, for layer normalization, after TC_FIND_CENTRES. Each row of x holds one part's
+     * centres, spreads and residues, as far apart as the job's own, and the job gets the whole's.
+     */
+    TC_JOIN_CENTRES = 128,
     TC_AT_ONCE = TC_FIND_CENTRES | TC_SETTLE_CENTRES | TC_FIND_SPREADS | TC_SETTLE_SPREADS |
                  TC_APPLY | TC_Y_LASTS,
 };
