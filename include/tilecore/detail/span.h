@@ -55,8 +55,12 @@ TC_INLINE void tc_apply_with(const char *caller, tc_span_table table, tc_tile z,
     }
 }
 
-TC_INLINE void tc_apply_scalar(const char *caller, tc_span_table table, tc_tile z, tc_tile x,
-                               double y)
+/* What becomes of a scalar that is outside the range of an integer type. */
+typedef enum tc_misfit { TC_MISFIT_WRAPS, TC_MISFIT_SATURATES, TC_MISFIT_FAILS } tc_misfit;
+void tc_scalar_set(void *scalar, const char *caller, tc_misfit misfit, tc_dtype dtype, double y);
+
+TC_INLINE void tc_apply_scalar(const char *caller, tc_span_table table, tc_misfit misfit, tc_tile z,
+                               tc_tile x, double y)
 {
     union {
         uint64_t any;
@@ -64,6 +68,8 @@ TC_INLINE void tc_apply_scalar(const char *caller, tc_span_table table, tc_tile 
     } scalar;
     if (z.dtype == TC_F32)
         scalar.f32 = (float)y;
+    else if (misfit != TC_MISFIT_SATURATES && TC_TYPE(z.dtype) & TC_INTEGERS)
+        tc_scalar_set(&scalar, caller, misfit, z.dtype, y);
     else
         tc_element_set(&scalar, z.dtype, 0, y);
     tc_apply_with(caller, table, z, x, &scalar);
@@ -82,11 +88,11 @@ TC_INLINE void tc_apply_scalar(const char *caller, tc_span_table table, tc_tile 
     {                                                                                              \
         tc_apply(#name, name##_table, z, x, y);                                                    \
     }
-#define TC_DEFINE_SCALAR(name)                                                                     \
+#define TC_DEFINE_SCALAR(name, misfit)                                                             \
     extern tc_span_table name##_table;                                                             \
     TC_INLINE void name(tc_tile z, tc_tile x, double y)                                            \
     {                                                                                              \
-        tc_apply_scalar(#name, name##_table, z, x, y);                                             \
+        tc_apply_scalar(#name, name##_table, misfit, z, x, y);                                     \
     }
 
 TC_END_DECLS

@@ -16,13 +16,22 @@ void tc_less_equal(tc_tile z, tc_tile x, tc_tile y);
 void tc_greater(tc_tile z, tc_tile x, tc_tile y);
 void tc_greater_equal(tc_tile z, tc_tile x, tc_tile y);
 
-/* The scalar is first converted to the type of x, as by tc_element_set. */
+/* The scalar is first converted to the type of x, as by tc_element_set, unless it is outside the
+ * range of an integer type: every u8 is less than 256. */
 void tc_equal_scalar(tc_tile z, tc_tile x, double y);
 void tc_not_equal_scalar(tc_tile z, tc_tile x, double y);
 void tc_less_scalar(tc_tile z, tc_tile x, double y);
 void tc_less_equal_scalar(tc_tile z, tc_tile x, double y);
 void tc_greater_scalar(tc_tile z, tc_tile x, double y);
 void tc_greater_equal_scalar(tc_tile z, tc_tile x, double y);
+
+/* The same with all 64 bits of an integer. A u64 tile takes y as unsigned. */
+void tc_equal_scalar_int(tc_tile z, tc_tile x, int64_t y);
+void tc_not_equal_scalar_int(tc_tile z, tc_tile x, int64_t y);
+void tc_less_scalar_int(tc_tile z, tc_tile x, int64_t y);
+void tc_less_equal_scalar_int(tc_tile z, tc_tile x, int64_t y);
+void tc_greater_scalar_int(tc_tile z, tc_tile x, int64_t y);
+void tc_greater_equal_scalar_int(tc_tile z, tc_tile x, int64_t y);
 
 /* z = condition ? x : y. The condition is bool; the others have any one type. */
 void tc_select(tc_tile z, tc_tile condition, tc_tile x, tc_tile y);

@@ -1,4 +1,5 @@
 /* Operators of one input. */
+#include <math.h>
 #include <string.h>
 
 #include "kernels/ops/elementwise/span_operator.h"
@@ -34,8 +35,15 @@ UNARY(hard_swish, "HardSwish", any_float);
 /* The span's constant is the operator's one attribute. */
 static tc_status scalar_tiling(const tc_call *call, tc_tiling *tiling)
 {
-    tc_element_set(tc_data_of(tiling)->constants, call->args.in[0]->dtype, 0,
-                   tc_attr_float(call, call->op->attrs[0].name));
+    const tc_dtype dtype = call->args.in[0]->dtype;
+    const char *name = call->op->attrs[0].name;
+    const double value = tc_attr_float(call, name);
+    /* From 2^53 on, a double may be some other integer, rounded. */
+    if (TC_TYPE(dtype) & TC_INTEGERS && !(fabs(value) < 0x1p53))
+        return tc_fail(TC_ERROR_ATTRIBUTE,
+                       "%s is %g, and for %s must be below 2^53 in size; Add takes any integer",
+                       name, value, tc_dtype_name(dtype));
+    tc_scalar_set(tc_data_of(tiling)->constants, name, TC_MISFIT_WRAPS, dtype, value);
     return tc_unary_tiling(call, tiling);
 }
 

@@ -1,6 +1,7 @@
 #include <tilecore/vector/arithmetic.h>
 
 #include "kernels/vector/dispatch.h"
+#include "kernels/vector/elementwise/scalar.h"
 #include "kernels/vector/elementwise/span.h"
 #include "runtime/device/worker.h"
 
@@ -26,6 +27,28 @@ TYPED_TABLE(tc_span, leaky_relu, EACH_FLOAT);
 TYPED_TABLE(tc_span, floor, EACH_FLOAT);
 TYPED_TABLE(tc_span, ceil, EACH_FLOAT);
 TYPED_TABLE(tc_span, round, EACH_FLOAT);
+
+static void apply_int(const char *caller, tc_span_table table, tc_misfit misfit, const tc_tile *z,
+                      const tc_tile *x, int64_t y)
+{
+    uint64_t scalar = 0;
+    tc_scalar_set_int(&scalar, caller, misfit, z->dtype, y);
+    tc_apply_any_with(caller, table, *z, *x, &scalar);
+}
+
+#define INT_PRIMITIVE(name, misfit)                                                                \
+    void tc_##name##_scalar_int(tc_tile z, tc_tile x, int64_t y)                                   \
+    {                                                                                              \
+        apply_int(__func__, tc_##name##_scalar_table, misfit, &z, &x, y);                          \
+    }
+
+INT_PRIMITIVE(add, TC_MISFIT_WRAPS)
+INT_PRIMITIVE(sub, TC_MISFIT_WRAPS)
+INT_PRIMITIVE(mul, TC_MISFIT_WRAPS)
+INT_PRIMITIVE(div, TC_MISFIT_FAILS)
+INT_PRIMITIVE(min, TC_MISFIT_SATURATES)
+INT_PRIMITIVE(max, TC_MISFIT_SATURATES)
+INT_PRIMITIVE(pow, TC_MISFIT_FAILS)
 
 static void apply_per_row(const char *caller, tc_span_table table, const tc_tile *z,
                           const tc_tile *x, const tc_tile *y)
@@ -73,5 +96,11 @@ TYPED_TABLE(tc_span, fill, EACH_BY_SIZE);
 void tc_fill(tc_tile z, double value)
 {
     tc_writes(z); /* z then stands in for the operand that a fill lacks. */
-    tc_apply_scalar(__func__, tc_fill_table, z, z, value);
+    tc_apply_scalar(__func__, tc_fill_table, TC_MISFIT_SATURATES, z, z, value);
+}
+
+void tc_fill_int(tc_tile z, int64_t value)
+{
+    tc_writes(z);
+    apply_int(__func__, tc_fill_table, TC_MISFIT_WRAPS, &z, &z, value);
 }

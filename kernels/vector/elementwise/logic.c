@@ -1,6 +1,7 @@
 #include <tilecore/vector/logic.h>
 
 #include "kernels/vector/dispatch.h"
+#include "kernels/vector/elementwise/scalar.h"
 #include "kernels/vector/elementwise/span.h"
 #include "runtime/device/worker.h"
 
@@ -15,16 +16,19 @@ static void compare(const char *caller, tc_span_table table, const tc_tile *z, c
     tc_run_span(DISPATCH(caller, table, x->dtype), z, x, y);
 }
 
-static void compare_scalar(const char *caller, tc_span_table table, const tc_tile *z,
-                           const tc_tile *x, double y)
+/* `true_sides` has the sides of the type's range on which a scalar makes every result true. */
+static void compare_scalar(const char *caller, tc_span_table table, unsigned true_sides,
+                           const tc_tile *z, const tc_tile *x, uint64_t scalar, tc_side side)
 {
-    uint64_t scalar = 0;
     tc_require_shaped_like(caller, z, TC_BOOL, x);
-    tc_element_set(&scalar, x->dtype, 0, y);
-    tc_run_span_with(DISPATCH(caller, table, x->dtype), z, x, &scalar);
+    tc_span *span = DISPATCH(caller, table, x->dtype);
+    if (side == TC_WITHIN)
+        tc_run_span_with(span, z, x, &scalar);
+    else
+        tc_fill_int(*z, side & true_sides);
 }
 
-#define COMPARISON(name, EACH)                                                                     \
+#define COMPARISON(name, EACH, true_sides)                                                         \
     TYPED_TABLE(tc_span, name, EACH);                                                              \
     TYPED_TABLE(tc_span, name##_scalar, EACH);                                                     \
     void tc_##name(tc_tile z, tc_tile x, tc_tile y)                                                \
@@ -33,15 +37,25 @@ static void compare_scalar(const char *caller, tc_span_table table, const tc_til
     }                                                                                              \
     void tc_##name##_scalar(tc_tile z, tc_tile x, double y)                                        \
     {                                                                                              \
-        compare_scalar(__func__, tc_##name##_scalar_table, &z, &x, y);                             \
+        uint64_t scalar = 0;                                                                       \
+        tc_element_set(&scalar, x.dtype, 0, y);                                                    \
+        compare_scalar(__func__, tc_##name##_scalar_table, true_sides, &z, &x, scalar,             \
+                       tc_side_of(x.dtype, y));                                                    \
+    }                                                                                              \
+    void tc_##name##_scalar_int(tc_tile z, tc_tile x, int64_t y)                                   \
+    {                                                                                              \
+        uint64_t scalar = 0;                                                                       \
+        tc_element_set_int(&scalar, x.dtype, 0, y);                                                \
+        compare_scalar(__func__, tc_##name##_scalar_table, true_sides, &z, &x, scalar,             \
+                       tc_side_of_int(x.dtype, y));                                                \
     }
 
-COMPARISON(equal, EACH_EQUATABLE)
-COMPARISON(not_equal, EACH_EQUATABLE)
-COMPARISON(less, EACH_NUMBER)
-COMPARISON(less_equal, EACH_NUMBER)
-COMPARISON(greater, EACH_NUMBER)
-COMPARISON(greater_equal, EACH_NUMBER)
+COMPARISON(equal, EACH_EQUATABLE, 0)
+COMPARISON(not_equal, EACH_EQUATABLE, TC_BELOW | TC_ABOVE | TC_UNORDERED)
+COMPARISON(less, EACH_NUMBER, TC_ABOVE)
+COMPARISON(less_equal, EACH_NUMBER, TC_ABOVE)
+COMPARISON(greater, EACH_NUMBER, TC_BELOW)
+COMPARISON(greater_equal, EACH_NUMBER, TC_BELOW)
 
 TYPED_TABLE(tc_ternary_span, select, EACH_BY_SIZE);
 
