@@ -10,6 +10,7 @@
 #include "runtime/host/hooks.h"
 
 _Thread_local jmp_buf *tc_abort_target;
+_Thread_local tc_planner *tc_current_planner;
 static _Thread_local char last_error[TC_MESSAGE_BYTES];
 
 const char *tc_status_name(tc_status status)
@@ -42,8 +43,8 @@ static void set_message(const char *format, va_list values)
     if (tc_this_hart.block)
         lead = snprintf(text, sizeof text, "%.64s: block %zu: ", tc_this_hart.running,
                         *tc_this_hart.block);
-    else if (tc_this_hart.running)
-        lead = snprintf(text, sizeof text, "%.64s: ", tc_this_hart.running);
+    else if (tc_current_planner)
+        lead = snprintf(text, sizeof text, "%.64s: ", tc_current_planner->name);
     vsnprintf(text + lead, sizeof text - (size_t)lead, format, values);
     tc_relay_error(TC_OK, text);
 }
@@ -64,8 +65,11 @@ void tc_abort(tc_status status, const char *format, ...)
     set_message(format, values);
     va_end(values);
     TC_CHECKED(tc_check_append_source(last_error, sizeof last_error));
+    const int failure = status == TC_OK ? TC_ERROR_KERNEL : (int)status;
     if (tc_this_hart.running)
-        longjmp(*tc_abort_target, status == TC_OK ? TC_ERROR_KERNEL : (int)status);
+        longjmp(*tc_abort_target, failure);
+    if (tc_current_planner)
+        longjmp(tc_current_planner->target, failure);
     printf("%s outside an operator: %s\n", tc_status_name(status), last_error);
     exit(1);
 }

@@ -10,15 +10,19 @@ static _Thread_local bool filling_outputs;
 tc_status tc_on_behalf_of(const tc_op *op, tc_status (*step)(void *state), void *state)
 {
     const char *outer = tc_this_hart.running;
-    jmp_buf *outer_target = tc_abort_target, target;
+    jmp_buf *outer_target = tc_abort_target;
+    tc_planner *outer_planner = tc_current_planner, planner;
+    planner.name = op->name;
     bool outer_filling = filling_outputs;
     tc_this_hart.running = op->name;
-    tc_abort_target = &target;
-    tc_status status = (tc_status)setjmp(target);
+    tc_abort_target = &planner.target;
+    tc_current_planner = &planner;
+    tc_status status = (tc_status)setjmp(planner.target);
     if (status == TC_OK)
         status = step(state);
     tc_this_hart.running = outer;
     tc_abort_target = outer_target;
+    tc_current_planner = outer_planner;
     filling_outputs = outer_filling;
     return status;
 }

@@ -121,3 +121,32 @@ TEST(the_registry_finds_operators_however_they_are_spelt)
     CHECK(tc_op_at(tc_op_count()) == NULL);
     CHECK_INT(0, tc_device_has(TC_F16), tc_op_find("div_custom_template") != NULL);
 }
+
+static void do_nothing(const tc_block *block)
+{
+    (void)block;
+}
+
+static tc_status launch_and_abort(const tc_call *call, tc_tiling *tiling)
+{
+    (void)call, (void)tiling;
+    TC_TRY(probe_run(do_nothing, 1, NO_ARGS));
+    tc_abort(TC_ERROR_SHAPE, "gave up");
+}
+
+static const tc_op inner = {.name = "Inner", .tiling = launch_and_abort};
+
+static tc_status run_inner_and_abort(const tc_call *call, tc_tiling *tiling)
+{
+    (void)call, (void)tiling;
+    TC_TRY(probe_run(do_nothing, 1, NO_ARGS));
+    tc_status status = tc_run(&inner, NO_ARGS);
+    tc_abort(TC_ERROR_TYPE, "%s from %s", tc_status_name(status), tc_last_error());
+}
+
+TEST(a_tiling_function_may_abort_after_running_an_operator)
+{
+    static const tc_op outer = {.name = "Outer", .tiling = run_inner_and_abort};
+    CHECK_FAILS(tc_run(&outer, NO_ARGS), TC_ERROR_TYPE,
+                "Outer: TC_ERROR_SHAPE from Inner: gave up");
+}
