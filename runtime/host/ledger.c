@@ -3,24 +3,91 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { ALIGNMENT = 64 };
 
-static tc_object *objects; /* by address */
+/* The objects lie in an array with no gaps, and are linked as a treap: a search tree by address,
+ * in which a parent outranks its children. Ranks are as good as random, so the depth is about
+ * 2 ln(count) in whatever order objects come and go. A link is an index plus one, or 0 for none. */
+static tc_object *objects;
 static size_t count, capacity;
+static uint32_t root;
 
-/* How many objects start at or below an address. */
-static size_t rank_of(const void *address)
+static tc_object *linked(uint32_t link)
 {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((uintptr_t)objects[middle].start <= (uintptr_t)address)
-            low = middle + 1;
-        else
-            high = middle;
+    return &objects[link - 1];
+}
+
+/* Two rounds of Fibonacci hashing; one would leave evenly spaced addresses evenly ranked. */
+static uint32_t rank_of(uint32_t link)
+{
+    const uint32_t golden = 2654435769U; /* 2^32 over the golden ratio */
+    uint32_t hash = (uint32_t)((uintptr_t)linked(link)->start / ALIGNMENT) * golden;
+    return (hash ^ hash >> 16) * golden;
+}
+
+static uint32_t *child_towards(uint32_t link, const void *address)
+{
+    return &linked(link)->child[(uintptr_t)address > (uintptr_t)linked(link)->start];
+}
+
+static uint32_t *link_to(const void *start)
+{
+    uint32_t *link = &root;
+    while (linked(*link)->start != start)
+        link = child_towards(*link, start);
+    return link;
+}
+
+/* Takes the place of the first subtree on its path that it outranks, which splits about it. */
+static void insert(uint32_t added)
+{
+    tc_object *object = linked(added);
+    uint32_t *place = &root, *ends[] = {&object->child[0], &object->child[1]};
+    while (*place && rank_of(*place) > rank_of(added))
+        place = child_towards(*place, object->start);
+    for (uint32_t rest = *place; rest;) {
+        bool above = (uintptr_t)linked(rest)->start > (uintptr_t)object->start;
+        *ends[above] = rest;
+        ends[above] = &linked(rest)->child[!above];
+        rest = *ends[above];
     }
-    return low;
+    *ends[0] = *ends[1] = 0;
+    *place = added;
+}
+
+/* Merges the object's subtrees in its place, and moves the array's last object into its gap. */
+static void forget(const void *start)
+{
+    uint32_t *place = link_to(start);
+    const uint32_t gap = *place;
+    uint32_t sides[] = {linked(gap)->child[0], linked(gap)->child[1]};
+    while (sides[0] && sides[1]) {
+        bool above = rank_of(sides[1]) > rank_of(sides[0]);
+        *place = sides[above];
+        place = &linked(*place)->child[!above];
+        sides[above] = *place;
+    }
+    *place = sides[0] | sides[1];
+    if (gap != count--) {
+        *link_to(objects[count].start) = gap;
+        *linked(gap) = objects[count];
+    }
+}
+
+/* The last object that starts at or below an address, or the first `above` it. May be null. */
+static inline tc_object *neighbour(const void *address, bool above)
+{
+    tc_object *found = NULL;
+    for (uint32_t link = root; link;) {
+        tc_object *object = linked(link);
+        bool is_above = (uintptr_t)object->start > (uintptr_t)address;
+        if (is_above == above)
+            found = object;
+        link = object->child[!is_above];
+    }
+    return found;
 }
 
 static bool make_room(void)
@@ -36,38 +103,45 @@ static bool make_room(void)
     return true;
 }
 
+/* Room for whole, aligned lines. memalign would return its offcuts to the heap, whose list of holes
+ * every later call walks. The checker, though, frees an object by its start. */
+static char *allocate(size_t bytes)
+{
+    TC_CHECKED(return memalign(ALIGNMENT, bytes));
+    return malloc(howmany(bytes, ALIGNMENT) * ALIGNMENT + ALIGNMENT - 1);
+}
+
 tc_status tc_object_create(tc_context *owner, tc_object_kind kind, size_t bytes, void **object)
 {
-    char *start = bytes <= PTRDIFF_MAX / 2 && make_room() ? memalign(ALIGNMENT, bytes) : NULL;
-    TC_CHECKED(if (!start && tc_check_release_freed()) return tc_object_create(owner, kind, bytes,
+    char *block = bytes <= PTRDIFF_MAX / 2 && make_room() ? allocate(bytes) : NULL;
+    TC_CHECKED(if (!block && tc_check_release_freed()) return tc_object_create(owner, kind, bytes,
                                                                                object));
-    if (!start)
+    if (!block)
         return tc_fail(TC_ERROR_MEMORY, "out of global memory: %zu bytes were asked for", bytes);
+    char *start = block + -(uintptr_t)block % ALIGNMENT;
     if (kind != TC_OBJECT_MEMORY)
         memset(start, 0, bytes);
-    size_t place = rank_of(start);
-    memmove(objects + place + 1, objects + place, (count++ - place) * sizeof *objects);
-    objects[place] = (tc_object){start, bytes, owner ? owner : (tc_context *)start, .kind = kind};
-    TC_CHECKED(tc_trace_here(&objects[place].made));
+    objects[count] = (tc_object){start, bytes, owner ? owner : (tc_context *)start, .kind = kind,
+                                 .block = block};
+    TC_CHECKED(tc_trace_here(&objects[count].made));
+    insert((uint32_t)++count);
     *object = start;
     return TC_OK;
 }
 
 void tc_object_destroy(void *object)
 {
-    size_t next = rank_of(object);
-    TC_CHECKED(object = tc_check_keep_freed(&objects[next - 1]) ? NULL : object);
-    memmove(objects + next - 1, objects + next, (count-- - next) * sizeof *objects);
-    free(object);
+    const tc_object *entry = neighbour(object, false);
+    void *block = entry->block;
+    TC_CHECKED(block = tc_check_keep_freed(entry) ? NULL : block);
+    forget(object);
+    free(block);
 }
 
 const tc_object *tc_object_holding(const void *address)
 {
-    size_t next = rank_of(address);
-    if (next == 0)
-        return NULL;
-    const tc_object *object = &objects[next - 1];
-    return (uintptr_t)address - (uintptr_t)object->start < object->bytes ? object : NULL;
+    const tc_object *object = neighbour(address, false);
+    return object && (uintptr_t)address - (uintptr_t)object->start < object->bytes ? object : NULL;
 }
 
 const char *tc_object_noun(tc_object_kind kind)
@@ -97,12 +171,14 @@ const tc_object *tc_objects_list(size_t *listed)
 size_t tc_objects_destroy_all(const tc_context *owner)
 {
     size_t before = count;
-    count = 0;
-    for (size_t i = 0; i < before; i++) {
-        if (objects[i].owner == owner)
-            free(objects[i].start);
-        else
-            objects[count++] = objects[i];
+    for (const tc_object *next = neighbour(NULL, true); next;) {
+        const tc_object object = *next;
+        const bool owned = object.owner == owner;
+        if (owned)
+            forget(object.start);
+        next = neighbour(object.start, true);
+        if (owned)
+            free(object.block);
     }
     return before - count;
 }

@@ -20,6 +20,8 @@ typedef struct tc_object {
     size_t bytes;
     tc_context *owner;
     tc_object_kind kind;
+    void *block;       /* from the heap */
+    uint32_t child[2]; /* the ledger's links, to lower and higher addresses */
 #ifdef TC_CHECK
     tc_trace made;
 #endif
@@ -37,7 +39,7 @@ tc_status tc_object_check(const char *caller, const void *handle, tc_object_kind
 /* The object that holds an address, or null. Valid until the ledger next changes. */
 const tc_object *tc_object_holding(const void *address);
 
-/* Every object, by address. Valid until the ledger next changes. */
+/* Every object, in no order. Valid until the ledger next changes. */
 const tc_object *tc_objects_list(size_t *listed);
 
 /* Destroys all that a context owns, itself too. Returns how many objects that was. */

@@ -56,3 +56,27 @@ TEST(memory_misuse_is_refused)
     CHECK_FAILS(tc_context_destroy(other), TC_ERROR_ARGUMENT, "no live context");
     CHECK_OK(tc_context_destroy(context));
 }
+
+TEST(allocations_are_found_in_whatever_order_they_come_and_go)
+{
+    enum { SLOTS = 40, BYTES = 3 };
+    tc_context *contexts[2];
+    void *held[SLOTS] = {0};
+    CHECK_OK(tc_context_create(&contexts[0]));
+    CHECK_OK(tc_context_create(&contexts[1]));
+    for (int turn = 0; turn < 10 * SLOTS; turn++) {
+        size_t i = test_between(0, SLOTS - 1);
+        if (held[i]) {
+            CHECK_OK(tc_memcpy(contexts[i % 2], (char *)held[i] + 2, "", 1, TC_HOST_TO_DEVICE));
+            CHECK_OK(tc_free(contexts[i % 2], held[i]));
+            held[i] = NULL;
+        } else {
+            CHECK_OK(tc_malloc(contexts[i % 2], &held[i], BYTES));
+        }
+    }
+    for (size_t owner = 0; owner < 2; owner++) {
+        for (size_t i = owner; i < SLOTS; i += 2)
+            CHECK_OK(tc_free(contexts[owner], held[i]));
+        CHECK_OK(tc_context_destroy(contexts[owner]));
+    }
+}
