@@ -3,8 +3,10 @@
 import math
 
 import numpy as np
+import pytest
 
 from arrays import assert_close, assert_same, for_examples, sum_ulps, wide
+from devices import device
 
 
 class Window:
@@ -138,3 +140,33 @@ def test_global_average_pool(case):
     expected = wide(x).mean(tuple(range(2, x.ndim)), keepdims=True)
     ulps = sum_ulps(x.dtype, math.prod(shape[2:]))
     assert_close(case.call("GlobalAveragePool", x), expected, x.dtype, ulps)
+
+
+@pytest.mark.parametrize("configuration", ["default", "tight", "direct"])
+@pytest.mark.parametrize(
+    ("channels", "taps", "strides"),
+    [(1, (70, 61), (1, 1)), (37, (50, 90), (3, 2)), (3, (2, 80), (1, 1)), (2, (900, 800), (90, 70))],
+)
+def test_pools_under_a_window_far_wider_than_the_image(configuration, channels, taps, strides):
+    x = np.random.default_rng(4).integers(-128, 128, (1, channels, 4, 5), np.int8)
+    attrs = {"kernel_shape": taps, "strides": strides, "pads": [n - 1 for n in taps] * 2}
+    down, across = (
+        [slice(max(end - n, 0), end) for end in range(1, size + n, stride)]
+        for size, n, stride in zip(x.shape[2:], taps, strides, strict=True)
+    )
+
+    def pooled(function):
+        rows = np.stack([function(wide(x)[:, :, part], 2) for part in down], 2)
+        return np.stack([function(rows[..., part], 3) for part in across], 3)
+
+    def quantized(name):
+        return np.moveaxis(run(name, np.moveaxis(x, 1, -1), **attrs), -1, 1)
+
+    run, most, mean = device(configuration).run, pooled(np.max).astype(np.int8), pooled(np.mean)
+    assert_same(quantized("QMaxPool"), most)
+    assert abs(quantized("QAveragePool") - mean).max() < 0.5001
+    assert_same(run("MaxPool", x, **attrs), most)
+    y, indices = device(configuration).call("MaxPool", [x], attrs, outputs=2)
+    assert_same(y, most)
+    assert_same(x.flat[indices], most)
+    assert_close(run("AveragePool", x.astype(np.float16), **attrs), mean, np.dtype("f2"), scale=1)

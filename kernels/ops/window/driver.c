@@ -1,6 +1,8 @@
 /* From a window to its sweep. */
 #include "kernels/ops/window/driver.h"
 
+#include <tilecore/vector/rearrange.h>
+
 #include "kernels/ops/sizes.h"
 
 static size_t common_divisor(size_t a, size_t b)
@@ -82,4 +84,32 @@ void tc_window_describe(tc_sweep *sweep, const tc_window *window, tc_image_strid
     for (unsigned i = WIDTH; i > WIDTH - window->spatial_axes; i--)
         add_halo(sweep, &window->axis[i], i, x.axis[i], pools);
     tc_window_add_output(sweep, 0, y);
+}
+
+bool tc_window_pixels_agree(const tc_step *step)
+{
+    const tc_sweep *sweep = step->sweep;
+    bool several = false;
+    for (const tc_halo *halo = sweep->halo; halo < sweep->halo + sweep->halos; halo++) {
+        if (step->count[halo->axis] == 1)
+            continue;
+        size_t first_start = step->index[halo->axis] * halo->stride;
+        size_t last_start = first_start + (step->count[halo->axis] - 1) * halo->stride;
+        if (!halo->skips_padding || halo->dilation > 1 || last_start > halo->before ||
+            first_start + sweep->length[halo->taps] < halo->before + halo->size)
+            return false;
+        several = true;
+    }
+    return several;
+}
+
+void tc_window_repeat_first_pixel(tc_tile results, bool channels_last)
+{
+    const size_t rows = results.rows, cols = results.cols;
+    if (channels_last)
+        tc_broadcast(tc_tile_view(results, 1, 0, rows - 1, cols),
+                     tc_tile_view(results, 0, 0, 1, cols));
+    else
+        tc_broadcast(tc_tile_view(results, 0, 1, rows, cols - 1),
+                     tc_tile_view(results, 0, 0, rows, 1));
 }

@@ -64,6 +64,11 @@ void tc_window_add_output(tc_sweep *sweep, unsigned port, tc_image_strides strid
 void tc_window_add_weights(tc_sweep *sweep, tc_image_strides strides);
 void tc_window_add_bias(tc_sweep *sweep, ptrdiff_t stride);
 
+/* For a pool: whether the step has several pixels of outputs, all of whose windows cover the same
+ * inputs. It is then enough to compute the first, and repeat it. */
+bool tc_window_pixels_agree(const tc_step *step);
+void tc_window_repeat_first_pixel(tc_tile results, bool channels_last);
+
 /* A way to compute steps. Its functions get a sweep with trial tiles, and the tiling data. */
 typedef struct tc_window_method tc_window_method;
 struct tc_window_method {

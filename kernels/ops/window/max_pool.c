@@ -105,13 +105,19 @@ static void pool_with_indices(const tc_window_step *step)
         tc_fill(step->results, -INFINITY);
         tc_fill(indices, -1);
     }
-    search s = {step,
+    const bool repeats = tc_window_pixels_agree(step->of_sweep);
+    const tc_window_step searched = repeats ? tc_window_first_pixel(step) : *step;
+    search s = {&searched,
                 DISPATCH("MaxPool", tc_offer_max_table, step->patch.dtype),
                 index_steps_of(step),
                 .patch = tc_tile_data(step->patch),
                 .maxima = tc_tile_mutable_data(step->results),
                 .indices = tc_tile_mutable_data(indices)};
     offer_taps(&s, CHANNELS);
+    if (repeats) {
+        tc_window_repeat_first_pixel(step->results, step->layer->channels_last);
+        tc_window_repeat_first_pixel(indices, step->layer->channels_last);
+    }
 }
 
 static void pool(const tc_window_step *step)

@@ -96,4 +96,7 @@ static inline unsigned tc_window_axis_at(const tc_window_layer *layer, unsigned 
 /* Of `count` positions `step` apart, those from 0 up to `length`. */
 tc_range tc_window_clip(ptrdiff_t first, size_t step, size_t count, size_t length);
 
+/* The step, cut down to the first pixel of its outputs. */
+tc_window_step tc_window_first_pixel(const tc_window_step *step);
+
 #endif

@@ -33,22 +33,38 @@ void tc_window_slide(const tc_window_step *step, tc_slide_kernel *const *table, 
     tc_slide_kernel *kernel = DISPATCH(step->call->op->name, table, layer->dtype);
     tc_slide slide = first_matrix(step, accumulate);
     const char *patch = slide.patch;
+    char *results = slide.results;
     size_t size = tc_dtype_size(layer->dtype);
-    size_t matrix_bytes = inner->result_step * tc_dtype_size(step->results.dtype);
+    size_t result_size = tc_dtype_size(step->results.dtype);
     for (size_t i = 0; i < outer->outputs.count; i++) {
         for (size_t j = 0; j < inner->outputs.count; j++) {
             slide.patch = patch + (i * outer->output_step + j * inner->output_step) * size;
+            slide.results =
+                results + (i * outer->result_step + j * inner->result_step) * result_size;
             kernel(&slide);
-            slide.results = (char *)slide.results + matrix_bytes;
         }
         if (slide.weights && !layer->channels_last)
             slide.weights = (const char *)slide.weights + size;
     }
 }
 
+tc_window_step tc_window_first_pixel(const tc_window_step *step)
+{
+    tc_window_step first = *step;
+    for (unsigned i = DEPTH; i <= WIDTH; i++)
+        first.span[i].outputs.count = 1;
+    return first;
+}
+
 void tc_window_pool(const tc_window_step *step, const tc_window_pooling *pooling)
 {
     tc_tile results = step->results;
+    if (tc_window_pixels_agree(step->of_sweep)) {
+        const tc_window_step first = tc_window_first_pixel(step);
+        tc_window_slide(&first, pooling->slide, !step->first);
+        tc_window_repeat_first_pixel(results, step->layer->channels_last);
+        return;
+    }
     const tc_window_span *span = step->span;
     size_t taps = span[DEPTH].taps.count * span[HEIGHT].taps.count * span[WIDTH].taps.count;
     if (step->layer->channels_last || results.cols > 1 || step->patch.cols != taps) {

@@ -9,6 +9,9 @@ enum {
     CHANNEL_UNIT = 16,
     /* With this many tasks for each worker, one more or less hardly matters. */
     ENOUGH_TASKS_EACH = 4,
+    /* Under a huge window, a tile at the edge costs the fourth power of its side, and one inside
+     * costs a step whatever its size. This side balances them for windows in the thousands. */
+    LEAST_SPAN = 12,
 };
 /* A cut is priced as if it added this share of the cost, and saved at least this share of memory.
  * So of the cuts that add nothing the best saver wins, and one that saves nothing comes last. */
@@ -116,6 +119,19 @@ static cut best_cut(const search *s, size_t workers)
     return best;
 }
 
+/* A pool's window may be far wider than its image. Only the taps at which some output of a tile
+ * meets the image are visited, so a tile starts with few outputs, and room for just those taps. */
+static void leave_out_padding(tc_sweep *sweep, const tc_halo *halo)
+{
+    const size_t outputs =
+        MIN(howmany(MAX(halo->size, LEAST_SPAN), halo->stride), sweep->tile[halo->axis]);
+    const size_t taps = howmany((outputs - 1) * halo->stride + MAX(halo->size, 1), halo->dilation);
+    if (halo->skips_padding && taps <= sweep->length[halo->taps] / 2) {
+        sweep->tile[halo->axis] = outputs;
+        sweep->tile[halo->taps] = taps;
+    }
+}
+
 /* Returns whether it fits, and sets the number of blocks. */
 static bool fit(search *s)
 {
@@ -128,6 +144,8 @@ static bool fit(search *s)
         sweep->halo[i].whole_strides = s->method->planar;
     for (unsigned axis = 0; axis < sweep->axes; axis++)
         sweep->tile[axis] = MAX(sweep->length[axis], 1);
+    for (unsigned i = 0; i < sweep->halos; i++)
+        leave_out_padding(sweep, &sweep->halo[i]);
     sweep->tile[IMAGE] = 1;
     sweep->tile[GROUP] = s->channel_axis == GROUP ? sweep->tile[GROUP] : 1;
 
