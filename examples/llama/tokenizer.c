@@ -132,7 +132,8 @@ void tokenizer_print(const tokenizer *t, size_t previous, size_t id)
         p = (piece){.text = &byte, .length = 1};
     else if (previous == TOKEN_BEGIN && p.length && *p.text == ' ')
         p = (piece){.text = p.text + 1, .length = p.length - 1};
-    if (p.length != 1 || isprint((unsigned char)*p.text) || isspace((unsigned char)*p.text))
+    /* Only control characters are held back. A byte above 127 is a part of a character. */
+    if (p.length != 1 || !iscntrl((unsigned char)*p.text) || isspace((unsigned char)*p.text))
         fwrite(p.text, 1, p.length, stdout);
     fflush(stdout);
 }

@@ -125,6 +125,12 @@ def test_random_model(tmp_path, shape, variables):
     assert done.stdout.endswith("abb abé?" + "".join(PIECES[i] for i in ids[6:]) + "\n")
 
 
+def test_characters_without_a_piece_are_printed(tmp_path):
+    model, text = RandomModel(tmp_path), "Zoë saw 猫"
+    done = llama(model.checkpoint, model.tokenizer, len(text.encode()) + 1, text)
+    assert text in done.stdout
+
+
 @pytest.mark.parametrize(
     ("which", "damage", "message"),
     [
