@@ -12,7 +12,10 @@ import pytest
 from as_user import BARE_PATH, DIV_SPEC, TILECORE, code_blocks, new, require, run
 from support import HOSTILE, ROOT, make
 from tilecore import Device, DeviceError
-from tilecore.generator.formula import ARITIES
+from tilecore.generator import precision, project
+from tilecore.generator.formula import ARITIES, parse
+from tilecore.generator.layout import Layout
+from tilecore.generator.spec import read
 
 EVERY_FEATURE = ROOT / "tests/host/specs/every_feature.json"
 REAL_SPECS = Path(os.environ.get("MODELS", ROOT.parent / "shared"), "opspecs")
@@ -137,6 +140,41 @@ def test_every_integer_type(tmp_path):
     folder = new(tmp_path / "integers", spec, "--compute", compute)
     replace(folder / "main.c", r"\(7, 7151\)", "(7, 151)")
     passes(folder, 8, COPY="lazy", LOCAL_KIB=8)
+
+
+def test_whole_formulas_stay_exact(tmp_path):
+    formulas = {
+        "a": "x + 2**4",
+        "b": "x * 6364136223846793005 + 1",
+        "c": "x * (n * 3 + 1) - n",
+        "d": "x + 2**k + (2**64 - 1) * 3",
+        "e": "x - 18446744073709551557",
+    }
+    types, values = "int64 uint64 double", {"n": 2**53 + 1, "k": 3}
+    spec = write_spec(tmp_path, {"x": types}, dict.fromkeys(formulas, types), values)
+    compute = "; ".join(f"{name} = {text}" for name, text in formulas.items())
+    require("clang-format-22:clang-format-22")
+    folder = new(tmp_path / "whole", spec, "--compute", compute)
+    replace(folder / "main.c", r"\(7, 7151\)", "(7, 151)")
+    passes(folder, 3)
+    x = [2, 2**60 + 1, 2**63 - 1]
+    with Device(app=folder) as device:
+        for dtype in np.int64, np.uint64:
+            results = device.run("fused", np.array(x, dtype), k=62)
+            for got, text in zip(results, formulas.values(), strict=True):
+                expected = [eval(text, values | {"x": each, "k": 62}) % 2**64 for each in x]
+                assert got.view(np.uint64).tolist() == expected, text
+        with pytest.raises(DeviceError, match="exponent -1 makes a fraction"):
+            device.run("fused", np.array(x), k=-1)
+
+
+def test_the_reference_catches_a_move_to_floats(tmp_path, monkeypatch):
+    operator = read(write_spec(tmp_path, {"x": "int64"}, {"z": "int64"}))
+    monkeypatch.setattr(precision, "work_type", lambda *_: "f64")
+    layout = Layout(operator, parse("z = x + 2**4", operator))
+    project.write(project.render(layout), tmp_path / "moved", force=False)
+    done = make("run", APP=tmp_path / "moved")
+    assert done.returncode and "but the reference gives" in done.stdout, done.stdout
 
 
 def test_a_formula_against_numpy(tmp_path):

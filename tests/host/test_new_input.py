@@ -39,6 +39,13 @@ def test_types_are_columns_and_defaults_are_typed():
     )
 
 
+def test_a_default_may_be_nan(tmp_path):
+    attr = {"name": "a", "type": "float", "default_value": float("nan")}
+    assert repr(spec.read(changed(tmp_path, attr=[attr])).attributes[0].default) == "(nan,)"
+    with pytest.raises(TilecoreError, match="default NaN, which is not a valid int"):
+        spec.read(changed(tmp_path, attr=[attr | {"type": "int"}]))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     path = tmp_path / "spec.json"

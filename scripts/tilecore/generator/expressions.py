@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from tilecore.errors import TilecoreError
-from tilecore.generator import c_text
+from tilecore.generator import c_text, exact
 from tilecore.generator.formula import (
     COMPARISONS,
     NEGATION,
@@ -16,7 +16,7 @@ from tilecore.generator.formula import (
     is_comparison,
 )
 from tilecore.generator.layout import Layout
-from tilecore.generator.precision import is_scalar
+from tilecore.generator.precision import FLOATS, folded, is_scalar
 from tilecore.generator.spec import Attribute, Tensor
 
 MAX_SCRATCH = 24  # With two buffers for each tensor, a tile still fits the smallest local buffer.
@@ -43,10 +43,27 @@ _ON_DOUBLES = {
     },
 }
 _ON_INTEGERS = {
-    "abs": "llabs({})",
+    "neg": "test_sub_int(0, {})",
     "relu": "test_max_int({}, 0)",
-    **{name: f"test_{name}_int({{}})" for name in ("min", "max", "div", "pow")},
+    **{
+        name: f"test_{name}_int({{}})"
+        for name in ("add", "sub", "mul", "div", "pow", "min", "max", "abs")
+    },
 }
+_ON_UNSIGNED = {
+    "neg": "(-{})",
+    "add": "({} + {})",
+    "sub": "({} - {})",
+    "mul": "({} * {})",
+    "fma": "({} * {} + {})",
+    "pow": "whole_power({}, {})",
+}
+_EXACT_IN_DOUBLE = 2**53
+
+
+def _wrapped(number: int) -> str:
+    """As an int64_t."""
+    return c_text.literal((number + 2**63) % 2**64 - 2**63)
 
 
 class ScalarCode:
@@ -60,18 +77,28 @@ class ScalarCode:
         text, binding = self._bound(node)
         return text if binding >= least_binding else f"({text})"
 
+    def _number(self, number: float) -> str:
+        if self._integer:
+            return _wrapped(int(number))
+        if abs(number) > _EXACT_IN_DOUBLE:
+            number = float(number)
+        return "M_PI" if number == math.pi else c_text.literal(number)
+
     def _bound(self, node: Node) -> tuple[str, int]:
+        if self._integer and (whole := exact.value(node)) is not None:
+            node = int(whole)
         if isinstance(node, int | float):
-            text = "M_PI" if node == math.pi else c_text.literal(node)
+            text = self._number(node)
             return text, NEGATION if text.startswith("-") else _TIGHTEST
         if not isinstance(node, Call):
             return self._read(node), _TIGHTEST
         special = _ON_INTEGERS if self._integer else _ON_DOUBLES
         match node.function, node.operands:
-            case "neg", [x]:
+            case "neg", [x] if not self._integer:
                 return f"-{self.text(x, _TIGHTEST)}", NEGATION
             case "fma", [x, y, addend]:
-                return self._infix("add", Call("mul", (x, y), node.depth), addend)
+                product = Call("mul", (x, y), node.depth)
+                return self._bound(Call("add", (product, addend), node.depth))
             case "reciprocal", [x]:
                 return self._infix("div", 1.0, x)
             case "where", [test, a, b]:
@@ -85,7 +112,11 @@ class ScalarCode:
         sign, binding = _INFIX[function]
         left = self.text(x, binding + (function in COMPARISONS))
         if not self._integer and function not in COMPARISONS and _is_c_integer(x, y):
-            left = f"{x}.0" if isinstance(x, int) else f"(double){self.text(x, NEGATION)}"
+            left = (
+                self._number(float(x))
+                if isinstance(x, int)
+                else f"(double){self.text(x, NEGATION)}"
+            )
         return f"{left} {sign} {self.text(y, binding + 1)}", binding
 
 
@@ -111,17 +142,52 @@ class TileCode:
         self.scratch: list[str] = []
         self.mask = ""
         self._layout = layout
-        self._scalars = ScalarCode(lambda attribute: f"self->tiling->{layout.name[attribute]}")
+        self.uses_whole_power = False
+        self._scalars = ScalarCode(self._attribute)
         self._free: list[str] = []
-        for target, value in layout.formula.assignments.items():
+        for target, value in folded(layout.formula).assignments.items():
             if isinstance(target, Temporary):
                 self.scratch.append(layout.name[target])
             self._into(layout.name[target], value)
         if len(self.scratch) > MAX_SCRATCH:
             raise TilecoreError(f"--compute: holds more than {MAX_SCRATCH} values at once")
 
-    def _emit(self, function: str, *arguments: str) -> None:
-        self.statements.append(c_text.call(f"tc_{function}(", arguments, ");", indent=4))
+    def _attribute(self, attribute: Variable | Attribute) -> str:
+        return f"self->tiling->{self._layout.name[attribute]}"
+
+    def _unsigned(self, node: Node) -> str:
+        """A whole scalar in uint64_t, whose arithmetic wraps."""
+        if isinstance(node, int | float):
+            return f"UINT64_C({int(node) % 2**64})"
+        if not isinstance(node, Call):
+            return f"(uint64_t){self._attribute(node)}"
+        self.uses_whole_power |= node.function == "pow"
+        return _ON_UNSIGNED[node.function].format(*map(self._unsigned, node.operands))
+
+    def _emit(self, function: str, *arguments: str, scalar: Node | None = None) -> None:
+        """On integers, a scalar that a double may not hold goes to the call's _int form."""
+
+        def call(suffix: str, *last: str, indent: int = 4) -> str:
+            return c_text.call(f"tc_{function}{suffix}(", [*arguments, *last], ");", indent)
+
+        if scalar is None:
+            self.statements.append(call(""))
+            return
+        real, on_floats = self._scalars.text(scalar), {w in FLOATS for w in self._layout.work_types}
+        if on_floats == {True} or (isinstance(scalar, int) and abs(scalar) <= _EXACT_IN_DOUBLE):
+            self.statements.append(call("", real))
+            return
+        whole = (
+            _wrapped(scalar) if isinstance(scalar, int) else f"(int64_t){self._unsigned(scalar)}"
+        )
+        if isinstance(scalar, Attribute):
+            self.statements.append(call("_int", real))
+        elif on_floats == {False}:
+            self.statements.append(call("_int", whole))
+        else:
+            test = f"TC_TYPE({arguments[-1]}.dtype) & TC_INTEGERS"
+            self.statements.append(c_text.guarded(test, call("_int", whole, indent=8)))
+            self.statements.append("else\n" + c_text.indented([call("", real, indent=8)]))
 
     def _take(self) -> str:
         if not self._free:
@@ -129,7 +195,9 @@ class TileCode:
             return self.scratch[-1]
         return self._free.pop()
 
-    def _apply(self, function: str, result: str, room: str, nodes: list[Node], *more: str) -> None:
+    def _apply(
+        self, function: str, result: str, room: str, nodes: list[Node], scalar: Node | None = None
+    ) -> None:
         """One call. The first operand that needs a tile is computed in `room`, if there is one."""
         tiles, borrowed = {}, []
         # The deepest first, since it needs the most tiles while the fewest are held.
@@ -141,12 +209,12 @@ class TileCode:
                 borrowed.append(room := self._take())
             self._into(room, node)
             tiles[i], room = room, ""
-        self._emit(function, result, *(tiles[i] for i in range(len(nodes))), *more)
+        self._emit(function, result, *(tiles[i] for i in range(len(nodes))), scalar=scalar)
         self._free += borrowed
 
     def _into(self, result: str, node: Node) -> None:
         if is_scalar(node):
-            self._emit("fill", result, self._scalars.text(node))
+            self._emit("fill", result, scalar=node)
         elif isinstance(node, Tensor | Temporary):
             self._emit("tile_copy", result, self._layout.name[node])
         elif isinstance(node, Call):
@@ -159,15 +227,15 @@ class TileCode:
             case function, _ if function in COMPARISONS:
                 self._select(result, node, 1, 0)
             case "relu", [x] if any(work[0] == "u" for work in self._layout.work_types):
-                self._apply("max_scalar", result, result, [x], "0")
+                self._apply("max_scalar", result, result, [x], 0)
             case "leaky_relu", [x, slope] if is_scalar(slope):
-                self._apply("leaky_relu", result, result, [x], self._scalars.text(slope))
+                self._apply("leaky_relu", result, result, [x], slope)
             case "leaky_relu", _:
                 raise TilecoreError("--compute: leaky_relu's slope must be a number or attribute")
             case function, [x, y] if is_scalar(y):
-                self._apply(f"{function}_scalar", result, result, [x], self._scalars.text(y))
+                self._apply(f"{function}_scalar", result, result, [x], y)
             case ("add" | "mul" | "min" | "max") as function, [x, y] if is_scalar(x):
-                self._apply(f"{function}_scalar", result, result, [y], self._scalars.text(x))
+                self._apply(f"{function}_scalar", result, result, [y], x)
             case function, operands:
                 self._apply(function, result, result, operands)
 
@@ -186,7 +254,7 @@ class TileCode:
         room = "" if result in choices else result
         x, y = test.operands
         if is_scalar(y):
-            self._apply(f"{test.function}_scalar", self.mask, room, [x], self._scalars.text(y))
+            self._apply(f"{test.function}_scalar", self.mask, room, [x], y)
         else:
             self._apply(test.function, self.mask, room, [x, y])
         self._emit("select", result, self.mask, *choices)

@@ -196,7 +196,7 @@ class _Parser:
         value = float(text.rstrip("fF"))
         if math.isinf(value):
             self._fail("the number is too large", at)
-        return int(value) if text.isdigit() and value <= 2**53 else value
+        return int(text.lstrip("0") or 0) if text.isdigit() else value
 
     def _function(self, spelled: str, at: int) -> Node:
         name = spelled.removeprefix("tc_")
@@ -249,3 +249,13 @@ class _Parser:
 
 def is_comparison(node: Node) -> bool:
     return isinstance(node, Call) and node.function in COMPARISONS
+
+
+def has_minus(node: Node) -> bool:
+    """Whether it shows that it may be negative: by a sign, or by an attribute's default."""
+    return any(
+        (isinstance(each, Call) and each.function == "neg")
+        or (isinstance(each, int) and each < 0)
+        or (isinstance(each, Attribute) and str((each.default or [0])[0]).startswith("-"))
+        for each in walk(node)
+    )

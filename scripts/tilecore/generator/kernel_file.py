@@ -22,6 +22,7 @@ class KernelFile:
         outputs = layout.spec.outputs
         helpers = ["widen"] * any(each in layout.loaded for each in self._converted)
         helpers += ["narrow"] * any(each in outputs for each in self._converted)
+        helpers += ["whole_power"] * bool(self._code and self._code.uses_whole_power)
         return {
             "kernel_members": indented(self._members()),
             "kernel_helpers": "".join(templates.read(f"{name}.c") + "\n" for name in helpers),

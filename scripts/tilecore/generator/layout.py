@@ -10,7 +10,7 @@ MAX_QUEUES = 16
 # What the templates use in the functions that name variables after ports and attributes.
 _TEMPLATE_NAMES = """
     args computed count fabs i known length llabs narrow offset passed plan port reference rint self
-    scratch shape tile_length tiling types widen window work_type working_tile
+    scratch shape tile_length tiling types whole_power widen window work_type working_tile
     workspace workspace_bytes
 """
 _FUNCTIONS = {"sqrt", "exp", "log", "sin", "cos", "tanh", "erf", "floor", "ceil", "pow"}

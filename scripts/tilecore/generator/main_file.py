@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tilecore.generator import c_text, host_files
+from tilecore.generator import c_text, exact, host_files
 from tilecore.generator.c_text import call, indented, literal
 from tilecore.generator.expressions import ScalarCode
 from tilecore.generator.formula import Formula, Variable
@@ -48,11 +48,22 @@ def _unwritten_reference(layout: Layout, parameters: list[str]) -> list[str]:
     ]
 
 
+def _on_integers(layout: Layout) -> list[bool]:
+    """For each signature, whether the reference is. It does not ask what the kernel works in."""
+    whole = layout.formula is not None and exact.has_whole_values(layout.formula)
+    signatures = zip(*(each.types for each in layout.deciders), strict=True)
+    return [whole and FLOATS.isdisjoint(types) for types in signatures]
+
+
+def _all_are_integers(layout: Layout, prefix: str = "") -> str:
+    return " && ".join(f"test_is_integer({prefix}{layout.name[each]})" for each in layout.deciders)
+
+
 def _reference(layout: Layout, formula: Formula) -> list[str]:
-    integer = {work not in FLOATS for work in layout.work_types}
+    integer = set(_on_integers(layout))
     body = _element(layout, formula, integer == {True})
     if len(integer) == 2:
-        test = " && ".join(f"test_is_integer({layout.name[each]})" for each in layout.deciders)
+        test = _all_are_integers(layout)
         branches = _element(layout, formula, integer=True), body
         if len(body) == 1:
             body = [f"if ({test})", indented(branches[0]), "else", indented(branches[1])]
@@ -110,6 +121,13 @@ def _declarations(layout: Layout) -> list[str]:
                 lines.append(call(f"tc_tensor {name}[] = {{", [value] * LIST_LENGTH, "};", 4))
             else:
                 lines.append(f"tc_tensor {name} = {value};")
+    integer = _on_integers(layout)
+    for each in layout.inputs:
+        if any(
+            on and dtype in ("i64", "u64") for on, dtype in zip(integer, each.types, strict=True)
+        ):
+            test = "" if all(integer) else _all_are_integers(layout, "&")
+            lines.append(c_text.guarded(test, f"test_enlarge(&{layout.name[each]});"))
     for attribute in layout.spec.attributes:
         name, items = layout.name[attribute], _sample(layout, attribute)
         if attribute.is_list:
@@ -139,8 +157,8 @@ def _comparisons(layout: Layout) -> list[str]:
     for each in layout.spec.outputs:
         pair = [layout.name[each], layout.derived(each, "expected")]
         # Truncating a float that is one bit off can give the next integer.
-        works = zip(each.types, layout.work_types, strict=False)
-        slack = any(dtype not in {*FLOATS, "bool"} and work in FLOATS for dtype, work in works)
+        works = zip(each.types, _on_integers(layout), strict=True) if layout.formula else ()
+        slack = any(dtype not in {*FLOATS, "bool"} and not on for dtype, on in works)
         function = "test_agree_within_one" if slack else "test_agree"
         arguments = [literal(each.name), *(f"&{name}{'[i]' * each.dynamic}" for name in pair)]
         statement = call(f"passed = passed && {function}(", arguments, ");", 4 + 4 * each.dynamic)

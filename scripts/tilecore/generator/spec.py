@@ -81,7 +81,7 @@ def _require_unique(what: str, names: Iterable[str]) -> None:
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     last = dict(pairs)
     for key, value in pairs:
-        if value != last[key]:
+        if value is not last[key] and value != last[key]:  # NaN differs from itself.
             raise TilecoreError(f"an object gives the key {_shown(key)} two different values")
     return last
 
