@@ -177,13 +177,21 @@ def test_a_mean_of_more_integers_than_a_lane_can_sum():
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize(
     ("shape", "order"),
-    [((3, 100), "C"), ((2, 768), "C"), ((7, 2500), "C"), ((1, 30001), "C")]  # rows
-    + [((70, 12), "F"), ((5, 3001), "F")],  # columns
+    [
+        ((3, 100), "C"),
+        ((2, 768), "C"),
+        ((7, 2500), "C"),
+        ((1, 30001), "C"),
+        ((70, 12), "F"),
+        ((5, 3001), "F"),
+    ],
 )
 def test_layer_normalization_about_a_large_mean(configuration, dtype, shape, order):
     def normalized(x):
         inputs = [np.asarray(x, dtype, order), np.ones(1, dtype)]
-        return device(configuration).call("LayerNormalization", inputs, outputs=2, keep_strides=True)
+        return device(configuration).call(
+            "LayerNormalization", inputs, outputs=2, keep_strides=True
+        )
 
     y, mean = normalized(np.full(shape, 1000.1))
     assert not y.any() and (mean == np.float32(1000.1)).all()

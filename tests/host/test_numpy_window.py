@@ -145,7 +145,12 @@ def test_global_average_pool(case):
 @pytest.mark.parametrize("configuration", ["default", "tight", "direct"])
 @pytest.mark.parametrize(
     ("channels", "taps", "strides"),
-    [(1, (70, 61), (1, 1)), (37, (50, 90), (3, 2)), (3, (2, 80), (1, 1)), (2, (900, 800), (90, 70))],
+    [
+        (1, (70, 61), (1, 1)),
+        (37, (50, 90), (3, 2)),
+        (3, (2, 80), (1, 1)),
+        (2, (900, 800), (90, 70)),
+    ],
 )
 def test_pools_under_a_window_far_wider_than_the_image(configuration, channels, taps, strides):
     x = np.random.default_rng(4).integers(-128, 128, (1, channels, 4, 5), np.int8)
