@@ -103,3 +103,21 @@ SECTIONS
 
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note .note.*) }
 }
+
+/* The defaults of boot/system.c, for names that no object or library has defined. */
+PROVIDE(at_quick_exit = tc_default_at_quick_exit);
+PROVIDE(quick_exit = tc_default_quick_exit);
+PROVIDE(read = tc_default_read);
+PROVIDE(times = tc_default_times);
+PROVIDE(timespec_get = tc_default_timespec_get);
+PROVIDE(write = tc_default_write);
+PROVIDE(clock_gettime = tc_default_unsupported);
+PROVIDE(close = tc_default_unsupported);
+PROVIDE(execve = tc_default_unsupported);
+PROVIDE(fork = tc_default_unsupported);
+PROVIDE(gettimeofday = tc_default_unsupported);
+PROVIDE(lseek = tc_default_unsupported);
+PROVIDE(open = tc_default_unsupported);
+PROVIDE(rename = tc_default_unsupported);
+PROVIDE(unlink = tc_default_unsupported);
+PROVIDE(waitpid = tc_default_unsupported);

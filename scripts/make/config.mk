@@ -8,9 +8,10 @@ require = $(if $(and $(filter 1,$(words $($(1)))),$(filter $(2),$($(1)))),,\
     $(error $(1) is '$($(1))'$(if $(filter environment,$(origin $(1))), in the environment), and must be $(or $(3),one of: $(2))))
 # Make cannot name files in a folder with spaces or punctuation, so it works through a link.
 # $(call link_folder,FOLDER,PLACE) makes one in PLACE and gives its name; nothing if that is no folder.
-link_folder = $(shell folder=$$(realpath -e -- $(call quote,$(1)) 2>/dev/null) && [ -d "$$folder" ] && \
+link_folder = $(call check_linked,$(2),$(shell folder=$$(realpath -e -- $(call quote,$(1)) 2>/dev/null) && [ -d "$$folder" ] && \
     id=$$(basename "$$folder" | tr -cd 'A-Za-z0-9_')-$$(echo "$$folder" | cksum | cut -d' ' -f1) && \
-    mkdir -p $(2) && { [ -L $(2)/$$id ] || ln -sfT "$$folder" $(2)/$$id; } && echo $$id)
+    { mkdir -p $(2) && { [ -L $(2)/$$id ] || ln -sfT "$$folder" $(2)/$$id; } && echo $$id || echo /; }))
+check_linked = $(if $(filter /,$(2)),$(error cannot write in $(1); make it writable, or set BUILD),$(2))
 # Paths and arguments are text: exporting them would expand any $ in them.
 unexport APP ARGS OUT ONLY
 
@@ -72,5 +73,5 @@ OBJECTS := $(BUILD)/objects/$(CODE_KIND)$(VARIANT)
 IMAGES := $(BUILD)/$(BOARD_ID)-$(CODE_KIND)-$(COPY)-$(LOCAL_KIB)k$(VARIANT)$(LINK_VARIANT)
 
 # Builds in parallel, and one make at a time, since makes may share objects.
-LOCKED_MAKE = mkdir -p $(BUILD) && flock $(BUILD)/.lock $(MAKE) -j$(JOBS)
+LOCKED_MAKE = mkdir -p $(BUILD) && $(TETHERED) flock --no-fork $(BUILD)/.lock $(MAKE) -j$(JOBS)
 QUIET := $(if $(V),,@)

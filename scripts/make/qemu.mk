@@ -46,13 +46,13 @@ RUNNER = $(PYTHON) -I scripts/tilecore/runner.py
 .PHONY: run debug qemu-command
 run: built ## Build APP and run it in QEMU or Spike (default: the self-test)
 	@scripts/toolchain.sh require $(PYTHON):python3
-	@$(RUNNER) --timeout=$(call quote,$(TIMEOUT)) -- $(RUN_COMMAND)
+	@$(TETHERED) $(RUNNER) --timeout=$(call quote,$(TIMEOUT)) -- $(RUN_COMMAND)
 
 ## GDB_PORT: where `make debug` listens (default 1234)
 GDB_PORT ?= 1234
 debug: built ## Start APP in QEMU, stopped and waiting for gdb
 	@echo "Connect with: gdb-multiarch $(ELF) -ex 'target remote localhost:$(GDB_PORT)'"
-	@$(QEMU_COMMAND) $(QEMU_CONSOLE) -S -gdb tcp:localhost:$(GDB_PORT)
+	@$(TETHERED) $(QEMU_COMMAND) $(QEMU_CONSOLE) -S -gdb tcp:localhost:$(GDB_PORT)
 
 # For the host tools, which attach the console themselves: builds, and prints a word on each line.
 qemu-command: built

@@ -54,15 +54,18 @@ COMPILER_IDENTITY := $(COMPILER) $(shell $(firstword $(COMPILER)) --version | he
 WARNINGS := -Wall -Wextra -Werror
 OPTIMIZATION = $(if $(filter size,$(OPTIMIZE)),-Os -msave-restore,-O2)
 # Contraction is off so that a result does not depend on what the compiler fuses.
+# Alignment is strict because many cores trap, whichever core the compiler is tuned for.
 TARGET_CFLAGS = -std=gnu11 -mabi=$(ABI) -mcmodel=medany $(OPTIMIZATION) -g -ffunction-sections \
-    -fdata-sections $(NO_GENERATED_VECTORS) -ffp-contract=off -Iinclude $(VARIANT_CFLAGS)
+    -fdata-sections $(NO_GENERATED_VECTORS) -ffp-contract=off -mstrict-align -Iinclude \
+    $(VARIANT_CFLAGS)
 
 # picolibc's default build copies memory a byte at a time, and its build for speed is large, so only
-# three functions come from that. Named before every object, an archive gives just what -u asks for.
+# two functions come from that. Named before every object, an archive gives just what -u asks for.
+# Its memcpy makes misaligned loads, so boot/string.c has ours.
 MULTILIB := $(shell $(TOOL_PREFIX)gcc -march=$(ARCH) -mabi=$(ABI) -print-multi-directory)
 FAST_LIBC := $(wildcard $(PICOLIBC_DIR)/lib/release/$(MULTILIB)/libc.a)
-FAST_FUNCTIONS := memcpy $(if $(filter speed,$(OPTIMIZE)),memmove memset)
-LIBC_FLAGS ?= $(if $(FAST_LIBC),$(addprefix -u ,$(FAST_FUNCTIONS)) $(FAST_LIBC))
+FAST_FUNCTIONS := $(if $(filter speed,$(OPTIMIZE)),memmove memset)
+LIBC_FLAGS ?= $(and $(FAST_LIBC),$(FAST_FUNCTIONS),$(addprefix -u ,$(FAST_FUNCTIONS)) $(FAST_LIBC))
 
 # $(call stamp,FILE,TEXT) rewrites FILE only when TEXT changes, so that targets can depend on it.
 # What is read must be stripped: make 4.3 sometimes leaves the newline on it.

@@ -1,4 +1,5 @@
 COPY ?= dma
 HARTS ?= 5
 QEMU_HARTS = 2 3 4 5
-QEMU_MACHINE = -M sifive_u -m 512M -bios none
+MEMORY_MIB ?= 512
+QEMU_MACHINE = -M sifive_u -bios none

@@ -9,6 +9,7 @@ from string import Template
 
 from tilecore import firmware
 from tilecore.errors import TilecoreError
+from tilecore.files import write_all
 from tilecore.generator import host_files, main_file, templates
 from tilecore.generator.kernel_file import KernelFile
 from tilecore.generator.layout import Layout
@@ -60,5 +61,4 @@ def write(files: dict[str, bytes], folder: Path, force: bool) -> None:
         if shutil.which(FORMATTER):
             sources = [name for name in files if name.endswith((".c", ".h"))]
             subprocess.run([FORMATTER, "-i", *sources], cwd=staging, check=False)
-        for name in files:
-            Path(staging, name).replace(folder / name)
+        write_all((folder / name, Path(staging, name).read_bytes()) for name in files)

@@ -8,7 +8,7 @@
 
 #define OPTION "instructions="
 
-int qemu_plugin_version = 4;
+int qemu_plugin_version = PLUGIN_API;
 
 static unsigned long long budget;
 static _Atomic unsigned long long executed;
@@ -37,6 +37,6 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
         return 1;
     }
     budget = strtoull(argv[0] + strlen(OPTION), NULL, 10);
-    qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
+    watch_translation(id);
     return 0;
 }

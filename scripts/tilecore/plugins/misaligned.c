@@ -14,7 +14,7 @@ void qemu_plugin_register_vcpu_mem_cb(struct insn *insn,
 unsigned qemu_plugin_mem_size_shift(uint32_t access);
 bool qemu_plugin_mem_is_store(uint32_t access);
 
-int qemu_plugin_version = 4;
+int qemu_plugin_version = PLUGIN_API;
 
 static void check(unsigned hart, uint32_t access, uint64_t address, void *pc)
 {
@@ -39,6 +39,6 @@ static void translate(uint64_t id, struct block *block)
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 {
     (void)info, (void)argc, (void)argv;
-    qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
+    watch_translation(id);
     return 0;
 }
