@@ -128,10 +128,11 @@ static void kernel(const tc_block *block)
     const reduction *r = block->tiling;
     job j;
     j.block = block;
-    if (r->record_bytes)
+    if (r->record_bytes) {
         j.record = tc_scratch(TC_U8, 1, r->record_bytes);
-    if (r->lines.parts > 1) /* All of it goes to the meeting, even if the group is short. */
-        tc_fill(j.record, 0);
+        if (r->lines.parts > 1) /* All of it goes to the meeting, even if the group is short. */
+            tc_fill(j.record, 0);
+    }
     tc_sweep_run(block->sweep, block, compute, &j);
 }
 
