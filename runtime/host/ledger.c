@@ -3,7 +3,6 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 enum { ALIGNMENT = 64 };
 
@@ -103,26 +102,16 @@ static bool make_room(void)
     return true;
 }
 
-/* Room for whole, aligned lines. memalign would return its offcuts to the heap, whose list of holes
- * every later call walks. The checker, though, frees an object by its start. */
-static char *allocate(size_t bytes)
-{
-    TC_CHECKED(return memalign(ALIGNMENT, bytes));
-    return malloc(howmany(bytes, ALIGNMENT) * ALIGNMENT + ALIGNMENT - 1);
-}
-
 tc_status tc_object_create(tc_context *owner, tc_object_kind kind, size_t bytes, void **object)
 {
-    char *block = bytes <= PTRDIFF_MAX / 2 && make_room() ? allocate(bytes) : NULL;
-    TC_CHECKED(if (!block && tc_check_release_freed()) return tc_object_create(owner, kind, bytes,
+    char *start = bytes <= PTRDIFF_MAX / 2 && make_room() ? memalign(ALIGNMENT, bytes) : NULL;
+    TC_CHECKED(if (!start && tc_check_release_freed()) return tc_object_create(owner, kind, bytes,
                                                                                object));
-    if (!block)
+    if (!start)
         return tc_fail(TC_ERROR_MEMORY, "out of global memory: %zu bytes were asked for", bytes);
-    char *start = block + -(uintptr_t)block % ALIGNMENT;
     if (kind != TC_OBJECT_MEMORY)
         memset(start, 0, bytes);
-    objects[count] = (tc_object){start, bytes, owner ? owner : (tc_context *)start, .kind = kind,
-                                 .block = block};
+    objects[count] = (tc_object){start, bytes, owner ? owner : (tc_context *)start, .kind = kind};
     TC_CHECKED(tc_trace_here(&objects[count].made));
     insert((uint32_t)++count);
     *object = start;
@@ -131,11 +120,10 @@ tc_status tc_object_create(tc_context *owner, tc_object_kind kind, size_t bytes,
 
 void tc_object_destroy(void *object)
 {
-    const tc_object *entry = neighbour(object, false);
-    void *block = entry->block;
-    TC_CHECKED(block = tc_check_keep_freed(entry) ? NULL : block);
+    void *released = object;
+    TC_CHECKED(released = tc_check_keep_freed(neighbour(object, false)) ? NULL : object);
     forget(object);
-    free(block);
+    free(released);
 }
 
 const tc_object *tc_object_holding(const void *address)
@@ -178,7 +166,7 @@ size_t tc_objects_destroy_all(const tc_context *owner)
             forget(object.start);
         next = neighbour(object.start, true);
         if (owned)
-            free(object.block);
+            free(object.start);
     }
     return before - count;
 }

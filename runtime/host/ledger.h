@@ -20,7 +20,6 @@ typedef struct tc_object {
     size_t bytes;
     tc_context *owner;
     tc_object_kind kind;
-    void *block;       /* from the heap */
     uint32_t child[2]; /* the ledger's links, to lower and higher addresses */
 #ifdef TC_CHECK
     tc_trace made;
