@@ -14,7 +14,7 @@ typedef struct workload {
     tc_kernel *kernel; /* or */
     const tc_op *op;
     tc_args args;
-    bool dense; /* its tiles are single runs, which any driver can overlap */
+    bool dense; /* its tiles are single runs, which any driver overlaps if no cache is in the way */
 } workload;
 
 static timed_totals run(const workload *w, timed_kind kind, unsigned ticks_per_kib)
@@ -38,6 +38,7 @@ static void check_stalls(const char *name, const workload *w, void check_output(
     CHECK(instant.bytes >= (tc_this_board.cache_line_bytes ? bytes / 2 : bytes));
     unsigned ticks_per_kib = (unsigned)(instant.ticks / 2 * 1024 / instant.bytes);
     double copying = (double)instant.bytes * ticks_per_kib / 1024;
+    const bool overlaps_anyway = w->dense && !tc_this_board.cache_line_bytes;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         test_note("%s", kind_names[i]);
         timed_totals slow = run(w, kinds[i], ticks_per_kib);
@@ -47,7 +48,7 @@ static void check_stalls(const char *name, const workload *w, void check_output(
         printf("%s, %s: stalled for %.1f%% of %.0f ticks\n", name, kind_names[i], 100 * stalled,
                copying);
         /* Nothing can hide the first tile's arrival, or the last one's departure. */
-        CHECK(kinds[i] == TIMED_ONE_RUN && !w->dense ? stalled > 0.25 : stalled < 0.08);
+        CHECK(kinds[i] == TIMED_ONE_RUN && !overlaps_anyway ? stalled > 0.25 : stalled < 0.08);
     }
 }
 
