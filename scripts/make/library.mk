@@ -25,6 +25,11 @@ MARCH = $(ARCH)
 $(OBJECTS)/runtime/host/% $(BOOT_BUILD)/% $(BOARD_BUILD)/%: MARCH = $(BASE_ARCH)
 $(BOOT_BUILD)/boot/features_needed.c.o: MARCH = $(ARCH)
 $(OBJECTS)/kernels/vector/%: OPTIMIZATION = -O2
+# Code that runs once, at boot or when a plan is made, is always built small.
+SMALL_BOOT := start arguments console exit features layout trap drivers/device_tree
+SMALL_RUNTIME := host/attribute host/error host/plan host/signature host/tensor device/sweep/validate
+$(SMALL_BOOT:%=$(BOOT_BUILD)/boot/%.c.o) $(SMALL_RUNTIME:%=$(OBJECTS)/runtime/%.c.o): \
+    OPTIMIZATION = -Os -msave-restore
 
 LIBRARY_CFLAGS = $(TARGET_CFLAGS) $(WARNINGS) -I. -fno-strict-aliasing -DTC_ARCH='"$(ARCH)"'
 FLAGS_STAMP := $(call stamp,$(OBJECTS)/flags,$(COMPILER) $(LIBRARY_CFLAGS))

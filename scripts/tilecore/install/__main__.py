@@ -97,8 +97,8 @@ def assemble(root: Path, made: dict[str, str]) -> None:
         (root / target).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, root / target)
     if made["AFTER_LINK"]:
-        bytecode = shutil.ignore_patterns("__pycache__")  # It holds the paths of this build.
-        shutil.copytree(made["LINK_PACKAGES"], root / PRIVATE / "packages", ignore=bytecode)
+        unwanted = shutil.ignore_patterns("__pycache__", "bin")  # These hold this build's paths.
+        shutil.copytree(made["LINK_PACKAGES"], root / PRIVATE / "packages", ignore=unwanted)
     complete_library(root / "lib/libtilecore.a", made)
 
     values = fields(made)
