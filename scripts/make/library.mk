@@ -26,7 +26,7 @@ $(OBJECTS)/runtime/host/% $(BOOT_BUILD)/% $(BOARD_BUILD)/%: MARCH = $(BASE_ARCH)
 $(BOOT_BUILD)/boot/features_needed.c.o: MARCH = $(ARCH)
 $(OBJECTS)/kernels/vector/%: OPTIMIZATION = -O2
 # Code that runs once, at boot or when a plan is made, is always built small.
-SMALL_BOOT := start arguments console exit features layout trap drivers/device_tree
+SMALL_BOOT := start arguments bootargs console exit features layout stack trap drivers/device_tree
 SMALL_RUNTIME := host/attribute host/error host/plan host/signature host/tensor device/sweep/validate
 $(SMALL_BOOT:%=$(BOOT_BUILD)/boot/%.c.o) $(SMALL_RUNTIME:%=$(OBJECTS)/runtime/%.c.o): \
     OPTIMIZATION = -Os -msave-restore

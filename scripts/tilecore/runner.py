@@ -122,7 +122,7 @@ def run(
                     complaints.seek(0)
                     complaint = complaints.read().decode(errors="replace")
                     raise RunError(
-                        f"QEMU ended with no status line from the firmware\n{complaint}".strip()
+                        f"the emulator ended with no status line from the firmware\n{complaint}".strip()
                     )
                 console.feed(data)
         finally:

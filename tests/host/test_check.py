@@ -39,7 +39,7 @@ def command(**variables):
 
 
 def show(name, **variables):
-    words = [name if word == "NAME" else word for word in command(**variables)]
+    words = [re.sub(r"\bNAME$", name, word) for word in command(**variables)]
     console = bytearray()
     status = runner.run([*words, "-serial", "stdio"], 120, console.extend, subprocess.DEVNULL)
     return status, console.decode()

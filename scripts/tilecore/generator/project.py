@@ -61,4 +61,7 @@ def write(files: dict[str, bytes], folder: Path, force: bool) -> None:
         if shutil.which(FORMATTER):
             sources = [name for name in files if name.endswith((".c", ".h"))]
             subprocess.run([FORMATTER, "-i", *sources], cwd=staging, check=False)
+        for name in existing:  # A link is replaced, and what it leads to is left alone.
+            if (folder / name).is_symlink():
+                (folder / name).unlink()
         write_all((folder / name, Path(staging, name).read_bytes()) for name in files)
