@@ -27,12 +27,15 @@ $(BOOT_BUILD)/boot/features_needed.c.o: MARCH = $(ARCH)
 $(OBJECTS)/kernels/vector/%: OPTIMIZATION = -O2
 # Code that runs once, at boot or when a plan is made, is always built small.
 SMALL_BOOT := start arguments bootargs console exit features layout stack trap drivers/device_tree
-SMALL_RUNTIME := host/attribute host/error host/plan host/signature host/tensor device/sweep/validate
-$(SMALL_BOOT:%=$(BOOT_BUILD)/boot/%.c.o) $(SMALL_RUNTIME:%=$(OBJECTS)/runtime/%.c.o): \
-    OPTIMIZATION = -Os -msave-restore
+SMALL_RUNTIME := host/attribute host/device host/error host/footprint host/plan host/run \
+    host/signature host/tensor host/validate device/sweep/plan device/sweep/route device/sweep/validate
+SMALL_KERNELS := ops/axes ops/elementwise/binary ops/elementwise/infer
+$(SMALL_BOOT:%=$(BOOT_BUILD)/boot/%.c.o) $(SMALL_RUNTIME:%=$(OBJECTS)/runtime/%.c.o) \
+    $(SMALL_KERNELS:%=$(OBJECTS)/kernels/%.c.o): OPTIMIZATION = $(FOR_SIZE)
 
 LIBRARY_CFLAGS = $(TARGET_CFLAGS) $(WARNINGS) -I. -fno-strict-aliasing -DTC_ARCH='"$(ARCH)"'
-FLAGS_STAMP := $(call stamp,$(OBJECTS)/flags,$(COMPILER_IDENTITY) $(LIBRARY_CFLAGS))
+FLAGS_STAMP := $(call stamp,$(OBJECTS)/flags,$(COMPILER_IDENTITY) $(LIBRARY_CFLAGS) \
+    $(FOR_SIZE) $(SMALL_BOOT) $(SMALL_RUNTIME) $(SMALL_KERNELS))
 
 # $(call compile,FLAGS)
 define compile

@@ -52,7 +52,9 @@ endif
 COMPILER_IDENTITY := $(COMPILER) $(shell $(firstword $(COMPILER)) --version | head -n 1)
 
 WARNINGS := -Wall -Wextra -Werror
-OPTIMIZATION = $(if $(filter size,$(OPTIMIZE)),-Os -msave-restore,-O2)
+# GCC would otherwise pad each string and array to a word.
+FOR_SIZE := -Os -msave-restore $(if $(filter gcc,$(TOOLCHAIN)),-malign-data=natural)
+OPTIMIZATION = $(if $(filter size,$(OPTIMIZE)),$(FOR_SIZE),-O2)
 # Contraction is off so that a result does not depend on what the compiler fuses.
 # Alignment is strict because many cores trap, whichever core the compiler is tuned for.
 TARGET_CFLAGS = -std=gnu11 -mabi=$(ABI) -mcmodel=medany $(OPTIMIZATION) -g -ffunction-sections \
