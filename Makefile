@@ -12,6 +12,7 @@ include scripts/make/toolchain.mk
 include scripts/make/progress.mk
 include scripts/make/library.mk
 include scripts/make/app.mk
+include scripts/make/plugins.mk
 include scripts/make/qemu.mk
 endif
 include scripts/make/python.mk

@@ -11,6 +11,15 @@ inline void tc_bytes_fill(uint8_t *bytes, size_t count, uint8_t value)
     }
 }
 
+void tc_words_fill(void *words, size_t bytes, uint32_t value)
+{
+    uint32_t *next = words;
+    for (size_t count = bytes / sizeof value, vl; count > 0; count -= vl, next += vl) {
+        vl = __riscv_vsetvl_e32m8(count);
+        __riscv_vse32(next, __riscv_vmv_v_x_u32m8(value, vl), vl);
+    }
+}
+
 inline size_t tc_bytes_span(const uint8_t *bytes, size_t count, uint8_t value)
 {
     for (size_t done = 0, vl; done < count; done += vl) {

@@ -1,10 +1,14 @@
 /* What the checker's parts share.
  *
  *   block.c     a block's life, which drives the rest    guard.c     PMP and the stack
- *   local.c     what each local byte holds               watchdog.c  kernels that never return
- *   copies.c    copies in flight                         freed.c     freed and leaked memory
- *   launch.c    the tensors of a launch, and bounds      report.c    the report
- *   races.c     which block touched which global bytes   source.c    files and lines */
+ *   local.c     the layout of local memory               watchdog.c  kernels that never return
+ *   contents.c  which local bytes were written           freed.c     fresh, freed and leaked memory
+ *   copies.c    copies in flight                         report.c    the report
+ *   launch.c    the tensors of a launch, and bounds      source.c    files and lines
+ *   races.c     which block touched which global bytes   notes.h     what QEMU's plugin is told
+ *   streams.c   which launches may run at once
+ *
+ * All this sees calls. The plugin, in scripts/tilecore/plugins/check, sees loads and stores. */
 #ifndef RUNTIME_CHECK_CHECK_H
 #define RUNTIME_CHECK_CHECK_H
 
@@ -35,11 +39,14 @@ void tc_report(const tc_finding *finding, const char *format, ...)
 /* Returns `memory`, unless the checker's request for it failed. */
 void *tc_needed(void *memory);
 
-/* local.c. The checks return the bytes of the tile. */
-void tc_local_enter(void);
+/* block.c */
+void tc_block_check_rounding(void);
+
+/* local.c */
+/* These return the local memory of every worker, and of this one. */
+tc_bounds tc_local_reserve(void);
+tc_bounds tc_local_enter(void);
 void tc_local_finish(void);
-tc_region tc_local_read(const tc_tile *tile);
-tc_region tc_local_write(const tc_tile *tile);
 /* Whether the kernel has had a pointer through which it could change the byte. */
 bool tc_local_is_exposed(uintptr_t address);
 /* False if the bytes start in no worker's local buffer. */
@@ -53,6 +60,7 @@ void tc_copies_use_view(const tc_tile *view, const tc_region *bytes, tc_use use)
 void tc_copies_check_local(const tc_region *bytes, tc_use use);
 
 /* guard.c */
+extern uint32_t tc_stack_room; /* the bytes that a kernel may use */
 /* Sets up this hart's PMP, once. It probes, so it comes before the watchdog's interrupts. */
 void tc_guard_prepare(void);
 void tc_guard_enter(void);

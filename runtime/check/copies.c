@@ -1,5 +1,7 @@
 /* The copies that a block has started and not yet waited for. */
 #include "runtime/check/launch.h"
+#include "runtime/check/local.h"
+#include "runtime/check/watch.h"
 
 enum { MOST_FLIGHTS = 64 }; /* Any beyond these are checked only as they start. */
 
@@ -88,8 +90,15 @@ void tc_check_copy(const tc_tile *tile, const tc_global *window, tc_use use)
     tc_region global = tc_region_of_window(window);
     if (!global.run)
         return;
-    tc_region local = use == TC_USE_READ ? tc_local_write(tile) : tc_local_read(tile);
+    const bool inward = use == TC_USE_READ;
+    const tc_region local = tc_region_of_tile(tile);
+    const tc_piece *piece = tc_contents_use(tile, &local, inward ? TC_USE_WRITE : TC_USE_READ);
     const tc_area *area = use_global(window, &global, use);
+    TC_NOTE(TC_NOTE_COPY, &(tc_noted_copy){tc_noted_matrix_of(tile),
+                                           tc_noted_grid_of(tc_grid_of_window(window), tile->dtype),
+                                           tc_lane(tile), inward, use == TC_USE_ADD});
+    if (!inward)
+        tc_contents_require(piece, &local);
     if (in_flight == UINT64_MAX)
         return;
     int slot = __builtin_ctzll(~in_flight);
@@ -100,7 +109,7 @@ void tc_check_copy(const tc_tile *tile, const tc_global *window, tc_use use)
     f->area = area;
     f->use = use;
     f->lane = (int)tc_lane(tile);
-    f->summed = use != TC_USE_READ && tc_local_is_exposed(local.extent.start);
+    f->summed = !inward && tc_local_is_exposed(local.extent.start);
     if (f->summed)
         f->checksum = tc_region_checksum(&local);
     tc_trace_here(&f->started);
@@ -108,6 +117,7 @@ void tc_check_copy(const tc_tile *tile, const tc_global *window, tc_use use)
 
 void tc_check_wait(int lane)
 {
+    TC_NOTE(TC_NOTE_WAIT, (uintptr_t)(lane == TC_EVERY_LANE ? TC_NOTE_EVERY_LANE : lane));
     EACH_FLIGHT(f)
     {
         if (lane != TC_EVERY_LANE && lane != f->lane)
@@ -127,4 +137,9 @@ void tc_check_element(const tc_global *window, ptrdiff_t offset, tc_use use)
     tc_region bytes = tc_region_of_run(element.address, tc_dtype_size(element.dtype));
     tc_quiet_ticks = 0;
     use_global(&element, &bytes, use);
+    const tc_tile as_tile = {(void *)element.address, 1, 1, 1, element.dtype, 0};
+    if (use == TC_USE_READ)
+        tc_note_read(&as_tile);
+    else
+        tc_note_write(&as_tile);
 }

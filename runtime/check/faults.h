@@ -1,4 +1,5 @@
-/* The kinds of fault: the name that a report gives each, and its advice. */
+/* The kinds of fault: the name that a report gives each, and its advice. The QEMU plugin
+ * includes this too. */
 #ifndef RUNTIME_CHECK_FAULTS_H
 #define RUNTIME_CHECK_FAULTS_H
 
@@ -14,6 +15,8 @@
       "Use the tile that tc_dequeue returns, or call tc_copy_wait first.")                         \
     X(NEVER_WRITTEN, "tile-never-written",                                                         \
       "Copy into these bytes, or compute or fill them, before they are read.")                     \
+    X(GLOBAL_NEVER_WRITTEN, "memory-never-written",                                                \
+      "Write the workspace, or a fresh output, before you read it or add to it.")                  \
     X(IN_FLIGHT, "changed-in-flight",                                                              \
       "Call tc_copy_wait first, or take another tile from the queue.")                             \
     X(CONST_TILE, "write-to-const-tile",                                                           \
@@ -30,6 +33,8 @@
     X(WRITE_RACE, "write-race",                                                                    \
       "Give each block its own bytes, or use tc_copy_out_add in all of them.")                     \
     X(READ_RACE, "read-race", "Put a tc_barrier between the two, or split the launch in two.")     \
+    X(STREAM_RACE, "stream-race",                                                                  \
+      "Order the two with tc_event_record and tc_stream_wait_event, or give each its own memory.") \
     X(UNWRITTEN, "output-not-written",                                                             \
       "Check the remainder: the last tile of a block, and the last block of the launch.")          \
     X(INPUT_WRITTEN, "write-to-input", "Write to an output or to the workspace.")                  \
@@ -42,6 +47,8 @@
     X(FOREIGN_LOCAL, "foreign-local-access",                                                       \
       "Pass data between blocks through the workspace, with a tc_barrier.")                        \
     X(STACK, "stack-overflow", "Keep large arrays in tc_scratch tiles, and bound any recursion.")  \
+    X(ROUNDING, "rounding-mode",                                                                   \
+      "Put the mode back before the next primitive, and before the kernel returns.")               \
     X(FREED_GLOBAL, "freed-global-memory",                                                         \
       "Free memory only after tc_synchronize has returned for its last launch.")                   \
     X(LEAK, "leak", "Free all that a context owns before tc_context_destroy.")                     \
@@ -52,5 +59,13 @@
 
 #define TC_FAULT_ENUMERATOR(id, name, advice) TC_FAULT_##id,
 typedef enum tc_fault { TC_EACH_FAULT(TC_FAULT_ENUMERATOR) } tc_fault;
+
+#define TC_FAULT_TEXTS(id, name, advice) {name, advice},
+typedef struct tc_fault_text {
+    const char *name, *advice;
+} tc_fault_text;
+
+/* A report gives this many lines of source at most, and ends the program with this status. */
+enum { TC_REPORT_LINES = 3, TC_REPORT_STATUS = 71 };
 
 #endif

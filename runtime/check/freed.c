@@ -1,8 +1,9 @@
-/* Global memory that was freed too early, or never. */
+/* Global memory that is fresh, or was freed too early, or never. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "runtime/check/launch.h"
+#include "runtime/check/notes.h"
 #include "runtime/host/ledger.h"
 
 /* The latest allocations to be freed stay out of the heap, so that no new one has their address. */
@@ -44,6 +45,13 @@ static void release_oldest(void)
     kept_bytes -= bytes.end - bytes.start;
     oldest = (oldest + 1) % MOST_KEPT;
     count--;
+}
+
+void tc_check_new_object(tc_object *object)
+{
+    tc_trace_here(&object->made);
+    if (object->kind == TC_OBJECT_MEMORY)
+        tc_words_fill(object->start, object->bytes, TC_FRESH_WORD);
 }
 
 bool tc_check_release_freed(void)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "runtime/check/watch.h"
 #include "runtime/host/footprint.h"
 
 tc_audit *tc_queued_audits;
@@ -53,17 +54,16 @@ static void clear_elements(tc_bitmap map, const tc_tensor *tensor, int axis, tc_
     tc_bitmap_fill(map, &bytes, false);
 }
 
-/* Gaps count as written, so that a finished output has every bit set. */
-static void map_gaps(tc_area *area)
+tc_bitmap tc_area_map_gaps(const tc_area *area)
 {
     const tc_tensor *tensor = area->tensor;
-    if (area->extent.end - area->extent.start == tc_tensor_bytes(tensor))
-        return;
-    tc_global first = {.address = (uintptr_t)tensor->data, .dtype = tensor->dtype};
-    tc_area_make_map(area, &area->gaps, true);
-    tc_area_make_map(area, &area->written, true);
-    clear_elements(area->gaps, tensor, 0, first);
-    clear_elements(area->written, tensor, 0, first);
+    tc_bitmap gaps = {NULL, area->extent.start};
+    if (!tensor || tc_tensor_is_dense(tensor) || area->extent.start == area->extent.end)
+        return gaps;
+    tc_area_make_map(area, &gaps, true);
+    clear_elements(gaps, tensor, 0,
+                   (tc_global){.address = (uintptr_t)tensor->data, .dtype = tensor->dtype});
+    return gaps;
 }
 
 static tc_area *add_area(tc_audit *audit, const tc_port *port, const tc_tensor *tensors,
@@ -96,7 +96,8 @@ static void add_areas(tc_audit *audit, const tc_job *job)
         for (size_t item = 0; item < args->out_count[port]; item++) {
             tc_area *area = add_area(audit, &call->op->outputs[port], args->out[port], item);
             area->changes = area;
-            map_gaps(area);
+            area->gaps = tc_area_map_gaps(area);
+            area->written = tc_area_map_gaps(area); /* So a finished output has every bit set. */
         }
     }
     size_t outputs = audit->area_count;
@@ -110,7 +111,7 @@ static void add_areas(tc_audit *audit, const tc_job *job)
         (tc_area){.extent = {workspace, workspace + job->plan->workspace_bytes}, .changes = area};
 }
 
-void tc_check_launch(tc_job *job)
+void tc_check_launch(tc_job *job, tc_ticket number)
 {
     const tc_args *args = &job->binding->call.args;
     size_t areas = 1;
@@ -119,20 +120,58 @@ void tc_check_launch(tc_job *job)
     size_t areas_end = sizeof(tc_audit) + areas * sizeof(tc_area);
     tc_audit *audit = tc_needed(calloc(1, areas_end + job->plan->workers * sizeof(tc_access_log)));
     audit->job = job;
+    audit->number = number;
+    tc_trace_here(&audit->launched);
     audit->logs = (tc_access_log *)((char *)audit + areas_end);
     add_areas(audit, job);
     tc_freed_check_launch(audit);
+    tc_streams_check_launch(audit);
     tc_guard_find_windows(audit);
     audit->next = tc_queued_audits;
     tc_queued_audits = job->audit = audit;
 }
 
+/* What an output held before is kept only if it is an input too. */
+static bool must_be_written(const tc_area *area)
+{
+    return area->tensor && !area->is_input && !area->in_place;
+}
+
+static void note_area(const tc_audit *audit, const tc_area *area)
+{
+    const tc_port *port = area->port;
+    const tc_noted_role role = !port            ? TC_ROLE_WORKSPACE
+                               : area->is_input ? TC_ROLE_INPUT
+                                                : TC_ROLE_OUTPUT;
+    TC_NOTE(TC_NOTE_AREA,
+            &(tc_noted_area){audit->number,
+                             role,
+                             port ? (uintptr_t)port->name : 0,
+                             port ? (uintptr_t)area->tensor->data : area->extent.start,
+                             port && port->flags & TC_DYNAMIC ? (int64_t)area->item : -1,
+                             {area->extent.start, area->extent.end},
+                             must_be_written(area) && !area->gaps.bits});
+}
+
+void tc_launch_begin(tc_audit *audit)
+{
+    tc_lock_take(&audit->lock);
+    if (!audit->begun) {
+        tc_words_fill(audit->job->workspace, audit->job->plan->workspace_bytes, TC_FRESH_WORD);
+        for (const tc_area *area = audit->areas; area < audit->areas + audit->area_count; area++)
+            note_area(audit, area);
+    }
+    audit->begun = true;
+    tc_lock_release(&audit->lock);
+}
+
 void tc_check_retire(tc_job *job)
 {
     tc_audit *audit = job->audit, **link = &tc_queued_audits;
+    const bool succeeded = job->stream->status == TC_OK;
+    tc_streams_check_retire(audit);
     for (tc_area *area = audit->areas; area < audit->areas + audit->area_count; area++) {
-        /* What an output held before is defined only if it is an input too. */
-        if (area->tensor && !area->is_input && !area->in_place && job->stream->status == TC_OK)
+        if (succeeded && must_be_written(area))
             tc_races_check_written(audit, area);
         if (area->is_input)
             continue;
@@ -141,6 +180,7 @@ void tc_check_retire(tc_job *job)
         for (tc_use use = 0; use < TC_USES; use++)
             free(area->used[use].bits);
     }
+    TC_NOTE(TC_NOTE_RETIRE, &(tc_noted_retirement){audit->number, succeeded});
     for (unsigned worker = 0; worker < job->plan->workers; worker++)
         free(audit->logs[worker].entries);
     while (*link != audit)

@@ -4,6 +4,14 @@
 
 #include "runtime/check/check.h"
 
+/* An earlier launch, on another stream, that uses some of an area. */
+typedef struct tc_rival {
+    tc_bounds bytes;
+    const char *op; /* null if there is none */
+    tc_source launched;
+    bool only_reads;
+} tc_rival;
+
 /* A tensor of the call, or the workspace. */
 typedef struct tc_area {
     const tc_tensor *tensor;
@@ -13,6 +21,8 @@ typedef struct tc_area {
     bool is_input;
     bool in_place;           /* an output that is an input too */
     struct tc_area *changes; /* itself, the output that this input also is, or null */
+    bool not_only_added;     /* a block has read or overwritten some of it */
+    tc_rival rival;
     /* A bit for each byte. Each map is made when it is first needed. */
     tc_bitmap gaps;          /* between the elements of a strided output */
     tc_bitmap written;       /* in this launch */
@@ -38,7 +48,11 @@ enum { TC_MOST_WINDOWS = 5 };
 
 typedef struct tc_audit {
     const tc_job *job;
-    struct tc_audit *next; /* of the launches that are queued */
+    struct tc_audit *next; /* of the launches that are queued, the latest first */
+    tc_ticket number;
+    unsigned rivals; /* bit i: nothing orders this launch and the one i + 1 before it */
+    tc_trace launched;
+    bool begun; /* by some block */
     /* The parts of the heap that describe the call, which kernels may read. By address. */
     tc_bounds windows[TC_MOST_WINDOWS + 1];
     unsigned window_count;
@@ -54,6 +68,10 @@ extern tc_audit *tc_queued_audits;
 /* launch.c */
 tc_location tc_area_place(const tc_area *area, tc_bounds bytes);
 void tc_area_make_map(const tc_area *area, tc_bitmap *map, bool value);
+/* A new map of the bytes between its elements; one with no bits if there are none. */
+tc_bitmap tc_area_map_gaps(const tc_area *area);
+/* Each block calls this first, when all that the launch must follow is over. */
+void tc_launch_begin(tc_audit *audit);
 /* The window that a view shows. */
 tc_global tc_launch_window_of(const tc_tile *view);
 /* Checks that the window lies in its tensor. Returns that area's `changes`. */
@@ -65,6 +83,10 @@ void tc_races_log(tc_area *area, const tc_region *bytes, tc_use use);
 void tc_races_commit(void);
 void tc_races_pass_barrier(void);
 void tc_races_check_written(const tc_audit *audit, const tc_area *area);
+
+/* streams.c */
+void tc_streams_check_launch(tc_audit *audit);
+void tc_streams_check_retire(const tc_audit *audit);
 
 /* guard.c and freed.c */
 void tc_guard_find_windows(tc_audit *audit);

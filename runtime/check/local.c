@@ -1,38 +1,26 @@
-/* What each byte of local memory holds.
+/* The layout of local memory, and which of it the kernel holds.
  *
- * The checker gives the workers local buffers of its own, on the heap and a little larger. Kernels
- * can take no more than usual, but each piece that they take is followed by a canary, and PMP keeps
- * them out of each other's buffers along with the rest of the heap. */
+ * The checker gives the workers local buffers of its own, on the heap. Kernels can take no more than
+ * usual, but each piece that they take has twice the room, so that its rows can be spread, and then
+ * a canary. PMP keeps them out of each other's buffers along with the rest of the heap. */
+#include "runtime/check/local.h"
+
 #include <stdio.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#include "runtime/check/check.h"
+#include "runtime/check/watch.h"
 
-enum { MOST_PIECES = 256, CANARY_BYTES = TC_LOCAL_ALIGN, CANARY = 0xa5, PAGE = 4096 };
-
-/* Fills a tile before the kernel gets a pointer to it. NaN in every float type. */
-static const uint32_t untouched = 0x7ff77fa5;
-
-/* A queue buffer, or a scratch tile. */
-typedef struct piece {
-    uintptr_t start;
-    size_t bytes;   /* of the tile that it now holds */
-    size_t offset;  /* where it would be without the canaries */
-    unsigned lane;  /* 0 for scratch */
-    uint32_t uses;  /* the count in its tile's owner */
-    bool tracked;   /* a tile was made of it, so the map knows its bytes */
-    bool shared;    /* holds all that was taken once the pieces ran out */
-    bool exposed;   /* the kernel has had a pointer for writing */
-    tc_trace since; /* where it was exposed, or else allocated */
-} piece;
+enum { MOST_PIECES = 256, SPREAD = 2, CANARY_BYTES = TC_LOCAL_ALIGN, CANARY = 0xa5, PAGE = 4096 };
 
 typedef struct local_state {
     tc_bounds memory;
-    tc_bitmap written;
     unsigned count;
-    piece pieces[MOST_PIECES];
+    uint16_t scratch_tiles; /* so far; it tells a stale one from the next in its place */
+    tc_piece pieces[MOST_PIECES];
 } local_state;
 
+tc_bitmap tc_local_written;
 static tc_bounds all_memory;
 static size_t bytes_each;
 static local_state *states;
@@ -46,26 +34,26 @@ static void *reserve(size_t bytes, size_t alignment)
     return (void *)tc_round_up((uintptr_t)start, alignment);
 }
 
-__attribute__((constructor(101))) static void make_local_buffers(void)
+tc_bounds tc_local_reserve(void)
 {
-    bytes_each = tc_round_up(tc_machine.local_bytes + MOST_PIECES * CANARY_BYTES, PAGE);
+    bytes_each = tc_round_up(SPREAD * tc_machine.local_bytes + MOST_PIECES * CANARY_BYTES, PAGE);
     size_t bytes = bytes_each * tc_machine.workers;
     uintptr_t start = (uintptr_t)reserve(bytes, PAGE);
     all_memory = (tc_bounds){start, start + bytes};
-    tc_bitmap written = {reserve(bytes / 8, 16), start};
+    tc_local_written = (tc_bitmap){reserve(bytes / 8, 16), start};
     states = reserve(tc_machine.workers * sizeof *states, 16);
-    for (unsigned worker = 0; worker < tc_machine.workers; worker++, start += bytes_each) {
+    for (unsigned worker = 0; worker < tc_machine.workers; worker++, start += bytes_each)
         states[worker].memory = (tc_bounds){start, start + bytes_each};
-        states[worker].written = written;
-    }
+    return all_memory;
 }
 
-void tc_local_enter(void)
+tc_bounds tc_local_enter(void)
 {
     own = &states[tc_this_hart.worker];
-    own->count = 0;
+    own->count = own->scratch_tiles = 0;
     tc_this_worker.local = (char *)own->memory.start;
     tc_guard_allow_local((tc_bounds){own->memory.start, own->memory.start});
+    return own->memory;
 }
 
 bool tc_local_is_own(uintptr_t address)
@@ -74,15 +62,15 @@ bool tc_local_is_own(uintptr_t address)
 }
 
 /* The last piece that starts at or before an address of this worker's. */
-static piece *piece_at(uintptr_t address)
+static tc_piece *piece_at(uintptr_t address)
 {
-    piece *p = own->pieces + own->count;
+    tc_piece *p = own->pieces + own->count;
     while (p > own->pieces && p[-1].start > address)
         p--;
     return p > own->pieces ? p - 1 : NULL;
 }
 
-static tc_location place_in(const piece *p, tc_bounds bytes)
+tc_location tc_piece_place(const tc_piece *p, tc_bounds bytes)
 {
     tc_location place = {.first = (ptrdiff_t)(bytes.start - p->start),
                          .end = (ptrdiff_t)(bytes.end - p->start)};
@@ -97,9 +85,9 @@ bool tc_local_place(tc_bounds bytes, tc_location *place)
 {
     if (!tc_bounds_hold(all_memory, bytes.start))
         return false;
-    const piece *p = tc_local_is_own(bytes.start) ? piece_at(bytes.start) : NULL;
+    const tc_piece *p = tc_local_is_own(bytes.start) ? piece_at(bytes.start) : NULL;
     if (p) {
-        *place = place_in(p, bytes);
+        *place = tc_piece_place(p, bytes);
         return true;
     }
     size_t worker = (bytes.start - all_memory.start) / bytes_each;
@@ -113,13 +101,13 @@ bool tc_local_place(tc_bounds bytes, tc_location *place)
 size_t tc_check_local_offset(const void *address)
 {
     TC_REACHES_GLOBAL_MEMORY();
-    const piece *p = tc_local_is_own((uintptr_t)address) ? piece_at((uintptr_t)address) : NULL;
+    const tc_piece *p = tc_local_is_own((uintptr_t)address) ? piece_at((uintptr_t)address) : NULL;
     return p ? p->offset + ((uintptr_t)address - p->start) : SIZE_MAX;
 }
 
-#define FAULT_IN(p, fault_id, bytes) (&(tc_finding){fault_id, place_in(p, bytes), .at = NULL})
+#define FAULT_IN(p, fault_id, bytes) (&(tc_finding){fault_id, tc_piece_place(p, bytes), .at = NULL})
 
-static void check_canary(const piece *p)
+static void check_canary(const tc_piece *p)
 {
     uintptr_t end = p->start + p->bytes;
     const uint8_t *canary = (const uint8_t *)end;
@@ -128,13 +116,13 @@ static void check_canary(const piece *p)
         return;
     while (canary[last - 1] == CANARY)
         last--;
-    tc_report(&(tc_finding){TC_FAULT_TILE_BOUNDS, place_in(p, (tc_bounds){end + first, end + last}),
+    tc_report(&(tc_finding){TC_FAULT_TILE_BOUNDS, tc_piece_place(p, (tc_bounds){end + first, end + last}),
                             .at = &p->since},
               "something wrote past the end of the tile that was %s here",
               p->exposed ? "turned into a pointer" : "allocated");
 }
 
-static void resize(piece *p, size_t bytes)
+static void resize(tc_piece *p, size_t bytes)
 {
     p->bytes = bytes;
     tc_bytes_fill((uint8_t *)p->start + bytes, CANARY_BYTES, CANARY);
@@ -150,60 +138,123 @@ void *tc_check_take(size_t offset, size_t bytes)
         check_canary(&own->pieces[own->count - 1]);
     bool room = own->count < MOST_PIECES;
     own->count += room;
-    piece *p = &own->pieces[own->count - 1];
-    uintptr_t start = own->memory.start + offset + (own->count - 1) * CANARY_BYTES;
-    *p = room ? (piece){start, .offset = offset}
-              : (piece){p->start, .offset = p->offset, .shared = true};
+    if (!room)
+        TC_NOTE(TC_NOTE_UNNOTED, 0);
+    tc_piece *p = &own->pieces[own->count - 1];
+    uintptr_t start = own->memory.start + SPREAD * offset + (own->count - 1) * CANARY_BYTES;
+    *p = room ? (tc_piece){start, .offset = offset}
+              : (tc_piece){p->start, .offset = p->offset, .shared = true};
     tc_trace_here(&p->since);
     resize(p, start + bytes - p->start);
     tc_guard_allow_local(
-        (tc_bounds){own->memory.start, tc_round_up(start + bytes + CANARY_BYTES, PAGE)});
+        (tc_bounds){own->memory.start, tc_round_up(start + SPREAD * bytes + CANARY_BYTES, PAGE)});
     return (void *)start;
 }
 
-void tc_check_new_tile(const tc_tile *tile)
+static void note_tile(const tc_piece *p)
+{
+    tc_noted_tile note = {p->start, p->bytes, p->offset, -1, -1, -1};
+    if (p->lane > TC_QUEUE_LANES) {
+        note.operand = p->lane / 2 - TC_QUEUE_LANES;
+    } else if (p->lane) {
+        const tc_buffer *buffer = &tc_buffers[p->lane];
+        note.queue = buffer->queue - tc_queues;
+        for (note.buffer = 0; buffer[-1].queue == buffer->queue; buffer--)
+            note.buffer++;
+    }
+    TC_NOTE(TC_NOTE_TILE, &note);
+}
+
+/* The piece that a new tile starts, unless the pieces had run out. */
+static tc_piece *piece_for(const tc_tile *tile)
+{
+    tc_piece *p = piece_at((uintptr_t)tile->address);
+    return p && !p->shared && p->start == (uintptr_t)tile->address ? p : NULL;
+}
+
+static void renew(tc_piece *p, size_t bytes)
+{
+    const tc_region all = tc_region_of_run(p->start, bytes);
+    p->exposed = false;
+    p->cause.line = 0;
+    resize(p, bytes);
+    tc_bitmap_fill(tc_local_written, &all, false);
+    note_tile(p);
+}
+
+void tc_check_new_tile(tc_tile *tile)
 {
     TC_REACHES_GLOBAL_MEMORY();
-    tc_region bytes = tc_region_of_tile(tile);
-    piece *p = piece_at(bytes.extent.start);
-    if (!p || p->shared || p->start != bytes.extent.start)
+    tc_piece *p = piece_for(tile);
+    if (!p)
         return;
     p->lane = tc_lane(tile);
+    if (!p->lane)
+        tile->owner = (own->scratch_tiles++ % UINT16_MAX + 1U) * TC_OWNER_USE;
     p->uses = tile->owner / TC_OWNER_USE;
     p->tracked = true;
-    p->exposed = false;
     tc_trace_here(&p->since);
-    resize(p, bytes.run);
-    tc_bitmap_fill(own->written, &bytes, false);
+    renew(p, tc_region_of_tile(tile).run);
+}
+
+void tc_check_spread(tc_tile *tile)
+{
+    TC_REACHES_GLOBAL_MEMORY();
+    tc_piece *p = piece_for(tile);
+    if (!p || tile->rows < 2 || tile->cols == 0)
+        return;
+    /* Rows keep what alignment they had, up to the widest type that they may be taken as. */
+    const unsigned shift = tc_dtype_shift(tile->dtype);
+    tile->pitch = tile->cols + MIN(tile->cols & -tile->cols, sizeof(uint64_t) >> shift);
+    renew(p, ((tile->rows - 1) * tile->pitch + tile->cols) << shift);
+    tc_words_fill(tile->address, p->bytes, TC_FRESH_WORD);
+}
+
+void tc_check_buffer(const tc_buffer *buffer)
+{
+    const tc_noted_hold hold = buffer->state == TC_BUFFER_FREE       ? TC_HOLD_FREED
+                               : buffer->state == TC_BUFFER_ENQUEUED ? TC_HOLD_ENQUEUED
+                               : buffer->const_bit                   ? TC_HOLD_CONST
+                                                                     : TC_HOLD_MUTABLE;
+    TC_NOTE(TC_NOTE_STATE, &(tc_noted_state){(uintptr_t)buffer->memory, hold});
+}
+
+void tc_check_give_back(void)
+{
+    TC_NOTE(TC_NOTE_GIVE_BACK, (uintptr_t)tc_this_worker.held.local_bytes);
 }
 
 void tc_check_hand_over(const tc_tile *tile)
 {
     TC_REACHES_GLOBAL_MEMORY();
-    const piece *p = piece_at((uintptr_t)tc_buffer_of(*tile)->memory);
+    const tc_piece *p = piece_at((uintptr_t)tc_buffer_of(*tile)->memory);
     if (p)
         check_canary(p);
 }
 
 void tc_local_finish(void)
 {
-    for (const piece *p = own->pieces; p < own->pieces + own->count; p++) {
+    for (const tc_piece *p = own->pieces; p < own->pieces + own->count; p++) {
         check_canary(p);
         tc_buffer_state state = tc_buffer_of((tc_tile){.owner = p->lane})->state;
         if (state > TC_BUFFER_FREE)
             tc_report(&(tc_finding){TC_FAULT_STILL_HELD,
-                                    place_in(p, (tc_bounds){p->start, p->start + p->bytes}),
+                                    tc_piece_place(p, (tc_bounds){p->start, p->start + p->bytes}),
                                     .at = &p->since},
                       "the kernel returned, and this tile was never %s",
                       state == TC_BUFFER_ENQUEUED ? "dequeued" : "freed");
     }
 }
 
-static void check_held(const tc_tile *tile, const piece *p, tc_bounds bytes)
+static void check_held(const tc_tile *tile, const tc_piece *p, tc_bounds bytes)
 {
     const tc_buffer *buffer = tc_buffer_of((tc_tile){.owner = p->lane});
     bool named = tc_lane(tile) != 0 && !p->shared;
-    if (p->offset >= tc_this_worker.held.local_bytes || (named && tc_lane(tile) != p->lane))
+    /* A tile that was made by hand has no owner. */
+    bool stale_scratch = !tc_lane(tile) && tile->owner >= TC_OWNER_USE && !p->shared &&
+                         (p->lane || tile->owner / TC_OWNER_USE != p->uses);
+    if (p->offset >= tc_this_worker.held.local_bytes || stale_scratch ||
+        (named && tc_lane(tile) != p->lane))
         tc_report(FAULT_IN(p, TC_FAULT_USE_AFTER_FREE, bytes),
                   "uses a tile whose memory was given back, by its loop or a release");
     if ((buffer->queue && buffer->state == TC_BUFFER_FREE) ||
@@ -216,9 +267,7 @@ static void check_held(const tc_tile *tile, const piece *p, tc_bounds bytes)
                   "uses the tile that was enqueued, which the direct engine never fills");
 }
 
-/* The piece that a tile lies in, once the kernel is seen to have a right to it. Null for a tile
- * that is empty, is a view, or is made by hand on a stack or static array. */
-static piece *admit(const tc_tile *tile, const tc_region *bytes, tc_use use)
+tc_piece *tc_local_admit(const tc_tile *tile, const tc_region *bytes, tc_use use)
 {
     uintptr_t address = (uintptr_t)tile->address;
     tc_quiet_ticks = 0;
@@ -230,7 +279,7 @@ static piece *admit(const tc_tile *tile, const tc_region *bytes, tc_use use)
         tc_copies_use_view(tile, bytes, use);
         return NULL;
     }
-    piece *p = tc_local_is_own(address) ? piece_at(address) : NULL;
+    tc_piece *p = tc_local_is_own(address) ? piece_at(address) : NULL;
     if (!p) {
         tc_guard_check_address(bytes->extent);
         return NULL;
@@ -246,92 +295,8 @@ static piece *admit(const tc_tile *tile, const tc_region *bytes, tc_use use)
     return p;
 }
 
-/* Stores through a pointer go unseen, but a loop that stops short leaves the end of a row as is. */
-static void check_row_ends(const piece *p, const tc_region *bytes)
-{
-    TC_EACH_RUN(bytes, at)
-    {
-        const uint32_t *end = (const uint32_t *)tc_round_down(at + bytes->run, 4), *first = end;
-        while ((uintptr_t)(first - 1) >= at && first[-1] == untouched)
-            first--;
-        tc_bounds skipped = {(uintptr_t)first, (uintptr_t)end};
-        if (first < end) {
-            tc_source source = tc_source_of(&p->since);
-            tc_report(FAULT_IN(p, TC_FAULT_NEVER_WRITTEN, skipped),
-                      "reads bytes that the pointer from %s:%u never wrote", source.file,
-                      source.line);
-        }
-    }
-}
-
-tc_region tc_local_read(const tc_tile *tile)
-{
-    tc_region bytes = tc_region_of_tile(tile);
-    const piece *p = admit(tile, &bytes, TC_USE_READ);
-    tc_copies_check_local(&bytes, TC_USE_READ);
-    tc_bounds missing;
-    if (p && p->tracked && tc_bitmap_find(own->written, &bytes, false, &missing))
-        tc_report(FAULT_IN(p, TC_FAULT_NEVER_WRITTEN, missing),
-                  "reads bytes of a tile that nothing has written");
-    if (p && p->exposed)
-        check_row_ends(p, &bytes);
-    return bytes;
-}
-
-tc_region tc_local_write(const tc_tile *tile)
-{
-    tc_region bytes = tc_region_of_tile(tile);
-    const piece *p = admit(tile, &bytes, TC_USE_WRITE);
-    tc_copies_check_local(&bytes, TC_USE_WRITE);
-    if (p)
-        tc_bitmap_fill(own->written, &bytes, true);
-    return bytes;
-}
-
-void tc_check_read(const tc_tile *tile)
-{
-    TC_REACHES_GLOBAL_MEMORY();
-    tc_local_read(tile);
-}
-
-void tc_check_write(const tc_tile *tile)
-{
-    TC_REACHES_GLOBAL_MEMORY();
-    tc_local_write(tile);
-}
-
-/* The kernel may mean to read only a part, so it is enough that some of the tile is written. */
-void tc_check_raw_read(const tc_tile *tile)
-{
-    TC_REACHES_GLOBAL_MEMORY();
-    tc_region bytes = tc_region_of_tile(tile);
-    const piece *p = admit(tile, &bytes, TC_USE_READ);
-    tc_copies_check_local(&bytes, TC_USE_READ);
-    tc_bounds some;
-    if (p && p->tracked && !tc_bitmap_find(own->written, &bytes, true, &some))
-        tc_report(FAULT_IN(p, TC_FAULT_NEVER_WRITTEN, bytes.extent),
-                  "takes a pointer for reading a tile that nothing has written");
-}
-
-void tc_check_raw_write(const tc_tile *tile)
-{
-    TC_REACHES_GLOBAL_MEMORY();
-    tc_region bytes = tc_region_of_tile(tile);
-    piece *p = admit(tile, &bytes, TC_USE_WRITE);
-    if (p && p->tracked && !p->exposed) {
-        tc_region whole = tc_region_of_run(p->start, p->bytes);
-        tc_bounds some;
-        if (p->bytes >= 4 && !tc_bitmap_find(own->written, &whole, true, &some))
-            tc_move(&(tc_transfer){
-                {(char *)p->start, 0, 4}, {(char *)&untouched, 0, 0}, 1, p->bytes / 4, 4});
-        p->exposed = true;
-        tc_trace_here(&p->since);
-    }
-    tc_local_write(tile);
-}
-
 bool tc_local_is_exposed(uintptr_t address)
 {
-    const piece *p = tc_local_is_own(address) ? piece_at(address) : NULL;
+    const tc_piece *p = tc_local_is_own(address) ? piece_at(address) : NULL;
     return p && p->exposed;
 }

@@ -134,6 +134,7 @@ void tc_races_commit(void)
         compare(audit, &log->entries[i]);
     for (; log->committed < log->count; log->committed++) {
         const tc_access *access = &log->entries[log->committed];
+        access->area->not_only_added |= access->use != TC_USE_ADD;
         if (!alone)
             mark(access, &access->area->used[access->use]);
         if (access->use != TC_USE_READ && access->area->tensor)

@@ -44,8 +44,10 @@ void tc_bitmap_fill(tc_bitmap map, const tc_region *region, bool value);
 /* Whether a byte of the region has that value, and the first run of those that do. */
 bool tc_bitmap_find(tc_bitmap map, const tc_region *region, bool value, tc_bounds *found);
 
-/* memset, the length of a prefix of `value`, and a checksum, by the vector unit. */
+/* By the vector unit: memset; the same with all the whole words that fit; the length of a prefix of
+ * `value`; and a checksum. */
 void tc_bytes_fill(uint8_t *bytes, size_t count, uint8_t value);
+void tc_words_fill(void *words, size_t bytes, uint32_t value);
 size_t tc_bytes_span(const uint8_t *bytes, size_t count, uint8_t value);
 uint32_t tc_region_checksum(const tc_region *region);
 

@@ -6,19 +6,15 @@
 
 #include "boot/boot.h"
 #include "runtime/check/check.h"
+#include "runtime/check/watch.h"
 
-enum { EXIT_STATUS = 71, MOST_CALLERS = 3 };
-
-#define FAULT_TEXTS(id, name, advice) {name, advice},
-static const struct {
-    const char *name, *advice;
-} faults[] = {TC_EACH_FAULT(FAULT_TEXTS)};
+static const tc_fault_text faults[] = {TC_EACH_FAULT(TC_FAULT_TEXTS)};
 
 static void print_lines(const tc_trace *trace)
 {
     tc_source source, last = {NULL, 0};
     unsigned printed = 0;
-    for (unsigned i = 0; i < TC_TRACE_DEPTH && printed < MOST_CALLERS; i++) {
+    for (unsigned i = 0; i < TC_TRACE_DEPTH && printed < TC_REPORT_LINES; i++) {
         if (!tc_source_at(trace->pc[i], &source) ||
             (source.file == last.file && source.line == last.line))
             continue;
@@ -52,6 +48,7 @@ static __attribute__((noreturn)) void report(const tc_finding *finding, const ch
 {
     tc_trace here;
     tc_trace_here(&here);
+    TC_NOTE(TC_NOTE_REPORT, 0);
     tc_guard_leave();
     tc_timer_stop();
     tc_console_seize(); /* Any other hart with a report stops here. */
@@ -63,7 +60,7 @@ static __attribute__((noreturn)) void report(const tc_finding *finding, const ch
     if (finding->add_lines)
         finding->add_lines();
     printf("  to do     %s\n", faults[finding->fault].advice);
-    _exit(EXIT_STATUS);
+    _exit(TC_REPORT_STATUS);
 }
 
 void tc_report(const tc_finding *finding, const char *format, ...)

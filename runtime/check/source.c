@@ -5,40 +5,20 @@
 
 #include "runtime/check/check.h"
 
-enum { TABLE_BYTES = 1 << 20, LINE_BITS = 20 };
-
-/* scripts/tilecore/lines.py finds this by its mark in the linked image, and fills it in. */
-typedef struct line_table {
-    char mark[16];
-    uint32_t capacity; /* of `rows`, in bytes */
-    uint32_t count;
-    /* By address, each valid up to the next. File names follow them, each ended by a zero. */
-    struct row {
-        uint32_t pc;
-        uint32_t place; /* the file's number, then LINE_BITS of line; 0 for code with no line */
-    } rows[TABLE_BYTES / 8];
-} line_table;
-static const line_table blank_table = {"tilecore-lines1", TABLE_BYTES, 0, {{0}}};
+const tc_line_table *tc_source_table(void)
+{
+    static const tc_line_table blank = {"tilecore-lines2", TC_LINE_TABLE_BYTES, 0, 0, {{0}}};
+    const tc_line_table *table = &blank;
+    __asm__("" : "+r"(table)); /* The compiler must not assume that it is still blank. */
+    return table;
+}
 
 bool tc_source_at(uint32_t pc, tc_source *source)
 {
-    const line_table *table = &blank_table;
-    __asm__("" : "+r"(table)); /* The compiler must not assume that it is still blank. */
-    uint32_t low = 0, high = table->count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (table->rows[middle].pc <= pc)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    uint32_t place = low ? table->rows[low - 1].place : 0;
-    if (!place)
-        return false;
-    *source = (tc_source){(const char *)&table->rows[table->count], place % (1U << LINE_BITS)};
-    for (uint32_t file = place >> LINE_BITS; file > 0; file--)
-        source->file += strlen(source->file) + 1;
-    return true;
+    const tc_source_id id = tc_lines_find(tc_source_table(), pc);
+    if (id)
+        *source = tc_lines_source(tc_source_table(), id);
+    return id;
 }
 
 tc_source tc_source_of(const tc_trace *trace)

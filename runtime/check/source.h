@@ -2,15 +2,13 @@
 #ifndef RUNTIME_CHECK_SOURCE_H
 #define RUNTIME_CHECK_SOURCE_H
 
+#include "runtime/check/line_table.h"
 #include "runtime/host/hooks.h"
 
 /* As tc_trace_here, for interrupted code, from its registers. */
 void tc_trace_from(tc_trace *trace, uintptr_t pc, uintptr_t return_address, uintptr_t frame);
 
-typedef struct tc_source {
-    const char *file;
-    unsigned line;
-} tc_source;
+const tc_line_table *tc_source_table(void);
 
 /* False inside the runtime, the primitives and libc, whose lines would not help. */
 bool tc_source_at(uint32_t pc, tc_source *source);

@@ -52,7 +52,6 @@ void tc_copy_wait(void)
 
 static void move_into(tc_tile to, tc_grid from)
 {
-    TC_CHECKED(tc_check_write(&to));
     if (to.rows && to.cols)
         tc_move(&(tc_transfer){tc_grid_at(to.address, &to), from, to.rows, to.cols,
                                tc_dtype_size(to.dtype)});
@@ -62,7 +61,7 @@ void tc_tile_copy(tc_tile to, tc_tile from)
 {
     tc_require_alike(__func__, &to, &from);
     tc_require_mutable(to);
-    tc_reads(from);
+    TC_CHECKED(tc_check_map(&to, &from, NULL, NULL));
     move_into(to, tc_grid_at(from.address, &from));
 }
 
@@ -70,6 +69,7 @@ void tc_fill_with(tc_tile tile, double value)
 {
     uint64_t element = 0;
     tc_element_set(&element, tile.dtype, 0, value);
+    TC_CHECKED(tc_check_write(&tile));
     move_into(tile, (tc_grid){(char *)&element, 0, 0});
 }
 

@@ -51,8 +51,11 @@ void tc_trace_here(tc_trace *trace);
 struct tc_object;
 
 /* On the host. */
-void tc_check_launch(struct tc_job *job);
+void tc_check_launch(struct tc_job *job, uint64_t number);
 void tc_check_retire(struct tc_job *job);
+/* Adds to the launches that a stream or an event follows. */
+void tc_check_follow(uint64_t *later, const uint64_t *earlier);
+void tc_check_new_object(struct tc_object *object);
 void tc_check_leaks(const void *context);
 /* Returns whether the checker keeps the memory a while, to notice launches that still use it. */
 bool tc_check_keep_freed(const struct tc_object *object);

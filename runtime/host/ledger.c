@@ -112,7 +112,7 @@ tc_status tc_object_create(tc_context *owner, tc_object_kind kind, size_t bytes,
     if (kind != TC_OBJECT_MEMORY)
         memset(start, 0, bytes);
     objects[count] = (tc_object){start, bytes, owner ? owner : (tc_context *)start, .kind = kind};
-    TC_CHECKED(tc_trace_here(&objects[count].made));
+    TC_CHECKED(tc_check_new_object(&objects[count]));
     insert((uint32_t)++count);
     *object = start;
     return TC_OK;

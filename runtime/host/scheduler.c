@@ -152,7 +152,7 @@ static inline void enqueue(const tc_planned *plan, const tc_binding *binding, tc
     job->stream = stream;
     job->after = after;
     stream->tail = number + 1;
-    TC_CHECKED(tc_check_launch(job));
+    TC_CHECKED(tc_check_launch(job, number));
     if (ring.released == number && after <= ring.retired)
         release(job);
 }

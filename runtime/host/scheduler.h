@@ -22,6 +22,11 @@ struct tc_stream {
     tc_ticket tail; /* what its next job must follow */
     tc_status status;
     char message[TC_MESSAGE_BYTES];
+#ifdef TC_CHECK
+    /* For each place in the ring, the ticket of the last job there that the API orders before its
+     * next. `tail` orders more than that. */
+    tc_ticket follows[TC_JOB_RING];
+#endif
 };
 
 /* A worker's progress in a job is twice the barriers that it has reached, plus this when done. */

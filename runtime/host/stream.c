@@ -1,11 +1,15 @@
 /* Making streams, and ordering them with events. */
 #include <limits.h>
+#include <string.h>
 
 #include "runtime/host/ledger.h"
 #include "runtime/host/scheduler.h"
 
 struct tc_event {
     tc_ticket marked;
+#ifdef TC_CHECK
+    tc_ticket follows[TC_JOB_RING];
+#endif
 };
 
 static tc_status create(const char *caller, tc_context *context, tc_object_kind kind, size_t bytes,
@@ -57,6 +61,7 @@ tc_status tc_event_record(tc_event *event, tc_stream *stream)
 {
     TC_TRY(check_pair(__func__, event, &stream));
     event->marked = stream->tail;
+    TC_CHECKED(memcpy(event->follows, stream->follows, sizeof event->follows));
     return TC_OK;
 }
 
@@ -65,6 +70,7 @@ tc_status tc_stream_wait_event(tc_stream *stream, const tc_event *event)
     TC_TRY(check_pair(__func__, event, &stream));
     if (stream->tail < event->marked)
         stream->tail = event->marked;
+    TC_CHECKED(tc_check_follow(stream->follows, event->follows));
     return TC_OK;
 }
 

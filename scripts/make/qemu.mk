@@ -18,9 +18,12 @@ QEMU_LOAD ?= -kernel $(call quote,$(abspath $(ELF))) $(if $(value ARGS),-append 
 # For the host's files. OpenSBI would move its console there.
 QEMU_SEMIHOSTING ?= $(if $(filter machine,$(BOARD_MODE)),-semihosting)
 QEMU_CONSOLE ?= -serial stdio
+CHECK_PLUGIN := $(and $(QEMU_MACHINE),$(CHECK_PLUGIN_NAME),$(call plugin_file,$(CHECK_PLUGIN_NAME)))
+elf installed: $(CHECK_PLUGIN)
 QEMU_COMMAND = $(QEMU64:64=$(XLEN)) $(QEMU_MACHINE) -smp $(HARTS) \
-    -cpu $(call quote,$(QEMU_CPU)$(comma)vlen=$(VLEN)$(if $(CPU_OPTIONS),$(comma)$(CPU_OPTIONS))) \
-    -display none -monitor none $(QEMU_SEMIHOSTING) $(QEMU_LOAD)
+    -cpu $(call quote,$(QEMU_CPU)$(HOSTILE_CPU)$(comma)vlen=$(VLEN)$(if $(CPU_OPTIONS),$(comma)$(CPU_OPTIONS))) \
+    -display none -monitor none $(QEMU_SEMIHOSTING) $(QEMU_LOAD) \
+    $(if $(CHECK_PLUGIN),-plugin $(call quote,file=$(call qemu_text,$(abspath $(CHECK_PLUGIN)))))
 RUN_COMMAND = $(QEMU_COMMAND) $(QEMU_CONSOLE)
 
 ifdef ON_SPIKE

@@ -80,9 +80,6 @@ stamp = $(if $(call differ,$(strip $(file <$(1))),$(strip $(2))),\
 current = $(call force_others,$(1),$(shell scripts/record.sh current $(1)))
 force_others = $(eval $(filter-out $(2),$(1)): FORCE)$(2)
 
-.PHONY: FORCE env qemu-version
-qemu-version:
-	@$(QEMU64) --version
-
+.PHONY: FORCE env
 env: venv ## Print the shell lines that put the tools and `tilecore` on PATH
 	@echo export PATH=$(call quote,$(call quote,$(abspath $(BUILD))/bin:$(dir $(TOOL_PREFIX)):$(dir $(QEMU64)))):'"$$PATH"'

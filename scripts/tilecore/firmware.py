@@ -1,9 +1,7 @@
 """Building firmware through the Makefile, and running it."""
 
 import os
-import re
 import subprocess
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -68,22 +66,6 @@ def run(command: Sequence[str], timeout: float) -> str:
     return text
 
 
-def plugin_api(banner: str) -> int:
-    """The version of the plugin API to compile for, from what `qemu --version` prints."""
-    if not (version := re.search(r"version (\d+)\.(\d+)", banner)):
-        raise TilecoreError(f"cannot tell QEMU's version from '{banner.strip()}'")
-    return 7 if (int(version[1]), int(version[2])) >= (11, 1) else 4
-
-
 def plugin(name: str) -> Path:
-    """Compiles one of our QEMU plugins, for this host and its QEMU."""
-    api = plugin_api(make("qemu-version", {}))
-    library = build_root() / "plugins" / f"{name}-{api}.so"
-    source = Path(__file__).with_name("plugins") / f"{name}.c"
-    library.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=library.parent) as folder:
-        fresh = Path(folder, library.name)
-        flags = ["-O2", "-shared", "-fPIC", f"-DPLUGIN_API={api}"]
-        if subprocess.call(["cc", *flags, source, "-o", fresh]):
-            raise TilecoreError(f"{source} could not be compiled; see the messages above")
-        return fresh.replace(library)
+    """Builds one of our QEMU plugins, for this host and its QEMU."""
+    return Path(make("plugin", {"PLUGIN": name}).splitlines()[-1])

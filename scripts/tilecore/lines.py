@@ -1,6 +1,6 @@
 """The source line of each address in an image.
 
-As a program, writes them into the table that runtime/check/source.c keeps in a checked image.
+As a program, writes them into the table that runtime/check/line_table.h describes.
 `make` starts this file directly, so it uses only the standard library and pyelftools.
 """
 
@@ -14,20 +14,22 @@ import struct
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from elftools.common.exceptions import DWARFError, ELFError
 from elftools.dwarf.compileunit import CompileUnit
 from elftools.dwarf.die import DIE
+from elftools.dwarf.dwarf_expr import DWARFExprParser
 from elftools.dwarf.lineprogram import LineProgram
 from elftools.dwarf.ranges import BaseAddressEntry
 from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 
 T = TypeVar("T")
 Line = tuple[str, int]
 Rows = dict[int, Line | None]  # by address, each valid up to the next
 
-MARK = b"tilecore-lines1\0"
+MARK = b"tilecore-lines2\0"
 LINE_BITS = 20
 DROPPED = 0  # The linker keeps the records of a function that it drops, and gives it this address.
 SCOPES = {
@@ -36,6 +38,12 @@ SCOPES = {
     "DW_TAG_lexical_block",
     "DW_TAG_inlined_subroutine",
 }
+
+
+class Variable(NamedTuple):
+    address: int
+    name: str
+    declared: Line
 
 
 def is_our_header(file: str) -> bool:
@@ -54,6 +62,7 @@ class Unit:
         self._unit = unit
         self._top = unit.get_top_DIE()
         self._folder = os.fsdecode(_value(self._top, "DW_AT_comp_dir", b""))
+        self._expressions = DWARFExprParser(unit.structs)
         self.name = self._path(_value(self._top, "DW_AT_name", b""))
 
     def _path(self, *parts: bytes) -> str:
@@ -158,6 +167,28 @@ class Unit:
                 called[address] = before = line
         return called
 
+    def variables(self, scope: DIE | None = None) -> Iterator[Variable]:
+        """The static ones, in functions too."""
+        for die in (scope or self._top).iter_children():
+            if die.tag in SCOPES:
+                yield from self.variables(die)
+            location = _value(die, "DW_AT_location", None)
+            if die.tag != "DW_TAG_variable" or not isinstance(location, list) or not location:
+                continue
+            operation, *_ = self._expressions.parse_expr(location)
+            if operation.op_name == "DW_OP_addrx":
+                address = self._unit.dwarfinfo.get_addr(self._unit, operation.args[0])
+            elif operation.op_name == "DW_OP_addr":
+                address = operation.args[0]
+            else:
+                continue
+            if "DW_AT_specification" in die.attributes:
+                die = die.get_DIE_from_attribute("DW_AT_specification")
+            if "DW_AT_name" in die.attributes and "DW_AT_decl_file" in die.attributes:
+                file = self._files[_value(die, "DW_AT_decl_file", 0)]
+                name = os.fsdecode(_value(die, "DW_AT_name", b""))
+                yield Variable(address, name, (file, _value(die, "DW_AT_decl_line", 0)))
+
     def callers_lines(self) -> Rows:
         """Every line, but the code of an inline function of ours has the line that called it."""
         return merge(map(self._as_called, self._functions()))
@@ -212,25 +243,46 @@ def is_kernel_or_program(unit: str) -> bool:
     return not unit.startswith(("boot/", "runtime/", "kernels/vector/")) and Path(unit).is_file()
 
 
-def pack(lines: Rows) -> bytes:
-    files: dict[str, int] = {}
+def object_sizes(image: bytes) -> dict[int, int]:
+    """The bytes of each variable, by its address."""
+    table = ELFFile(io.BytesIO(image)).get_section_by_name(".symtab")
+    symbols = table.iter_symbols() if isinstance(table, SymbolTableSection) else ()
+    return {s["st_value"]: s["st_size"] for s in symbols if s["st_info"]["type"] == "STT_OBJECT"}
+
+
+def pack(lines: Rows, variables: Iterable[Variable], sizes: dict[int, int]) -> bytes:
+    names: dict[str, int] = {}
+
+    def number(name: str) -> int:
+        return names.setdefault(name, len(names))
+
+    def source(line: Line | None) -> int:
+        return line[1] | number(line[0]) << LINE_BITS if line else 0
+
     rows = []
     last = 0
     for address, line in lines.items():
-        place = line[1] | files.setdefault(line[0], len(files)) << LINE_BITS if line else 0
-        if place != last:
-            rows.append(struct.pack("<II", address % 2**32, place))
-        last = place
-    names = (os.fsencode(name) + b"\0" for name in files)
-    return b"".join([struct.pack("<I", len(rows)), *rows, *names])
+        if source(line) != last:
+            rows.append(struct.pack("<II", address % 2**32, last := source(line)))
+    # Files are numbered first, as a source has few bits for that.
+    kept = [(v, source(v.declared)) for v in variables if v.address in sizes]
+    described = [
+        struct.pack("<4I", v.address % 2**32, sizes[v.address] % 2**32, number(v.name), declared)
+        for v, declared in kept
+    ]
+    texts = (os.fsencode(name) + b"\0" for name in names)
+    return b"".join([struct.pack("<II", len(rows), len(described)), *rows, *described, *texts])
 
 
 def embed(path: Path) -> None:
     image = path.read_bytes()
     if MARK not in image:
         sys.exit(f"tilecore: '{path}' is not an image that was built with CHECK=1")
-    wanted = (unit for unit in units(image) if is_kernel_or_program(unit.name))
-    table = pack(merge(unit.callers_lines() for unit in wanted))
+    wanted = [unit for unit in units(image) if is_kernel_or_program(unit.name)]
+    lines = merge(unit.callers_lines() for unit in wanted)
+    # The library's operators keep no variables.
+    own = (unit for unit in wanted if not unit.name.startswith("kernels/"))
+    table = pack(lines, (v for unit in own for v in unit.variables()), object_sizes(image))
     with path.open("r+b") as file:
         file.seek(image.index(MARK) + len(MARK))
         (capacity,) = struct.unpack("<I", file.read(4))

@@ -92,6 +92,8 @@ TC_INLINE tc_tile tc_queue_alloc_for(tc_queue *queue, tc_global destination)
         tile.owner |= tc_gaps_of(destination);
     if (overwrites && tc_can_view(destination))
         tile = tc_view_of(destination, tile.owner);
+    else if (tile.owner & TC_OWNER_PITCHED)
+        TC_CHECKED(tc_check_spread(&tile));
     buffer->tile = tc_tile_again(tile);
     buffer->window = tc_window_again(destination);
     buffer->window_is = TC_DESTINATION;
@@ -118,11 +120,18 @@ TC_INLINE void tc_append_buffer(tc_queue *queue, tc_buffer *buffer)
     else
         queue->oldest = buffer;
     queue->newest = buffer;
+    TC_CHECKED(tc_check_buffer(buffer));
 }
 
 TC_INLINE void tc_enqueue(tc_queue *queue, tc_tile tile)
 {
     tc_buffer *buffer = tc_held_buffer("tc_enqueue", queue, tile);
+#ifdef TC_CHECK
+    if (buffer->window_is == TC_PUT_OFF_SOURCE && !tc_can_view_as_input(buffer->window)) {
+        tc_check_spread(&buffer->tile);
+        tc_catch_up(buffer);
+    }
+#endif
     if (buffer->window_is == TC_PUT_OFF_SOURCE) {
         const tc_tile view = tc_view_of(buffer->window, buffer->tile.owner);
         buffer->tile.address = view.address; /* It has the tile's shape and type. */
@@ -143,23 +152,31 @@ TC_INLINE tc_tile tc_dequeue(tc_queue *queue)
     tc_wait_for(buffer->tile.owner);
     tc_tile tile = tc_tile_again(buffer->tile);
     tile.owner |= buffer->const_bit;
-    TC_CHECKED(buffer->tile.owner = tile.owner);
+    TC_CHECKED(buffer->tile.owner = tile.owner, tc_check_buffer(buffer));
     return tile;
+}
+
+TC_INLINE void tc_free_buffer(tc_buffer *buffer)
+{
+    buffer->state = TC_BUFFER_FREE;
+    TC_CHECKED(tc_check_buffer(buffer));
 }
 
 TC_INLINE void tc_queue_free(tc_queue *queue, tc_tile tile)
 {
-    tc_held_buffer("tc_queue_free", queue, tile)->state = TC_BUFFER_FREE;
+    tc_free_buffer(tc_held_buffer("tc_queue_free", queue, tile));
 }
 
 TC_INLINE void tc_queue_load(tc_queue *queue, tc_global from)
 {
     tc_tile tile;
     tc_buffer *buffer = tc_next_buffer(queue, &tile, from.dtype, from.rows, from.cols);
-    if (buffer->const_bit && tc_can_view_as_input(from))
+    if (buffer->const_bit && tc_can_view_as_input(from)) {
         tile = tc_view_of(from, tile.owner);
-    else
+    } else {
+        TC_CHECKED(if (buffer->const_bit && tc_gaps_of(from)) tc_check_spread(&tile));
         tc_start_copy(tile, from, true);
+    }
     tile.owner |= buffer->const_bit ? tc_gaps_of(from) : 0;
     buffer->tile = tc_tile_again(tile);
     tc_append_buffer(queue, buffer);
@@ -174,7 +191,7 @@ TC_INLINE void tc_queue_store(tc_queue *queue, tc_tile tile)
         tc_copy_out_add(buffer->window, buffer->tile);
     else
         tc_send(buffer->window, buffer->tile);
-    buffer->state = TC_BUFFER_FREE;
+    tc_free_buffer(buffer);
 }
 
 TC_END_DECLS

@@ -36,8 +36,8 @@ TC_INLINE void tc_apply(const char *caller, tc_span_table table, tc_tile z, tc_t
 {
     tc_span *span = table[z.dtype];
     if (TC_LIKELY(tc_runs_alike(z, x) && tc_runs_alike(z, y) && tc_can_span(span, z))) {
-        const void *first = tc_reads(x), *second = tc_reads(y);
-        span(tc_writes(z), first, second, z.rows * z.cols);
+        TC_CHECKED(tc_check_map(&z, &x, &y, NULL));
+        span(z.address, x.address, y.address, z.rows * z.cols);
     } else {
         tc_apply_any(caller, table, tc_tile_again(z), tc_tile_again(x), tc_tile_again(y));
     }
@@ -48,8 +48,8 @@ TC_INLINE void tc_apply_with(const char *caller, tc_span_table table, tc_tile z,
 {
     tc_span *span = table[z.dtype];
     if (TC_LIKELY(tc_runs_alike(z, x) && tc_can_span(span, z))) {
-        const void *first = tc_reads(x);
-        span(tc_writes(z), first, constants, z.rows * z.cols);
+        TC_CHECKED(tc_check_map(&z, &x, NULL, NULL));
+        span(z.address, x.address, constants, z.rows * z.cols);
     } else {
         tc_apply_any_with(caller, table, tc_tile_again(z), tc_tile_again(x), constants);
     }

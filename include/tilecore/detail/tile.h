@@ -95,18 +95,18 @@ TC_INLINE void tc_require_mutable(tc_tile tile)
 
 TC_INLINE const void *tc_tile_data(tc_tile tile)
 {
-    TC_CHECKED(tc_check_raw_read(&tile));
+    TC_CHECKED(tile.address = tc_check_pointer(&tile, false));
     return tile.address;
 }
 
 TC_INLINE void *tc_tile_mutable_data(tc_tile tile)
 {
     tc_require_mutable(tile);
-    TC_CHECKED(tc_check_raw_write(&tile));
+    TC_CHECKED(tile.address = tc_check_pointer(&tile, true));
     return tile.address;
 }
 
-/* The same for a primitive, which reads or writes every element and so can be checked closely. */
+/* The same for a primitive that reads or writes every element, and is not elementwise. */
 TC_INLINE const void *tc_reads(tc_tile tile)
 {
     TC_CHECKED(tc_check_read(&tile));

@@ -51,6 +51,7 @@ TC_INLINE tc_tile tc_loop_tile(const tc_loop_run *run, unsigned i, tc_global win
     if (input ? tc_can_view_as_input(window) : tc_can_view(window))
         return tc_view_of(window, flags);
     tile = tc_feed_tile(&run->feeds[i], window.dtype, window.rows, window.cols);
+    TC_CHECKED(if (tc_gaps_of(window)) tc_check_spread(&tile));
     if (input)
         tc_start_copy(tile, window, true);
     tile.owner |= flags;

@@ -45,6 +45,7 @@ TC_INLINE void tc_give_back(tc_holdings before)
     if (tc_this_worker.held.local_bytes > tc_this_worker.peak_bytes)
         tc_this_worker.peak_bytes = tc_this_worker.held.local_bytes;
     tc_this_worker.held = before;
+    TC_CHECKED(tc_check_give_back());
 }
 
 /* The logarithm of tc_dtype_size: two bits for each type, the first on the right. */

@@ -18,7 +18,7 @@ static __attribute__((noinline)) void each_row(tc_span *span, const tc_tile *z, 
                                                const char *y, size_t y_step, bool y_joins)
 {
     const char *from = x->address;
-    char *to = tc_writes(*z);
+    char *to = z->address;
     size_t rows = z->rows, cols = z->cols;
     if (rows == 0 || cols == 0)
         return;
@@ -39,18 +39,20 @@ static inline bool is_one_row(const tc_tile *z)
 
 void tc_run_span(tc_span *span, const tc_tile *z, const tc_tile *x, const tc_tile *y)
 {
-    const void *second = tc_reads(*y), *first = tc_reads(*x);
+    tc_require_mutable(*z);
+    TC_CHECKED(tc_check_map(z, x, y, NULL));
     if (is_one_row(z))
-        span(tc_writes(*z), first, second, z->cols);
+        span(z->address, x->address, y->address, z->cols);
     else
-        each_row(span, z, x, second, row_bytes(y), y->pitch == z->cols && !has_gaps(y));
+        each_row(span, z, x, y->address, row_bytes(y), y->pitch == z->cols && !has_gaps(y));
 }
 
 void tc_run_span_with(tc_span *span, const tc_tile *z, const tc_tile *x, const void *constants)
 {
-    const void *first = tc_reads(*x);
+    tc_require_mutable(*z);
+    TC_CHECKED(tc_check_map(z, x, NULL, NULL));
     if (is_one_row(z))
-        span(tc_writes(*z), first, constants, z->cols);
+        span(z->address, x->address, constants, z->cols);
     else
         each_row(span, z, x, constants, 0, true);
 }
@@ -58,8 +60,10 @@ void tc_run_span_with(tc_span *span, const tc_tile *z, const tc_tile *x, const v
 void tc_run_ternary_span(tc_ternary_span *span, const tc_tile *z, const tc_tile *x,
                          const tc_tile *y, const tc_tile *w)
 {
-    const char *first = tc_reads(*x), *second = tc_reads(*y), *third = tc_reads(*w);
-    char *to = tc_writes(*z);
+    tc_require_mutable(*z);
+    TC_CHECKED(tc_check_map(z, x, y, w));
+    const char *first = x->address, *second = y->address, *third = w->address;
+    char *to = z->address;
     if (!has_gaps(z) && !has_gaps(x) && !has_gaps(y) && !has_gaps(w)) {
         span(to, first, second, third, z->rows * z->cols);
         return;

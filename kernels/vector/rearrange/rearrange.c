@@ -16,7 +16,8 @@ static void require_fit(bool fits, const char *caller, const tc_tile *z, const t
 
 static void move_into(tc_tile z, tc_grid from)
 {
-    tc_grid to = tc_grid_at(tc_writes(z), &z);
+    tc_require_mutable(z);
+    tc_grid to = tc_grid_at(z.address, &z);
     if (z.rows && z.cols)
         tc_move(&(tc_transfer){to, from, z.rows, z.cols, (size_t)to.col_step});
 }
@@ -25,7 +26,8 @@ void tc_broadcast(tc_tile z, tc_tile x)
 {
     require_fit((x.rows == z.rows || x.rows == 1) && (x.cols == z.cols || x.cols == 1), __func__,
                 &z, &x);
-    tc_grid from = tc_grid_at(tc_reads(x), &x);
+    TC_CHECKED(tc_check_map(&z, &x, NULL, NULL));
+    tc_grid from = tc_grid_at(x.address, &x);
     move_into(
         z, (tc_grid){from.start, x.rows == 1 ? 0 : from.row_step, x.cols == 1 ? 0 : from.col_step});
 }
@@ -33,7 +35,8 @@ void tc_broadcast(tc_tile z, tc_tile x)
 void tc_transpose(tc_tile z, tc_tile x)
 {
     require_fit(z.rows == x.cols && z.cols == x.rows, __func__, &z, &x);
-    move_into(z, tc_grid_transposed(tc_grid_at(tc_reads(x), &x)));
+    TC_CHECKED(tc_check_transpose(&z, &x));
+    move_into(z, tc_grid_transposed(tc_grid_at(x.address, &x)));
 }
 
 static tc_picks picks_of(const char *caller, tc_tile indices, size_t limit)
@@ -67,8 +70,10 @@ void tc_gather(tc_tile z, tc_tile x, tc_tile indices)
     tc_picks picks = picks_of(__func__, indices, x.cols);
     require_indices(&indices, &z, &x);
     tc_gatherer *gather = DISPATCH(__func__, tc_gather_table, tc_bits_type(x.dtype));
-    const char *from = tc_reads(x);
-    char *to = tc_writes(z);
+    /* As pointers, since only what is picked must have been written. */
+    TC_CHECKED(tc_check_settled(&x, false), tc_check_settled(&z, true));
+    const char *from = tc_tile_data(x);
+    char *to = tc_tile_mutable_data(z);
     size_t size = tc_dtype_size(x.dtype), rows_each = indices.rows == 1 ? z.rows : 1;
     for (size_t row = 0; row < indices.rows; row++) {
         require_in_range(__func__, &picks, "row");

@@ -106,7 +106,8 @@ void tc_stage_any(const tc_step *step, const tc_operand *operand, tc_feed *feed,
     const uintptr_t address = (uintptr_t)tile->address;
     const uint8_t kind = operand->route.kind;
     const size_t rows = kind == TC_ROUTE_ONE_ROW ? 1 : tile->rows;
-    const tc_tile staged = tc_feed_tile(feed, tile->dtype, rows, tile->cols);
+    tc_tile staged = tc_feed_tile(feed, tile->dtype, rows, tile->cols);
+    TC_CHECKED(if (operand->route.owner & TC_OWNER_PITCHED) tc_check_spread(&staged));
     tile->address = staged.address;
     tile->pitch = kind == TC_ROUTE_ONE_ROW ? 0 : staged.pitch;
     tile->owner = staged.owner | operand->route.owner;

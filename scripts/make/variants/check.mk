@@ -5,6 +5,8 @@ CHECK ?= 0
 $(if $(CHECK),$(call require,CHECK,0 1))
 ## WATCHDOG: the seconds after which CHECK=1 reports a kernel that hangs; 0 for never (default 10)
 WATCHDOG ?= 10
+## CHECK_ACCESSES: 0 runs CHECK=1 as on a board, without the plugin that sees loads and stores
+CHECK_ACCESSES ?= 1
 
 tidy/runtime/check/%: TIDY_FLAGS += -DTC_CHECK
 
@@ -22,6 +24,10 @@ INSTRUMENT = $(if $(filter-out boot/% runtime/% kernels/vector/%,$<),\
     -fsanitize=undefined $(STACK_CHECK) $(ROUNDING_WORKAROUND))
 # The primitives are most of the build, and no report gives their lines.
 NO_LINES = $(if $(filter kernels/vector/%,$<),-g0)
+$(call require,CHECK_ACCESSES,0 1)
+CHECK_PLUGIN_NAME := $(if $(ON_SPIKE)$(filter 0,$(CHECK_ACCESSES)),,check)
+# All that the V extension leaves open goes the way that careless code does not expect.
+HOSTILE_CPU := ,rvv_ta_all_1s=true,rvv_ma_all_1s=true,rvv_vl_half_avl=true
 # Frame pointers lead from a fault to the kernel's line.
 VARIANT_CFLAGS += -DTC_CHECK -fno-omit-frame-pointer -fno-optimize-sibling-calls \
     $(strip $(INSTRUMENT) $(NO_LINES))

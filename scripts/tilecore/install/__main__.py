@@ -27,6 +27,7 @@ TEMPLATES = {
 MARKS = {
     "/@ELF@": "$elf",
     "/@FLASH@": "${flash//,/,,}",
+    "/@PLUGIN@": "${private//,/,,}/check.so",
     "@VLEN@": "$vlen",
     "@HARTS@": "$harts",
     "@ARGS,@": "$args",
@@ -95,6 +96,8 @@ def assemble(root: Path, made: dict[str, str]) -> None:
         Path("share/tilecore/LICENSE"): Path("LICENSE"),
         **{PRIVATE / name: Path(name) for name in helpers},
     }
+    if made["CHECK_PLUGIN"]:
+        copies[PRIVATE / "check.so"] = Path(made["CHECK_PLUGIN"])
     for target, source in copies.items():
         (root / target).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, root / target)

@@ -1,18 +1,10 @@
 /* A QEMU plugin that ends the run at the first misaligned load or store, scalar or of a vector's
  * element. QEMU carries these out; many cores trap. Load it with -plugin misaligned.so. */
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "qemu_plugin.h"
-
-enum { LOADS_AND_STORES = 3 };
-void qemu_plugin_register_vcpu_mem_cb(struct insn *insn,
-                                      void (*callback)(unsigned, uint32_t, uint64_t, void *),
-                                      int flags, int directions, void *data);
-unsigned qemu_plugin_mem_size_shift(uint32_t access);
-bool qemu_plugin_mem_is_store(uint32_t access);
 
 int qemu_plugin_version = PLUGIN_API;
 
@@ -26,7 +18,7 @@ static void check(unsigned hart, uint32_t access, uint64_t address, void *pc)
     _Exit(1);
 }
 
-static void translate(uint64_t id, struct block *block)
+void translate(uint64_t id, struct block *block)
 {
     (void)id;
     for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {

@@ -4,6 +4,7 @@
 #ifndef QEMU_PLUGIN_H
 #define QEMU_PLUGIN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,14 +21,22 @@ struct insn *qemu_plugin_tb_get_insn(const struct block *block, size_t index);
 size_t qemu_plugin_insn_data(const struct insn *insn, void *to, size_t bytes);
 uint64_t qemu_plugin_insn_vaddr(const struct insn *insn);
 
+enum { READS_REGISTERS = 1 }; /* a callback's flag */
+enum { LOADS_AND_STORES = 3 };
+void qemu_plugin_register_vcpu_mem_cb(struct insn *insn,
+                                      void (*callback)(unsigned, uint32_t, uint64_t, void *),
+                                      int flags, int directions, void *data);
+unsigned qemu_plugin_mem_size_shift(uint32_t access);
+bool qemu_plugin_mem_is_store(uint32_t access);
+
 /* QEMU gives each block to this once, before it first runs. Every plugin defines it. */
-static void translate(uint64_t id, struct block *block);
+__attribute__((visibility("hidden"))) void translate(uint64_t id, struct block *block);
 
 #if PLUGIN_API >= 7
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*callback)(struct block *, void *),
                                            void *data);
 
-static void translate_with_id(struct block *block, void *id)
+static inline void translate_with_id(struct block *block, void *id)
 {
     translate((uintptr_t)id, block);
 }

@@ -55,7 +55,7 @@ static void mark(unsigned hart, void *data)
     open_region = (uintptr_t)data == BEGIN ? ++regions : 0;
 }
 
-static void translate(uint64_t id, struct block *block)
+void translate(uint64_t id, struct block *block)
 {
     (void)id;
     for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {

@@ -118,7 +118,7 @@ static void mark(unsigned index, void *data)
         put(hart, END_OF_SEGMENT, 0);
 }
 
-static void translate(uint64_t id, struct block *block)
+void translate(uint64_t id, struct block *block)
 {
     (void)id;
     for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {

@@ -1,0 +1,272 @@
+/* Following pointers and calls through a block's instructions.
+ *
+ * A callback for each instruction would be slow. So a translated block becomes a list of ops, and
+ * each callback that is needed anyway first runs those that came before it. */
+#include <stdlib.h>
+
+#include "../qemu_plugin.h"
+#include "check.h"
+
+void qemu_plugin_register_vcpu_tb_exec_cb(struct block *block, void (*callback)(unsigned, void *),
+                                          int flags, void *data);
+typedef struct qemu_info {
+    const char *target;
+    int oldest_api, api;
+    bool is_system;
+    int harts, most_harts;
+} qemu_info;
+
+int qemu_plugin_version = PLUGIN_API;
+
+hart *harts;
+unsigned hart_count;
+static tag *word_tags; /* for each word of the image's data */
+static unsigned word_shift;
+
+void follow_start(void)
+{
+    word_tags = sparse_zeros((((image.data.end - image.data.start) >> word_shift) + 1) * sizeof(tag));
+}
+
+static inline tag *tag_at(uint64_t address)
+{
+    return holds(image.data, address) ? &word_tags[(address - image.data.start) >> word_shift]
+                                      : NULL;
+}
+
+static inline void put_tag(uint64_t address, tag value)
+{
+    tag *place = tag_at(address);
+    if (place && *place != value) /* Most of the map is never written, and takes no memory. */
+        *place = value;
+}
+
+/* Odd factors, so that a mixture is 0 only of plain numbers. */
+static inline tag mix(tag a, tag b)
+{
+    return a * UINT64_C(0x9e3779b97f4a7c15) + b * UINT64_C(0xc2b2ae3d27d4eb4f);
+}
+
+static inline void run_late_op(hart *h, const op *o)
+{
+    tag *tags = h->tags;
+    const tag first = tags[o->first], second = tags[o->second];
+    tags[o->result] = o->kind == OP_ADD          ? first + second
+                      : o->kind == OP_SUBTRACT   ? first - second
+                      : o->kind == OP_SCALED_ADD ? mix(first, 0) + second
+                                                 : mix(first, second);
+    if (o->kind < OP_CALL)
+        return;
+    if (o->kind == OP_CALL && h->depth < MOST_FRAMES - 1) {
+        const tc_source_id nearest = o->source ? o->source : h->frames[h->depth].nearest;
+        h->frames[++h->depth] = (struct frame){o->source, nearest};
+    } else if (o->kind == OP_RETURN && h->depth > 1) {
+        h->summarised = h->summarised == h->depth-- ? 0 : h->summarised;
+    } else if (o->kind == OP_SET_ROUNDING) {
+        h->rounded_at = o->source ? o->source : h->frames[h->depth].nearest;
+    } else if (o->kind == OP_FENCE && o->source) {
+        races_synchronise(h);
+    }
+}
+
+/* Returns the first op that it leaves. */
+static inline const op *run_late_ops(hart *h)
+{
+    const op *o = h->next_op;
+    for (; o->kind < OP_LOAD; o++)
+        run_late_op(h, o);
+    return o;
+}
+
+/* False if the hart is in no block. An atomic op is reached twice, or if it fails not at all. */
+static inline bool reach(hart *h, const op *o)
+{
+    if (!h->next_op)
+        return false;
+    while (h->next_op <= o)
+        h->next_op = run_late_ops(h) + 1;
+    h->source = o->source;
+    return true;
+}
+
+static inline access access_of(const hart *h, const op *o, uint64_t address)
+{
+    return (access){h->tags[o->first], address, o->bytes, o->bytes, o->kind != OP_LOAD, o->atomic};
+}
+
+static __attribute__((noinline)) void check_scalar(hart *h, const op *o, uint64_t address)
+{
+    const access a = access_of(h, o, address);
+    check_access(h, &a);
+    const cell *cells = cells_of(address, a.bytes);
+    if (!cells || (cells[0] == DEFINED && !a.stores))
+        return;
+    /* A copy of a struct may take its padding along, so one byte that was written is enough. */
+    bool none_written = o->kind != OP_STORE;
+    for (unsigned i = 0; none_written && i < a.bytes; i++)
+        none_written = cells[i] != DEFINED;
+    if (none_written)
+        report_undefined(h, cells[0], (bounds){address, address + a.bytes}, "a pointer reads");
+    if (a.stores)
+        set_cells(address, a.bytes, DEFINED);
+}
+
+static void after_load(unsigned number, uint32_t info, uint64_t address, void *data)
+{
+    (void)info;
+    hart *h = &harts[number];
+    const op *o = data;
+    if (!reach(h, o))
+        return;
+    if (is_watched(h, h->tags[o->first]) && !in_own_stack(h, address))
+        check_scalar(h, o, address);
+    const tag *loaded = tag_at(address);
+    h->tags[o->result] = loaded && o->bytes == word_bytes ? *loaded : 0;
+}
+
+static void after_store(unsigned number, uint32_t info, uint64_t address, void *data)
+{
+    (void)info;
+    hart *h = &harts[number];
+    const op *o = data;
+    const bool in_block = reach(h, o);
+    put_tag(address, in_block && o->bytes == word_bytes ? h->tags[o->second] : 0);
+    if (o->bytes > word_bytes)
+        put_tag(address + word_bytes, 0);
+    if (!in_block)
+        return;
+    if (in_own_stack(h, address)) {
+        if (h->stack_is_tainted && !h->summarised)
+            set_cells(address, o->bytes, DEFINED);
+    } else if (is_watched(h, h->tags[o->first])) {
+        check_scalar(h, o, address);
+    }
+    if (o->kind == OP_ATOMIC && o->source)
+        races_synchronise(h);
+    h->tags[o->result] = 0;
+}
+
+static void before_other(unsigned number, void *data)
+{
+    hart *h = &harts[number];
+    const op *o = data;
+    if (!reach(h, o) && o->kind != OP_NOTE)
+        return;
+    if (o->kind == OP_VECTOR_ARITHMETIC) {
+        h->tags[o->result] = 0;
+        if (h->tainted)
+            follow_vector_arithmetic(h, o->insn);
+    } else if (o->kind == OP_VECTOR_ACCESS) {
+        if (is_watched(h, h->tags[o->first]) || h->tainted || h->stack_is_tainted)
+            follow_vector_access(h, o->insn);
+    } else if (o->kind == OP_MOVE_STACK) {
+        const uint64_t first = integer_register(o->first) + (uint64_t)o->constant;
+        const uint64_t second = integer_register(o->second);
+        check_stack_pointer(h, integer_register(STACK_POINTER),
+                            o->subtracts ? first - second : first + second);
+    } else {
+        take_note(h, field(o->insn, 20, 12), o->first);
+        h->next_op = h->in_block ? o + 1 : NULL;
+    }
+}
+
+/* PMP stops a stray access before its callback, and the firmware cannot tell whose pointer it was. */
+static __attribute__((noinline)) void explain_trap(hart *h, const op *o)
+{
+    if ((o->kind != OP_LOAD && o->kind != OP_STORE) || !h->tags[o->first] ||
+        (uint32_t)csr_value(MEPC) != o->pc)
+        return;
+    h->source = o->source;
+    const access a = access_of(h, o, csr_value(MTVAL));
+    check_access(h, &a);
+}
+
+/* The C library's block functions read whole words about their bytes, so each call is checked as one
+ * access, which also carries what was never written. */
+static __attribute__((noinline)) void summarise(hart *h, bool copies)
+{
+    const tag to_tag = h->tags[FIRST_ARGUMENT], from_tag = copies ? h->tags[FIRST_ARGUMENT + 1] : 0;
+    h->source = h->frames[h->depth].call;
+    if (h->summarised || !(h->source || to_tag || from_tag))
+        return;
+    const uint64_t to = integer_register(FIRST_ARGUMENT), from = integer_register(FIRST_ARGUMENT + 1);
+    const uint64_t bytes = integer_register(FIRST_ARGUMENT + 2);
+    if (bytes && copies)
+        check_access(h, &(access){from_tag, from, bytes, 1, false, false});
+    if (bytes)
+        check_access(h, &(access){to_tag, to, bytes, 1, true, false});
+    tc_noted_write write = {{1, bytes, {to, 1, 0, 1}}, copies, false, {{from, 1, 0, 1}}};
+    if (to > from && to - from < bytes) { /* memmove, from the end */
+        write.to.grid = (tc_noted_grid){to + bytes - 1, 1, 0, -1};
+        write.from[0] = (tc_noted_grid){from + bytes - 1, 1, 0, -1};
+    }
+    carry_cells(h, &write);
+    h->summarised = h->depth;
+}
+
+/* `data` is the block's ops, after one that holds its address. */
+static void before_block(unsigned number, void *data)
+{
+    hart *h = &harts[number];
+    if (!h->in_block)
+        return;
+    const op *head = data;
+    if (h->next_op) {
+        const op *left = run_late_ops(h);
+        if (left->kind != OP_END)
+            explain_trap(h, left);
+    }
+    /* An SBI firmware keeps the registers, and so their tags stay. */
+    const bool in_image = head->pc - (uint32_t)image.code.start < image.code.end - image.code.start;
+    h->next_op = in_image ? head + 1 : NULL;
+    const bool copies = head->pc == (uint32_t)image.memcpy || head->pc == (uint32_t)image.memmove;
+    if (copies || head->pc == (uint32_t)image.memset)
+        summarise(h, copies);
+}
+
+static op op_of(const struct insn *insn)
+{
+    uint32_t bits = 0;
+    qemu_plugin_insn_data(insn, &bits, sizeof bits);
+    op made = decode(bits);
+    made.pc = (uint32_t)qemu_plugin_insn_vaddr(insn);
+    /* Only the start-up code runs before the image is noted, and it has no lines. */
+    made.source = lines ? tc_lines_find(lines, made.pc) : 0;
+    return made;
+}
+
+void translate(uint64_t id, struct block *block)
+{
+    (void)id;
+    const size_t count = qemu_plugin_tb_n_insns(block);
+    op *head = calloc(count + 2, sizeof *head), *o = head + 1;
+    if (!head)
+        abort();
+    for (size_t i = 0; i < count; i++) {
+        struct insn *insn = qemu_plugin_tb_get_insn(block, i);
+        *o = op_of(insn);
+        head->pc = i ? head->pc : o->pc;
+        /* C's atomic loads and stores are plain ones, with a fence after or before. */
+        o->atomic = o->kind == OP_ATOMIC || (o->kind == OP_STORE && o[-1].kind == OP_FENCE);
+        o[-1].atomic |= o[-1].kind == OP_LOAD && o->kind == OP_FENCE;
+        if (o->kind > OP_ATOMIC)
+            qemu_plugin_register_vcpu_insn_exec_cb(insn, before_other, READS_REGISTERS, o);
+        else if (o->kind >= OP_LOAD)
+            qemu_plugin_register_vcpu_mem_cb(insn, o->kind == OP_LOAD ? after_load : after_store, 0,
+                                             LOADS_AND_STORES, o);
+        o += o->kind != OP_NONE;
+    }
+    o->kind = OP_END;
+    qemu_plugin_register_vcpu_tb_exec_cb(block, before_block, READS_REGISTERS, head);
+}
+
+int qemu_plugin_install(uint64_t id, const qemu_info *info, int argc, char **argv)
+{
+    (void)argc, (void)argv;
+    word_shift = strcmp(info->target, "riscv32") == 0 ? 2 : 3;
+    word_bytes = 1U << word_shift;
+    hart_count = (unsigned)info->most_harts;
+    harts = sparse_zeros(hart_count * sizeof *harts);
+    watch_translation(id);
+    return 0;
+}
