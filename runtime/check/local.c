@@ -246,6 +246,18 @@ void tc_local_finish(void)
     }
 }
 
+/* What lies there now is another tile, so it is not named. */
+static __attribute__((noreturn)) void report_given_back(const tc_tile *tile)
+{
+    const tc_bounds bytes = tc_region_of_tile(tile).extent;
+    tc_finding finding = {TC_FAULT_USE_AFTER_FREE, {.end = (ptrdiff_t)(bytes.end - bytes.start)},
+                          .at = NULL};
+    snprintf(finding.place.buffer, sizeof finding.place.buffer, "%s, %s[%zu,%zu]",
+             tc_lane(tile) ? "a buffer's tile" : "scratch", tc_dtype_name(tile->dtype), tile->rows,
+             tile->cols);
+    tc_report(&finding, "uses a tile whose memory was given back, by its loop or a release");
+}
+
 static void check_held(const tc_tile *tile, const tc_piece *p, tc_bounds bytes)
 {
     const tc_buffer *buffer = tc_buffer_of((tc_tile){.owner = p->lane});
@@ -255,8 +267,7 @@ static void check_held(const tc_tile *tile, const tc_piece *p, tc_bounds bytes)
                          (p->lane || tile->owner / TC_OWNER_USE != p->uses);
     if (p->offset >= tc_this_worker.held.local_bytes || stale_scratch ||
         (named && tc_lane(tile) != p->lane))
-        tc_report(FAULT_IN(p, TC_FAULT_USE_AFTER_FREE, bytes),
-                  "uses a tile whose memory was given back, by its loop or a release");
+        report_given_back(tile);
     if ((buffer->queue && buffer->state == TC_BUFFER_FREE) ||
         (named && tile->owner / TC_OWNER_USE != p->uses))
         tc_report(FAULT_IN(p, TC_FAULT_USE_AFTER_FREE, bytes), "uses a tile that was freed");

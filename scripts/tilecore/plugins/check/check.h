@@ -78,7 +78,7 @@ enum { ZERO, RETURN_ADDRESS, STACK_POINTER, FIRST_ARGUMENT = 10, FLOATS = 32, NO
 enum { GRANTS = 1 << 16, MOST_FRAMES = 1 << 14, RECENT_EVENTS = 64 };
 
 typedef struct hart {
-    const struct op *next_op; /* null outside a block */
+    const struct op *ops, *next_op; /* of the translated block; the second is null outside a kernel */
     bool in_block;
     tag tags[NOWHERE + 1];   /* of the integer registers, and then the floats */
     tc_source_id source;     /* of the instruction that is being checked */

@@ -83,6 +83,9 @@ static inline bool reach(hart *h, const op *o)
 {
     if (!h->next_op)
         return false;
+    /* QEMU runs an access to a device again, alone, with none of a block's own callbacks. */
+    if ((uintptr_t)o - (uintptr_t)h->ops >= h->ops->insn * sizeof *o)
+        return false;
     while (h->next_op <= o)
         h->next_op = run_late_ops(h) + 1;
     h->source = o->source;
@@ -166,7 +169,7 @@ static void before_other(unsigned number, void *data)
                             o->subtracts ? first - second : first + second);
     } else {
         take_note(h, field(o->insn, 20, 12), o->first);
-        h->next_op = h->in_block ? o + 1 : NULL;
+        h->next_op = h->in_block ? h->next_op : NULL;
     }
 }
 
@@ -204,7 +207,7 @@ static __attribute__((noinline)) void summarise(hart *h, bool copies)
     h->summarised = h->depth;
 }
 
-/* `data` is the block's ops, after one that holds its address. */
+/* `data` is the block's ops, after one that holds its address, and in `insn` their number. */
 static void before_block(unsigned number, void *data)
 {
     hart *h = &harts[number];
@@ -218,6 +221,7 @@ static void before_block(unsigned number, void *data)
     }
     /* An SBI firmware keeps the registers, and so their tags stay. */
     const bool in_image = head->pc - (uint32_t)image.code.start < image.code.end - image.code.start;
+    h->ops = head;
     h->next_op = in_image ? head + 1 : NULL;
     const bool copies = head->pc == (uint32_t)image.memcpy || head->pc == (uint32_t)image.memmove;
     if (copies || head->pc == (uint32_t)image.memset)
@@ -257,6 +261,7 @@ void translate(uint64_t id, struct block *block)
         o += o->kind != OP_NONE;
     }
     o->kind = OP_END;
+    head->insn = (uint32_t)(o - head);
     qemu_plugin_register_vcpu_tb_exec_cb(block, before_block, READS_REGISTERS, head);
 }
 
