@@ -121,9 +121,8 @@ def run(
                     qemu.wait()
                     complaints.seek(0)
                     complaint = complaints.read().decode(errors="replace")
-                    raise RunError(
-                        f"the emulator ended with no status line from the firmware\n{complaint}".strip()
-                    )
+                    silence = "the emulator ended with no status line from the firmware"
+                    raise RunError(f"{silence}\n{complaint}".strip())
                 console.feed(data)
         finally:
             console.flush()

@@ -135,8 +135,12 @@ def test_roofline(staged):
 def test_figures_agree_with_one_replay_of_the_unprofiled_image(staged, tmp_path):
     command = firmware.qemu_command({"APP": APP, "HARTS": 4, "VLEN": 256})
     firmware.run([*command, "-plugin", f"{firmware.plugin('regions')},dir={tmp_path}"], 120)
-    for name, region, calls in [("Light", 1, 3), ("Heavy<&>", 3, 1)]:
-        opcodes = array.array("I", (tmp_path / f"{region}.2").read_bytes())
+    for name, regions in [("Light", [0, 1, 2]), ("Heavy<&>", [3])]:
+        # A worker's recording also has what the timing adds: spare wake-ups, and the launch before.
+        recordings = [
+            (tmp_path / f"{r}.{hart}").read_bytes() for r in regions for hart in (1, 2, 3)
+        ]
+        opcodes, calls = array.array("I", min(recordings, key=len)), len(regions)
         assembly = cycles.disassemble(opcodes)
         whole = cycles.modelled_cycles("spacemit-x60", [assembly[opcode] for opcode in opcodes])
         assert staged[0]["operator"][name]["cycles"] == pytest.approx(calls * whole, rel=0.1)
