@@ -22,6 +22,12 @@ void tc_worker_wake(unsigned worker)
     tc_hart_wake(tc_machine.worker_hart[worker]);
 }
 
+void tc_worker_check_stack(void)
+{
+    if (TC_SUPERVISOR)
+        tc_stack_check_own();
+}
+
 void tc_worker_sleep(void)
 {
     tc_console_yield();

@@ -40,6 +40,9 @@ void tc_workers_start(void (*loop)(void));
 void tc_worker_wake(unsigned worker);
 void tc_worker_sleep(void);
 
+/* Reports an overflow of this stack where no PMP guards it. Call it before results are used. */
+void tc_worker_check_stack(void);
+
 /* A spin lock that its holder may take again. Zero is unlocked. */
 typedef struct tc_lock {
     unsigned holder; /* hart id + 1 */

@@ -38,7 +38,8 @@ void tc_contents_require(const tc_piece *p, const tc_region *bytes)
     if (find_unwritten(p, bytes, &missing)) {
         tc_finding finding = {TC_FAULT_NEVER_WRITTEN, tc_piece_place(p, missing), .at = NULL};
         if (p->cause.line)
-            tc_report(&finding, "reads values that come from bytes which nothing wrote, read at %s:%u",
+            tc_report(&finding,
+                      "reads values that come from bytes which nothing wrote, read at %s:%u",
                       p->cause.file, p->cause.line);
         tc_report(&finding, "reads bytes that nothing wrote");
     }
@@ -87,8 +88,8 @@ static void pass_on(const tc_noted_write *map, unsigned lacking)
             bool written = true;
             for (unsigned i = 0; i < map->sources; i++)
                 written &= !(lacking >> i & 1) || is_written(tc_noted_at(&map->from[i], row, col));
-            const tc_region element = tc_region_of_run(tc_noted_at(&map->to.grid, row, col),
-                                                       map->to.grid.element_bytes);
+            const tc_region element =
+                tc_region_of_run(tc_noted_at(&map->to.grid, row, col), map->to.grid.element_bytes);
             tc_bitmap_fill(tc_local_written, &element, written);
         }
     }

@@ -8,7 +8,7 @@
     X(GLOBAL_BOUNDS, "global-out-of-bounds",                                                       \
       "Check the window's offset and size. The last tile and the last block are often shorter.")   \
     X(TILE_BOUNDS, "tile-out-of-bounds",                                                           \
-      "Stay inside the tile's rows and cols, and cut tiles only with tc_tile_view.")               \
+      "Stay inside the tile's rows and cols, step by its pitch, and cut it with tc_tile_view.")          \
     X(MISALIGNED, "misaligned",                                                                    \
       "Start at a multiple of the element's size. QEMU allows this access, but hardware traps.")   \
     X(NOT_ARRIVED, "copy-not-waited-for",                                                          \

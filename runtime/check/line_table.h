@@ -1,5 +1,6 @@
 /* The source lines of kernel and program code, and its static variables. scripts/tilecore/lines.py
- * finds the table by its mark in the linked image, and fills it in. The QEMU plugin reads it too. */
+ * finds the table by its mark in the linked image, and fills it in. The QEMU plugin reads it too.
+ */
 #ifndef RUNTIME_CHECK_LINE_TABLE_H
 #define RUNTIME_CHECK_LINE_TABLE_H
 

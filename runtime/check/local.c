@@ -1,8 +1,8 @@
 /* The layout of local memory, and which of it the kernel holds.
  *
- * The checker gives the workers local buffers of its own, on the heap. Kernels can take no more than
- * usual, but each piece that they take has twice the room, so that its rows can be spread, and then
- * a canary. PMP keeps them out of each other's buffers along with the rest of the heap. */
+ * The checker gives the workers local buffers of its own, on the heap. Kernels can take no more
+ * than usual, but each piece that they take has twice the room, so that its rows can be spread, and
+ * then a canary. PMP keeps them out of each other's buffers along with the rest of the heap. */
 #include "runtime/check/local.h"
 
 #include <stdio.h>
@@ -116,7 +116,8 @@ static void check_canary(const tc_piece *p)
         return;
     while (canary[last - 1] == CANARY)
         last--;
-    tc_report(&(tc_finding){TC_FAULT_TILE_BOUNDS, tc_piece_place(p, (tc_bounds){end + first, end + last}),
+    tc_report(&(tc_finding){TC_FAULT_TILE_BOUNDS,
+                            tc_piece_place(p, (tc_bounds){end + first, end + last}),
                             .at = &p->since},
               "something wrote past the end of the tile that was %s here",
               p->exposed ? "turned into a pointer" : "allocated");
@@ -250,8 +251,8 @@ void tc_local_finish(void)
 static __attribute__((noreturn)) void report_given_back(const tc_tile *tile)
 {
     const tc_bounds bytes = tc_region_of_tile(tile).extent;
-    tc_finding finding = {TC_FAULT_USE_AFTER_FREE, {.end = (ptrdiff_t)(bytes.end - bytes.start)},
-                          .at = NULL};
+    tc_finding finding = {
+        TC_FAULT_USE_AFTER_FREE, {.end = (ptrdiff_t)(bytes.end - bytes.start)}, .at = NULL};
     snprintf(finding.place.buffer, sizeof finding.place.buffer, "%s, %s[%zu,%zu]",
              tc_lane(tile) ? "a buffer's tile" : "scratch", tc_dtype_name(tile->dtype), tile->rows,
              tile->cols);

@@ -1,8 +1,9 @@
 /* What the firmware tells the QEMU plugin in scripts/tilecore/plugins/check, which includes this.
  *
- * A note is the hint `slti zero, REGISTER, KIND`, which any core ignores, with the address of one of
- * these structs in the register. They have one layout on every target and host. Nothing comes back,
- * so the firmware does not know if anyone listens. A plugin serves only images of its own build. */
+ * A note is the hint `slti zero, REGISTER, KIND`, which any core ignores, with the address of one
+ * of these structs in the register. They have one layout on every target and host. Nothing comes
+ * back, so the firmware does not know if anyone listens. A plugin serves only images of its own
+ * build. */
 #ifndef RUNTIME_CHECK_NOTES_H
 #define RUNTIME_CHECK_NOTES_H
 

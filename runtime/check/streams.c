@@ -7,7 +7,8 @@
 #include "runtime/check/launch.h"
 #include "runtime/check/notes.h"
 
-_Static_assert((int)TC_JOB_RING == TC_NOTE_LAUNCHES, "the plugin keeps as many launches as are queued");
+_Static_assert((int)TC_JOB_RING == TC_NOTE_LAUNCHES,
+               "the plugin keeps as many launches as are queued");
 
 void tc_check_follow(tc_ticket *later, const tc_ticket *earlier)
 {
@@ -58,7 +59,8 @@ static bool stands_for_itself(const tc_area *area)
 
 static void compare(const tc_audit *audit, tc_area *mine, const tc_audit *other)
 {
-    for (const tc_area *theirs = other->areas; theirs < other->areas + other->area_count; theirs++) {
+    for (const tc_area *theirs = other->areas; theirs < other->areas + other->area_count;
+         theirs++) {
         tc_bounds shared;
         if (!stands_for_itself(theirs) || (mine->is_input && theirs->is_input) ||
             !areas_meet(mine, theirs, &shared))

@@ -42,3 +42,24 @@ void __ubsan_error(const ubsan_location *location, const char *kind, const char 
     tc_report(&(tc_finding){.fault = TC_FAULT_UNDEFINED}, "UBSan: %s: %s, in %s:%lu", kind,
               operands, location->file, (unsigned long)location->line);
 }
+
+/* What the compiler knows of a pointer that is null, misaligned, or to too small an object. */
+typedef struct ubsan_pointer_use {
+    ubsan_location location;
+    const void *type;
+    uint8_t log_alignment;
+} ubsan_pointer_use;
+
+/* In place of picolibc's, so that a misaligned element is named as it would be in a vector. */
+void __ubsan_handle_type_mismatch_v1(const ubsan_pointer_use *use, uintptr_t pointer)
+{
+    const size_t alignment = (size_t)1 << use->log_alignment;
+    tc_finding finding = {.fault = TC_FAULT_MISALIGNED};
+    if (pointer % alignment == 0)
+        tc_report(&(tc_finding){.fault = TC_FAULT_UNDEFINED}, "UBSan: type_mismatch: %s",
+                  pointer ? "the object is too small for the pointer's type" : "a null pointer");
+    tc_guard_leave();
+    tc_local_place((tc_bounds){pointer, pointer + alignment}, &finding.place);
+    tc_report(&finding, "a pointer to %p is used as a type that is aligned to %zu bytes",
+              (void *)pointer, alignment);
+}

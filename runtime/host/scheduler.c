@@ -64,6 +64,7 @@ static void work(void)
             tc_worker_sleep();
         tc_job *job = inbox->jobs[taken % TC_JOB_RING];
         run_share(job);
+        tc_worker_check_stack();
         fflush(stdout); /* A worker never exits, so an unfinished line would never show. */
         announce_finish(job, tc_this_hart.worker);
     }

@@ -1,6 +1,10 @@
 # Running APP in QEMU, or as spike.mk says.
 
 ## CPU_OPTIONS: more of QEMU's -cpu properties, such as zvfh=false
+## HOSTILE: 1 has QEMU spoil agnostic lanes and shorten vl, as a core may (default: as CHECK)
+HOSTILE ?= $(or $(CHECK),0)
+$(call require,HOSTILE,0 1)
+HOSTILE_CPU := $(if $(filter 1,$(HOSTILE)),$(comma)rvv_ta_all_1s=true$(comma)rvv_ma_all_1s=true$(comma)rvv_vl_half_avl=true)
 ## TIMEOUT: the seconds after which a run is stopped and fails (default 120)
 TIMEOUT ?= 120
 ## OPENSBI: the fw_dynamic.bin for boards in supervisor mode (default: QEMU's own)

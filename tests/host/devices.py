@@ -2,13 +2,12 @@
 
 import functools
 
-from support import HOSTILE
 from tilecore import Device
 
 CONFIGURATIONS = {
     "default": {},
-    "tight": {"VLEN": 128, "HARTS": 3, "LOCAL_KIB": 8, "CPU_OPTIONS": HOSTILE},
-    "direct": {"VLEN": 1024, "HARTS": 2, "COPY": "direct", "CPU_OPTIONS": HOSTILE},
+    "tight": {"VLEN": 128, "HARTS": 3, "LOCAL_KIB": 8, "HOSTILE": 1},
+    "direct": {"VLEN": 1024, "HARTS": 2, "COPY": "direct", "HOSTILE": 1},
     "checked": {"VLEN": 128, "HARTS": 3, "LOCAL_KIB": 8, "CHECK": 1, "WATCHDOG": 0},
 }
 

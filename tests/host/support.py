@@ -6,7 +6,6 @@ import subprocess
 from tilecore import firmware
 
 ROOT = firmware.source_root()
-HOSTILE = "rvv_ta_all_1s=true,rvv_ma_all_1s=true,rvv_vl_half_avl=true"
 TOTAL = re.compile(r"^(\d+) passed, (\d+) failed(?:, (\d+) skipped)?$", re.MULTILINE)
 
 

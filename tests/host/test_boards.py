@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from support import HOSTILE, ROOT, make, run_cases
+from support import ROOT, make, run_cases
 from tilecore import checksum, firmware
 from tilecore.errors import TilecoreError
 
@@ -19,12 +19,12 @@ ECHO = "tests/programs/echo"
 TIMED = "tests/programs/timed"
 # What the self-test is run with, and the workers and engine that it must then find.
 BOARDS = {
-    "sifive-u": ({"VLEN": 512, "CPU_OPTIONS": HOSTILE}, 4, "dma"),
+    "sifive-u": ({"VLEN": 512, "HOSTILE": 1}, 4, "dma"),
     "virt-flash": ({"HARTS": 2, "VLEN": 1024}, 2, "vector"),
     "virt-sbi": ({"HARTS": 3}, 3, "vector"),
     "spike": ({"HARTS": 2, "VLEN": 512}, 2, "vector"),
-    "virt-rv32": ({"HARTS": 3, "VLEN": 128, "CPU_OPTIONS": HOSTILE}, 3, "vector"),
-    "virt-rv32-int": ({"VLEN": 128, "CPU_OPTIONS": HOSTILE}, 1, "vector"),
+    "virt-rv32": ({"HARTS": 3, "VLEN": 128, "HOSTILE": 1}, 3, "vector"),
+    "virt-rv32-int": ({"VLEN": 128, "HOSTILE": 1}, 1, "vector"),
 }
 each_board = pytest.mark.parametrize("board", BOARDS)
 
@@ -74,7 +74,7 @@ def test_selftest(record_property, board):
 
 
 def test_selftest_built_with_clang(record_property, tmp_path):
-    run_cases(record_property, TOOLCHAIN="clang", HARTS=3, CPU_OPTIONS=HOSTILE)
+    run_cases(record_property, TOOLCHAIN="clang", HARTS=3, HOSTILE=1)
     assert make("image", TOOLCHAIN="clang", OUT=tmp_path / "a.elf").returncode == 0
     assert b"clang version" in (tmp_path / "a.elf").read_bytes()
 

@@ -7,29 +7,30 @@ import subprocess
 
 import pytest
 
-from support import HOSTILE, ROOT, make, run_cases
+from support import ROOT, make, run_cases
 from tilecore import firmware, runner
 
 GALLERY = "tests/programs/gallery"
 
 
-def exhibits():
+def exhibits(label):
     """Each one's name, with the place and the texts of the nearest mark in it or above it."""
     for path in sorted((ROOT / GALLERY).glob("*.c")):
         name, mark = None, None
         for number, line in enumerate(path.read_text().splitlines(), 1):
             if match := re.match(r"(?:KERNEL|HOST)\((\w+)", line):
                 name = match[1]
-            if match := re.search(r"/\* reported: (.*?) \*/", line):
+            if match := re.search(rf"/\* (?:reported|{label}): (.*?) \*/", line):
                 mark = (f"{GALLERY}/{path.name}:{number}", match[1].split(" | "))
             if line == "}" and name:
                 yield name, mark
                 name, mark = None, None
 
 
-MARKS = dict(exhibits())
+MARKS = dict(exhibits("plugin"))
 WRONG = [name for name in MARKS if MARKS[name]]
 SOUND = [name for name in MARKS if name.startswith("sound_")]
+BOARD_MARKS = {name: mark for name, mark in exhibits("board") if mark}
 
 
 @functools.cache
@@ -46,7 +47,7 @@ def show(name, **variables):
 
 
 def require_report(name, **variables):
-    place, (kind, *texts) = MARKS[name]
+    place, (kind, *texts) = (BOARD_MARKS if "CHECK_ACCESSES" in variables else MARKS)[name]
     status, report = show(name, **variables)
     assert status == 71 and report.count("CHECK FAILED") == 1, report
     assert f"CHECK FAILED: {kind}\n" in report
@@ -62,7 +63,14 @@ def test_wrong_kernel(name):
     require_report(name)
 
 
-@pytest.mark.parametrize("name", ["overlapping_shares", "missing_barrier", "barrier_in_a_branch"])
+@pytest.mark.parametrize("name", BOARD_MARKS)
+def test_wrong_kernel_as_on_a_board(name):
+    require_report(name, CHECK_ACCESSES=0)
+
+
+@pytest.mark.parametrize(
+    "name", ["overlapping_shares", "missing_barrier", "barrier_in_a_branch", "static_total"]
+)
 def test_wrong_kernel_on_one_hart(name):
     require_report(name, HARTS=1)
 
@@ -73,7 +81,12 @@ def test_a_typed_element_of_the_wrong_size_fails_the_launch():
 
 
 @pytest.mark.parametrize(
-    "name", ["overlapping_shares", "missing_barrier", "forgotten_tail", "missing_wait"]
+    "name",
+    [
+        *("overlapping_shares", "missing_barrier", "forgotten_tail", "missing_wait"),
+        *("cols_for_pitch_in_a_queue", "cols_for_pitch_in_an_output", "const_cast_away"),
+        *("pointer_kept_from_an_earlier_tile", "cols_for_pitch_in_a_tile_loop"),
+    ],
 )
 def test_wrong_kernel_where_tiles_are_views(name):
     require_report(name, COPY="direct")
@@ -88,8 +101,22 @@ def test_the_gallery_shows_every_kind_and_the_manual_lists_it():
 
 @pytest.mark.parametrize("name", SOUND)
 def test_sound_kernel(name):
-    status, console = show(name)
-    assert status == 0 and "no fault found" in console, console
+    for variables in {}, {"CHECK_ACCESSES": 0}, {"COPY": "direct", "VLEN": 1024}:
+        status, console = show(name, **variables)
+        assert status == 0 and "no fault found" in console, (variables, console)
+
+
+def test_a_pointer_loop_that_stops_short_of_a_view():
+    place, _ = MARKS["output_loop_stops_short"]
+    status, report = show("output_loop_stops_short", COPY="direct")
+    assert status == 71 and "output-not-written" in report and "384 to 399" in report, report
+    assert re.search(rf"at +{place.partition(':')[0]}:", report)
+
+
+@pytest.mark.parametrize("vlen", [128, 1024])
+def test_careless_code_gets_a_wrong_result_without_the_plugin(vlen):
+    console = show("careless_results", CHECK_ACCESSES=0, VLEN=vlen)[1]
+    assert "tail -1, masked -1, pitch 6, workspace nan, allocation nan\n" in console, console
 
 
 def random_window(rng):
@@ -141,11 +168,11 @@ def test_printing_a_tile(check):
 
 
 @pytest.mark.parametrize(
-    ("copy", "vlen", "harts", "kib", "options"),
-    [("vector", 256, 8, 64, ""), ("lazy", 128, 3, 8, HOSTILE), ("direct", 512, 2, 16, "")],
+    ("copy", "vlen", "harts", "kib"),
+    [("vector", 256, 8, 64), ("lazy", 128, 3, 8), ("direct", 512, 2, 16)],
 )
-def test_selftest_gets_no_report(record_property, copy, vlen, harts, kib, options):
-    variables = {"VLEN": vlen, "HARTS": harts, "LOCAL_KIB": kib, "CPU_OPTIONS": options}
+def test_selftest_gets_no_report(record_property, copy, vlen, harts, kib):
+    variables = {"VLEN": vlen, "HARTS": harts, "LOCAL_KIB": kib}
     console = run_cases(record_property, CHECK=1, WATCHDOG=60, COPY=copy, **variables)
     assert f"{copy} copies, f16, checked with lazy copies" in console
 

@@ -150,6 +150,8 @@ def test_the_checkers_report_is_in_the_error():
         assert_same(checked.run("transpose", X, perm=[1, 0]), X.T)
         with pytest.raises(LinkError, match=r"(?s)CHECK FAILED: output-not-written.*Misbehave"):
             checked.run("misbehave", X, how="idle")
+        with pytest.raises(LinkError, match=r"(?s)^CHECK FAILED: tile-out-of-bounds.*stopped$"):
+            checked.run("misbehave", X, how="stray")
         assert_same(checked.run("add", X, X), 2 * X)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import HOSTILE, make
+from support import make
 
 PUBLISHED = Path(os.environ.get("MODELS", "")) / "tinyllama"
 LETTERS = [" ", "a", "b", "ab", " a", "bb", " ab", "é"]
@@ -27,7 +27,7 @@ def llama(checkpoint, tokenizer, steps, prompt="", **variables):
     ("sample", "variables"),
     [
         (0, {"HARTS": 1, "COPY": "direct", "VLEN": 512}),
-        (1, {"HARTS": 3, "LOCAL_KIB": 8, "VLEN": 128, "COPY": "lazy", "CPU_OPTIONS": HOSTILE}),
+        (1, {"HARTS": 3, "LOCAL_KIB": 8, "VLEN": 128, "COPY": "lazy", "HOSTILE": 1}),
     ],
 )
 def test_published_model(sample, variables):
@@ -110,7 +110,7 @@ class RandomModel:
         ({"width": 24, "kv_heads": 3}, {"CHECK": 1, "HARTS": 2}),
         (
             {"width": 96, "heads": 2, "kv_heads": 2, "own_classifier": True},
-            {"LOCAL_KIB": 8, "HARTS": 1, "VLEN": 128, "CPU_OPTIONS": HOSTILE},
+            {"LOCAL_KIB": 8, "HARTS": 1, "VLEN": 128, "HOSTILE": 1},
         ),
     ],
 )

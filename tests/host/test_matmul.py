@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import HOSTILE, make, run_cases
+from support import make, run_cases
 from tilecore import bench_report
 from tilecore.errors import TilecoreError
 
@@ -13,7 +13,7 @@ from tilecore.errors import TilecoreError
 )
 def test_matmul_sweep(record_property, vlen, harts, copy, kib):
     variables = {"VLEN": vlen, "HARTS": harts, "COPY": copy, "LOCAL_KIB": kib}
-    run_cases(record_property, APP="tests/programs/matmul_sweep", CPU_OPTIONS=HOSTILE, **variables)
+    run_cases(record_property, APP="tests/programs/matmul_sweep", HOSTILE=1, **variables)
 
 
 def test_products_have_the_same_bits_on_every_engine():

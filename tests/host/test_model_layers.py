@@ -3,13 +3,12 @@
 import pytest
 
 from model_support import compile_network, run_program
-from support import HOSTILE
 from tflite_builder import Layer, Tensor, constant
 from tflite_networks import PROBABILITY, RELU, VALID, Network, every_layer
 
 CONFIGURATIONS = {
-    "small": {"VLEN": 128, "HARTS": 1, "LOCAL_KIB": 8, "CPU_OPTIONS": HOSTILE},
-    "direct": {"VLEN": 1024, "HARTS": 3, "COPY": "direct", "CPU_OPTIONS": HOSTILE},
+    "small": {"VLEN": 128, "HARTS": 1, "LOCAL_KIB": 8, "HOSTILE": 1},
+    "direct": {"VLEN": 1024, "HARTS": 3, "COPY": "direct", "HOSTILE": 1},
     "checked": {"VLEN": 512, "HARTS": 8, "LOCAL_KIB": 8, "CHECK": 1},
     "integer": {"BOARD": "virt-rv32-int"},
 }

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from as_user import BARE_PATH, DIV_SPEC, TILECORE, code_blocks, new, require, run
-from support import HOSTILE, ROOT, make
+from support import ROOT, make
 from tilecore import Device, DeviceError
 from tilecore.generator import precision, project
 from tilecore.generator.formula import ARITIES, parse
@@ -129,7 +129,7 @@ def test_every_function(tmp_path):
     spec = write_spec(tmp_path, {"x": types, "y": types}, {f"z{i}": types for i in range(8)})
     folder = new(tmp_path / "all", spec, "--compute", compute)
     replace(folder / "main.c", r"\(7, 7151\)", "(7, 151)")
-    passes(folder, 2, LOCAL_KIB=8, HARTS=1, VLEN=128, CPU_OPTIONS=HOSTILE)
+    passes(folder, 2, LOCAL_KIB=8, HARTS=1, VLEN=128, HOSTILE=1)
 
 
 def test_every_integer_type(tmp_path):

@@ -15,6 +15,7 @@ void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*call)(void *, voi
 {
     call(&block, data);
 }
+void qemu_plugin_register_vcpu_tb_exec_cb(void) {}
 size_t qemu_plugin_tb_n_insns(void *given)
 {
     puts(given == &block ? "the block" : "something else");
@@ -25,19 +26,25 @@ int main(int argc, char **argv)
     void *plugin = dlopen(argv[1], RTLD_LAZY);
     int (*install)(uint64_t, void *, int, char **) = dlsym(plugin, "qemu_plugin_install");
     printf("version %d\\n", *(int *)dlsym(plugin, "qemu_plugin_version"));
-    return install(1, NULL, 1, argv + 2);
+    struct { const char *target; int api[2]; _Bool is_system; int harts[2]; } info = {
+        "riscv64", {7, 7}, 1, {1, 1}};
+    return install(1, &info, 1, argv + 2);
 }
 """
 
 
-@pytest.mark.parametrize(("version", "api"), [("10.2.2", 4), ("11.0.1", 4), ("12.0.0", 7)])
-def test_the_api_follows_qemus_version(version, api):
-    assert firmware.plugin_api(f"QEMU emulator version {version} (Debian 1:{version})\n") == api
+@pytest.mark.parametrize(("version", "api"), [("10.2.2", 4), ("11.0.1", 4), ("11.1.0", 7)])
+def test_the_api_follows_qemus_version(tmp_path, version, api):
+    qemu = tmp_path / "qemu"
+    qemu.write_text(f"#!/bin/sh\necho 'QEMU emulator version {version} (Debian 1:{version})'\n")
+    qemu.chmod(0o755)
+    built = firmware.make("plugin", {"PLUGIN": "regions", "QEMU64": qemu})
+    assert built.endswith(f"/regions-{api}.so\n")
 
 
-@pytest.mark.parametrize("name", ["regions", "segments"])
+@pytest.mark.parametrize("name", ["regions", "segments", "check"])
 def test_a_plugin_speaks_version_7(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(firmware, "make", lambda *_: "QEMU emulator version 11.1.0\n")
+    monkeypatch.setenv("PLUGIN_API", "7")
     host = tmp_path / "host"
     subprocess.run(
         ["cc", "-xc", "-", "-rdynamic", "-ldl", "-o", host], input=HOST.encode(), check=True

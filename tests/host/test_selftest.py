@@ -2,23 +2,23 @@
 
 import pytest
 
-from support import HOSTILE, ROOT, make, run_cases
+from support import ROOT, make, run_cases
 
 # Each engine meets each local size, each hart count, the extreme VLENs and the hostile options.
 MATRIX = [
-    (256, 8, "vector", 64, ""),
-    (128, 3, "vector", 8, HOSTILE),
-    (1024, 1, "vector", 8, HOSTILE),
-    (512, 3, "direct", 64, HOSTILE),
-    (128, 1, "direct", 64, ""),
-    (1024, 8, "direct", 8, HOSTILE),
+    (256, 8, "vector", 64, 0),
+    (128, 3, "vector", 8, 1),
+    (1024, 1, "vector", 8, 1),
+    (512, 3, "direct", 64, 1),
+    (128, 1, "direct", 64, 0),
+    (1024, 8, "direct", 8, 1),
 ]
 
 
-@pytest.mark.parametrize(("vlen", "harts", "copy", "kib", "options"), MATRIX)
-def test_selftest(record_property, vlen, harts, copy, kib, options):
+@pytest.mark.parametrize(("vlen", "harts", "copy", "kib", "hostile"), MATRIX)
+def test_selftest(record_property, vlen, harts, copy, kib, hostile):
     output = run_cases(
-        record_property, VLEN=vlen, HARTS=harts, COPY=copy, LOCAL_KIB=kib, CPU_OPTIONS=options
+        record_property, VLEN=vlen, HARTS=harts, COPY=copy, LOCAL_KIB=kib, HOSTILE=hostile
     )
     assert f"{harts} workers, VLEN {vlen}, {kib} KiB of local memory each, {copy} copies" in output
 

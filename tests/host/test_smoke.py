@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from support import HOSTILE, make, run_cases
+from support import make, run_cases
 from tilecore import firmware
 from tilecore.errors import TilecoreError
 
@@ -17,7 +17,7 @@ LEAST_CORE = {**SMOKE, "BOARD": "virt-rv32-int"}
 
 
 def test_make_smoke():
-    done = make("smoke", VLEN=128, CPU_OPTIONS=HOSTILE)
+    done = make("smoke", VLEN=128, HOSTILE=1)
     assert done.returncode == 0, done.stdout
     passed = re.findall(r"(?m)^PASS ([a-z0-9]+)_", done.stdout)
     assert set(passed[: passed.count("vector")]) == {"vector"}
@@ -27,7 +27,7 @@ def test_make_smoke():
 
 @pytest.mark.parametrize("variables", [SMOKE, LEAST_CORE], ids=["rv64", "rv32"])
 def test_it_is_short(variables):
-    command = firmware.qemu_command({**variables, "VLEN": 1024, "CPU_OPTIONS": HOSTILE})
+    command = firmware.qemu_command({**variables, "VLEN": 1024, "HOSTILE": 1})
     budget = f"{firmware.plugin('budget')},instructions="
     firmware.run([*command, "-plugin", f"{budget}{MOST_INSTRUCTIONS - 1}"], 120)
     with pytest.raises(TilecoreError, match="over 100000 instructions"):
@@ -40,7 +40,7 @@ def test_it_fits_in_192_kib(record_property):
 
 def console_of_faulty_core(folder, mask, match, flip):
     """Flips bits in every instruction that matches. This core has no compressed ones."""
-    command = firmware.qemu_command({**LEAST_CORE, "CPU_OPTIONS": HOSTILE})
+    command = firmware.qemu_command({**LEAST_CORE, "HOSTILE": 1})
     place = command.index("-kernel") + 1
     image = bytearray(Path(command[place]).read_bytes())
     with Path(command[place]).open("rb") as file:

@@ -60,8 +60,8 @@ TC_INLINE void tc_copy_in(tc_tile to, tc_global from)
         buffer->tile.owner |= tc_gaps_of(from);
         bool put_off = tc_can_view_as_input(from);
         /* A checked build gives it gaps when it is enqueued, as a view would. */
-        TC_CHECKED(if (tc_gaps_of(from) && !(from.access & TC_ACCESS_WRITE))
-                       tc_check_view(&from), put_off = true);
+        TC_CHECKED(if (tc_gaps_of(from) && !(from.access & TC_ACCESS_WRITE)) tc_check_view(&from),
+                   put_off = true);
         buffer->window_is = put_off ? TC_PUT_OFF_SOURCE : TC_NO_WINDOW;
         if (put_off) {
             buffer->window = tc_window_again(from);

@@ -9,7 +9,7 @@ TIDY_FLAGS = --target=riscv64-unknown-elf -march=$(ARCH) -mabi=$(ABI) -std=gnu11
     -nostdlibinc -isystem $(PICOLIBC_DIR)/include -Iinclude -I. -Itests/harness -Iexamples \
     -DTC_ARCH='""' -DTC_BOARD_NAME='""' -DTC_SUPERVISOR=0
 # A typed source is checked as the first type that it lists.
-tidy_flags = $(if $(filter $(HOST_C),$(1)),-std=gnu11 $(WARNINGS),$(TIDY_FLAGS) \
+tidy_flags = $(if $(filter $(HOST_C),$(1)),-std=gnu11 $(WARNINGS) -I.,$(TIDY_FLAGS) \
     $(if $(filter $(TYPED_SOURCES),$(1)),$(call type_flags,$(firstword $(call types_of,$(1))))))
 
 .PHONY: lint format tidy

@@ -26,8 +26,6 @@ INSTRUMENT = $(if $(filter-out boot/% runtime/% kernels/vector/%,$<),\
 NO_LINES = $(if $(filter kernels/vector/%,$<),-g0)
 $(call require,CHECK_ACCESSES,0 1)
 CHECK_PLUGIN_NAME := $(if $(ON_SPIKE)$(filter 0,$(CHECK_ACCESSES)),,check)
-# All that the V extension leaves open goes the way that careless code does not expect.
-HOSTILE_CPU := ,rvv_ta_all_1s=true,rvv_ma_all_1s=true,rvv_vl_half_avl=true
 # Frame pointers lead from a fault to the kernel's line.
 VARIANT_CFLAGS += -DTC_CHECK -fno-omit-frame-pointer -fno-optimize-sibling-calls \
     $(strip $(INSTRUMENT) $(NO_LINES))

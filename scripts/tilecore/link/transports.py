@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 import serial
 
 from tilecore.errors import LinkError
+from tilecore.runner import STATUS_LEAD
 
 POLL_SECONDS = 0.05
 
@@ -109,6 +110,10 @@ class Qemu:
     def _lost(self) -> LinkError:
         self._complaints.seek(0)
         complaints = self._complaints.read().decode(errors="replace")
+        # The checker's plugin reports there, and ends as the firmware would.
+        report, stopped, _ = complaints.partition(STATUS_LEAD.decode())
+        if stopped:
+            return LinkError(f"{report}the firmware stopped")
         return LinkError(f"lost the connection to QEMU\n{complaints}".strip())
 
     def send(self, data: bytes) -> None:

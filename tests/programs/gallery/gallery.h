@@ -1,7 +1,8 @@
 /* A gallery of wrong kernels, for the checker. The program's argument names the one to run.
  *
  * A comment that starts "reported:" marks the line that the report must give, and holds the kind of
- * fault, then any other text that it must contain, separated by bars. */
+ * fault, then any other text that it must contain, separated by bars. With "plugin:" the
+ * report is that of a run under QEMU, and with "board:" that of one without the plugin. */
 #ifndef GALLERY_H
 #define GALLERY_H
 
@@ -41,7 +42,11 @@ extern long numbers[10]; /* the arguments after the name */
 tc_global x_part(size_t first, size_t count);
 tc_global z_part(size_t first, size_t count);
 tc_tile loaded(size_t count);
+tc_tile padded(size_t count, size_t length); /* with only its first `count` elements loaded */
 tc_queue *queue_of(tc_queue_kind kind, unsigned buffers);
 void copy_all(const tc_block *block);
+tc_tensor *new_tensor(void);
+tc_stream *new_stream(void);
+void *new_workspace(void);
 
 #endif

@@ -52,6 +52,26 @@ KERNEL(huge_array, 1)
     stage_on_the_stack();
 }
 
+KERNEL(huge_variable_length_array, 2)
+{
+    volatile int32_t staging[50000 * one]; /* plugin: stack-overflow | needs 20 */
+    staging[0] = 1;
+    (void)staging[0];
+}
+
+KERNEL(rounding_mode_changed_before_a_primitive, 1)
+{
+    const tc_tile tile = loaded(8);
+    __asm__ volatile("fsrmi 3"); /* plugin: rounding-mode */
+    tc_add(tile, tile, tile);    /* board: rounding-mode */
+}
+
+KERNEL(rounding_mode_left_changed, 1)
+{ /* board: rounding-mode */
+    copy_all(block);
+    __asm__ volatile("fsrmi 1"); /* plugin: rounding-mode */
+}
+
 KERNEL(signed_overflow, 1)
 {
     sink = INT32_MAX + one; /* reported: undefined-behaviour | add_overflow | 2147483647 */

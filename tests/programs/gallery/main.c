@@ -4,7 +4,7 @@
 
 #include "gallery.h"
 
-static const exhibit *exhibits[100], *chosen;
+static const exhibit *exhibits[200], *chosen;
 static size_t exhibit_count;
 
 tc_context *context;
@@ -26,12 +26,17 @@ tc_global z_part(size_t first, size_t count)
     return tc_global_slice(tc_output(0), first, count);
 }
 
-tc_tile loaded(size_t count)
+tc_tile padded(size_t count, size_t length)
 {
-    tc_tile tile = tc_scratch(TC_I32, 1, count);
-    tc_copy_in(tile, x_part(0, count));
+    tc_tile tile = tc_scratch(TC_I32, 1, length);
+    tc_copy_in(tc_tile_view(tile, 0, 0, 1, count), x_part(0, count));
     tc_copy_wait();
     return tile;
+}
+
+tc_tile loaded(size_t count)
+{
+    return padded(count, count);
 }
 
 tc_queue *queue_of(tc_queue_kind kind, unsigned buffers)
@@ -43,6 +48,27 @@ void copy_all(const tc_block *block)
 {
     tc_range share = tc_block_share(block, COUNT);
     tc_copy_out(z_part(share.first, share.count), loaded(share.count));
+}
+
+tc_tensor *new_tensor(void)
+{
+    tc_tensor *tensor = malloc(sizeof *tensor);
+    TC_MUST(tc_tensor_alloc(context, tensor, TC_I32, TC_SHAPE(COUNT)));
+    return tensor;
+}
+
+tc_stream *new_stream(void)
+{
+    tc_stream *stream;
+    TC_MUST(tc_stream_create(context, &stream));
+    return stream;
+}
+
+void *new_workspace(void)
+{
+    void *workspace;
+    TC_MUST(tc_malloc(context, &workspace, BYTES));
+    return workspace;
 }
 
 static tc_status tiling(const tc_call *call, tc_tiling *result)

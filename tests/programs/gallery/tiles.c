@@ -30,6 +30,15 @@ KERNEL(scratch_used_after_its_release, 1)
     tc_fill(tile, 0); /* reported: use-after-free | given back */
 }
 
+KERNEL(scratch_used_after_its_memory_is_taken_again, 1)
+{
+    tc_mark mark = tc_local_mark();
+    tc_tile tile = loaded(8);
+    tc_local_release(mark);
+    loaded(16);
+    tc_fill(tile, 0); /* reported: use-after-free | given back | scratch, i32[1,8] */
+}
+
 KERNEL(tile_widened_by_hand, 1)
 {
     tc_tile tile = loaded(8);
@@ -39,9 +48,9 @@ KERNEL(tile_widened_by_hand, 1)
 
 KERNEL(pointer_runs_past_the_tile, 1)
 {
-    int32_t *row = tc_tile_mutable_data(loaded(6)); /* reported: tile-out-of-bounds | 24 to 31 */
-    for (int i = 0; i < 8; i++)
-        row[i] = 0;
+    int32_t *row = tc_tile_mutable_data(loaded(6)); /* board: tile-out-of-bounds | 24 to 31 */
+    for (volatile int i = 0; i < 8; i++)
+        row[i] = 0; /* plugin: tile-out-of-bounds | 24 to 27 */
 }
 
 KERNEL(misaligned_tile, 1)
@@ -67,12 +76,6 @@ KERNEL(half_filled_tile, 1)
     tc_copy_out(to, tile); /* reported: tile-never-written | 20 to 31 */
 }
 
-KERNEL(primitive_reads_fresh_tile, 1)
-{
-    tc_tile sum = tc_scratch(TC_I32, 1, 8);
-    tc_add(sum, sum, loaded(8)); /* reported: tile-never-written | 0 to 31 */
-}
-
 KERNEL(pointer_loop_stops_short, 1)
 {
     tc_tile tile = tc_scratch(TC_I32, 1, 10);
@@ -93,8 +96,8 @@ KERNEL(old_pointer_used_during_copy_out, 1)
 {
     tc_tile tile = loaded(8);
     int32_t *row = tc_tile_mutable_data(tile);
-    tc_copy_out(z_part(0, 8), tile); /* reported: changed-in-flight | a pointer changed */
-    row[3] = -1;
+    tc_copy_out(z_part(0, 8), tile); /* board: changed-in-flight | a pointer changed */
+    row[3] = -1;                     /* plugin: changed-in-flight | started at | 12 to 15 */
 }
 
 KERNEL(too_much_scratch, 1)

@@ -95,6 +95,8 @@ static void misbehave(const tc_block *block)
         puts("a line \xf6\xf5 from a kernel"); /* Latin-1 that looks like the ends of a frame. */
     if (!strcmp(how, "trap"))
         __builtin_trap();
+    if (!strcmp(how, "stray"))
+        ((volatile char *)tc_tile_mutable_data(tc_scratch(TC_U8, 1, 8)))[8] = 0;
     if (!strcmp(how, "hang"))
         for (;;)
             __asm__ volatile("wfi");

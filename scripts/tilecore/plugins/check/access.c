@@ -1,5 +1,5 @@
-/* Whether a load or a store may happen: by the tile that its pointer came from if that is known, and
- * otherwise by what lies at its address. */
+/* Whether a load or a store may happen: by the tile that its pointer came from if that is known,
+ * and otherwise by what lies at its address. */
 #include <inttypes.h>
 
 #include "check.h"
@@ -18,7 +18,8 @@ void access_start(void)
 
 piece *piece_starting_at(uint64_t address)
 {
-    return holds(image.local, address) ? &pieces[(address - image.local.start) / PIECE_ALIGN] : NULL;
+    return holds(image.local, address) ? &pieces[(address - image.local.start) / PIECE_ALIGN]
+                                       : NULL;
 }
 
 piece *piece_holding(const hart *h, uint64_t address)
@@ -56,7 +57,14 @@ void give_grant(hart *h, const tc_noted_pointer *pointer)
                                                    pointer->is_const,
                                                    home,
                                                    home ? *home : (piece){0},
-                                                   nearest_source(h), h->block.launch};
+                                                   nearest_source(h),
+                                                   h->block.launch};
+}
+
+const grant *grant_of(const hart *h, tag pointer)
+{
+    const grant *g = &h->grants[pointer % GRANTS];
+    return pointer && g->tag == pointer ? g : NULL;
 }
 
 static bounds extent_of(const grant *g)
@@ -227,8 +235,7 @@ static void check_local(const hart *h, const access *a)
 
 void check_access(hart *h, const access *a)
 {
-    const grant *g = &h->grants[a->pointer % GRANTS];
-    g = a->pointer && g->tag == a->pointer ? g : NULL;
+    const grant *g = grant_of(h, a->pointer);
     /* A pointer may reach the runtime in a tile that was made by hand, and that copies at its own
      * times. So only own code is held to a tile's state. */
     if (g && h->source)

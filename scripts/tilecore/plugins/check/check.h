@@ -1,5 +1,5 @@
-/* The checker's QEMU plugin, which sees every load and store of a kernel. The firmware tells it what
- * each byte is (runtime/check/notes.h). It prints its first finding itself, and ends QEMU.
+/* The checker's QEMU plugin, which sees every load and store of a kernel. The firmware tells it
+ * what each byte is (runtime/check/notes.h). It prints its first finding itself, and ends QEMU.
  *
  *   decode.c   what an instruction does           access.c   whether a load or store may happen
  *   follow.c   pointers and calls, as they run    defined.c  which bytes something wrote
@@ -29,9 +29,9 @@ static inline bool holds(bounds range, uint64_t address)
     return address - range.start < range.end - range.start;
 }
 
-/* Where a value came from. A pointer that a kernel takes gets a random tag, and sums and differences
- * get those of their operands' tags. So p + i has p's, and so has q + (p - q), which compilers make
- * of it. A plain number has 0, and what is neither has a tag that no grant has. */
+/* Where a value came from. A pointer that a kernel takes gets a random tag, and sums and
+ * differences get those of their operands' tags. So p + i has p's, and so has q + (p - q), which
+ * compilers make of it. A plain number has 0, and what is neither has a tag that no grant has. */
 typedef uint64_t tag;
 
 /* Local memory, and the tile that it now holds. */
@@ -57,8 +57,8 @@ typedef struct flight {
     tc_source_id started;
 } flight;
 
-/* What a byte holds: one of these, or else a value that was computed from a FRESH byte, as the number
- * of its origin in defined.c. */
+/* What a byte holds: one of these, or else a value that was computed from a FRESH byte, as the
+ * number of its origin in defined.c. */
 typedef uint16_t cell;
 enum { DEFINED, FRESH };
 
@@ -78,15 +78,16 @@ enum { ZERO, RETURN_ADDRESS, STACK_POINTER, FIRST_ARGUMENT = 10, FLOATS = 32, NO
 enum { GRANTS = 1 << 16, MOST_FRAMES = 1 << 14, RECENT_EVENTS = 64 };
 
 typedef struct hart {
-    const struct op *ops, *next_op; /* of the translated block; the second is null outside a kernel */
+    const struct op *ops,
+        *next_op; /* of the translated block; the second is null outside a kernel */
     bool in_block;
     tag tags[NOWHERE + 1];   /* of the integer registers, and then the floats */
     tc_source_id source;     /* of the instruction that is being checked */
     tc_source_id rounded_at; /* where the rounding mode was last written */
     unsigned depth;
-    unsigned summarised;     /* the depth of a memcpy or the like that is running; else 0 */
-    uint32_t tainted;        /* a bit for each vector register with a cell that is not DEFINED */
-    bool stack_is_tainted;   /* likewise */
+    unsigned summarised;   /* the depth of a memcpy or the like that is running; else 0 */
+    uint32_t tainted;      /* a bit for each vector register with a cell that is not DEFINED */
+    bool stack_is_tainted; /* likewise */
     bool has_unnoted_tiles;
     tc_noted_block block;
     unsigned barriers;
@@ -143,7 +144,7 @@ location locate(const hart *h, bounds bytes);
 typedef struct finding {
     tc_fault fault;
     location place;
-    tc_source_id at; /* 0 for the instruction that is being checked, and its callers */
+    tc_source_id at;  /* 0 for the instruction that is being checked, and its callers */
     bool may_be_race; /* Keep it until the launch ends, in case a race explains it. */
 } finding;
 /* Prints the finding and ends QEMU, unless it is kept or the firmware has begun a report. */
@@ -164,6 +165,8 @@ typedef struct access {
     bool stores, atomic;
 } access;
 void access_start(void);
+/* Null for a pointer whose tile is not known. */
+const grant *grant_of(const hart *h, tag pointer);
 void give_grant(hart *h, const tc_noted_pointer *pointer);
 /* The last one for writing that holds the address; null if there is none. */
 const grant *latest_grant_over(const hart *h, uint64_t launch, uint64_t address);
@@ -179,7 +182,8 @@ static inline bool in_own_stack(const hart *h, uint64_t address)
     return holds((bounds){h->block.stack.start, h->block.first_frame}, address);
 }
 
-/* Whether an access is the kernel's own, and not the inside of a call that the firmware announces. */
+/* Whether an access is the kernel's own, and not the inside of a call that the firmware announces.
+ */
 static inline bool is_watched(const hart *h, tag pointer)
 {
     return (h->source || pointer) && !h->summarised;
@@ -192,8 +196,9 @@ cell *cells_of(uint64_t address, uint64_t bytes);
 void set_cells(uint64_t address, uint64_t bytes, cell value);
 /* The first that is not DEFINED, if any is. */
 cell worst_of(const cell *cells, size_t count);
-/* What the FRESH cells among these bytes become as they are read into something else. */
-cell origin_of(const hart *h, bounds read);
+/* What the FRESH cells among these bytes become as they are read into something else. They may be
+ * only a part of what is read. */
+cell origin_of(const hart *h, bounds read, bool rest_is_written);
 /* `use` says what is done with it. `bytes` may be empty, for a value in a register. */
 void report_undefined(const hart *h, cell value, bounds bytes, const char *use);
 void require_defined(const hart *h, const tc_noted_matrix *matrix, const char *use);
@@ -242,12 +247,12 @@ typedef enum op_kind {
     OP_MIX,        /* any other function of two registers */
     OP_CALL,
     OP_RETURN,
-    OP_FENCE,
     OP_SET_ROUNDING,
     /* Each of these has a callback. */
     OP_LOAD,
     OP_STORE,
     OP_ATOMIC,
+    OP_FENCE,
     OP_MOVE_STACK, /* by a register's value */
     OP_VECTOR_ACCESS,
     OP_VECTOR_ARITHMETIC,

@@ -58,11 +58,13 @@ void mark_fresh_words(bounds extent)
     uint32_t words[4096];
     for (uint64_t at = extent.start & -sizeof *words; at < extent.end;) {
         const uint64_t left = (extent.end - at + sizeof *words - 1) / sizeof *words;
-        const size_t count = left < sizeof words / sizeof *words ? left : sizeof words / sizeof *words;
+        const size_t count =
+            left < sizeof words / sizeof *words ? left : sizeof words / sizeof *words;
         read_guest(words, at, count * sizeof *words);
         cell *cells = cells_of(at, count * sizeof *words);
         for (size_t i = 0; i < count; i++, at += sizeof *words)
-            for (size_t byte = 0; cells && words[i] == TC_FRESH_WORD && byte < sizeof *words; byte++)
+            for (size_t byte = 0; cells && words[i] == TC_FRESH_WORD && byte < sizeof *words;
+                 byte++)
                 if (holds(extent, at + byte))
                     cells[i * sizeof *words + byte] = FRESH;
     }
@@ -81,12 +83,13 @@ static bounds first_undefined(bounds bytes)
 }
 
 /* A line has one origin of each sort, which describes its latest such read. */
-cell origin_of(const hart *h, bounds read)
+cell origin_of(const hart *h, bounds read, bool rest_is_written)
 {
     static unsigned count = FRESH + 1;
     const bounds missing = first_undefined(read);
     const origin made = {nearest_source(h), !holds(image.local, read.start),
-                         missing.start == read.start && missing.end == read.end, locate(h, missing)};
+                         !rest_is_written && missing.start == read.start && missing.end == read.end,
+                         locate(h, missing)};
     pthread_mutex_lock(&origins_lock);
     unsigned number = FRESH + 1;
     while (number < count &&
@@ -105,8 +108,8 @@ void report_undefined(const hart *h, cell value, bounds bytes, const char *use)
 {
     const origin *from = &origins[value];
     const bool is_global = value == FRESH ? !holds(image.local, bytes.start) : from->is_global;
-    finding found = {is_global ? TC_FAULT_GLOBAL_NEVER_WRITTEN : TC_FAULT_NEVER_WRITTEN, from->place,
-                     .may_be_race = is_global && h->block.count > 1};
+    finding found = {is_global ? TC_FAULT_GLOBAL_NEVER_WRITTEN : TC_FAULT_NEVER_WRITTEN,
+                     from->place, .may_be_race = is_global && h->block.count > 1};
     if (value != FRESH && (from->whole || is_global)) {
         found.at = from->source;
         report(h, &found, "reads bytes that nothing wrote, and %s %s what comes of them",
@@ -124,8 +127,8 @@ void report_undefined(const hart *h, cell value, bounds bytes, const char *use)
 
 /* Each row is one run if its elements are adjacent, and otherwise each element is. */
 #define EACH_RUN(matrix, run)                                                                      \
-    for (int64_t row_ = 0, adjacent_ = (matrix)->grid.col_step ==                                  \
-                                       (int64_t)(matrix)->grid.element_bytes,                      \
+    for (int64_t row_ = 0,                                                                         \
+                 adjacent_ = (matrix)->grid.col_step == (int64_t)(matrix)->grid.element_bytes,     \
                  each_ = adjacent_ ? (int64_t)(matrix)->cols : 1;                                  \
          row_ < (int64_t)(matrix)->rows; row_++)                                                   \
         for (int64_t col_ = 0; col_ < (int64_t)(matrix)->cols; col_ += each_)                      \
@@ -136,7 +139,8 @@ void report_undefined(const hart *h, cell value, bounds bytes, const char *use)
 /* The first cell that is not DEFINED, if any is, and the run that holds it. */
 static cell find_undefined(const tc_noted_matrix *matrix, bounds *found)
 {
-    EACH_RUN (matrix, run) {
+    EACH_RUN(matrix, run)
+    {
         const size_t bytes = run.end - run.start;
         const cell worst = worst_of(cells_of(run.start, bytes), bytes);
         if (worst != DEFINED) {
@@ -145,6 +149,17 @@ static cell find_undefined(const tc_noted_matrix *matrix, bounds *found)
         }
     }
     return DEFINED;
+}
+
+static bool has_defined(const tc_noted_matrix *matrix)
+{
+    EACH_RUN(matrix, run)
+    {
+        const bounds missing = first_undefined(run);
+        if (missing.start != run.start || missing.end != run.end)
+            return true;
+    }
+    return false;
 }
 
 void require_defined(const hart *h, const tc_noted_matrix *matrix, const char *use)
@@ -202,13 +217,12 @@ void carry_cells(hart *h, const tc_noted_write *write)
         bounds run;
         const tc_noted_matrix source = {write->to.rows, write->to.cols, write->from[i]};
         if (find_undefined(&source, &run) != DEFINED) {
-            fresh[i] = origin_of(h, run);
+            fresh[i] = origin_of(h, run, has_defined(&source));
             all_defined = false;
         }
     }
     if (all_defined)
-        EACH_RUN (&write->to, run)
-            set_cells(run.start, run.end - run.start, DEFINED);
-    else
-        carry_each(h, write, fresh);
+        EACH_RUN(&write->to, run)
+    set_cells(run.start, run.end - run.start, DEFINED);
+    else carry_each(h, write, fresh);
 }

@@ -25,7 +25,8 @@ static unsigned word_shift;
 
 void follow_start(void)
 {
-    word_tags = sparse_zeros((((image.data.end - image.data.start) >> word_shift) + 1) * sizeof(tag));
+    word_tags =
+        sparse_zeros((((image.data.end - image.data.start) >> word_shift) + 1) * sizeof(tag));
 }
 
 static inline tag *tag_at(uint64_t address)
@@ -64,8 +65,6 @@ static inline void run_late_op(hart *h, const op *o)
         h->summarised = h->summarised == h->depth-- ? 0 : h->summarised;
     } else if (o->kind == OP_SET_ROUNDING) {
         h->rounded_at = o->source ? o->source : h->frames[h->depth].nearest;
-    } else if (o->kind == OP_FENCE && o->source) {
-        races_synchronise(h);
     }
 }
 
@@ -149,6 +148,14 @@ static void after_store(unsigned number, uint32_t info, uint64_t address, void *
     h->tags[o->result] = 0;
 }
 
+/* What it releases must be marked before another hart can see it happen. */
+static void before_atomic(unsigned number, void *data)
+{
+    (void)data;
+    if (harts[number].in_block)
+        races_synchronise(&harts[number]);
+}
+
 static void before_other(unsigned number, void *data)
 {
     hart *h = &harts[number];
@@ -162,6 +169,9 @@ static void before_other(unsigned number, void *data)
     } else if (o->kind == OP_VECTOR_ACCESS) {
         if (is_watched(h, h->tags[o->first]) || h->tainted || h->stack_is_tainted)
             follow_vector_access(h, o->insn);
+    } else if (o->kind == OP_FENCE) {
+        if (o->source)
+            races_synchronise(h);
     } else if (o->kind == OP_MOVE_STACK) {
         const uint64_t first = integer_register(o->first) + (uint64_t)o->constant;
         const uint64_t second = integer_register(o->second);
@@ -173,10 +183,11 @@ static void before_other(unsigned number, void *data)
     }
 }
 
-/* PMP stops a stray access before its callback, and the firmware cannot tell whose pointer it was. */
+/* PMP stops a stray access before its callback, and the firmware cannot tell whose pointer it was.
+ */
 static __attribute__((noinline)) void explain_trap(hart *h, const op *o)
 {
-    if ((o->kind != OP_LOAD && o->kind != OP_STORE) || !h->tags[o->first] ||
+    if ((o->kind != OP_LOAD && o->kind != OP_STORE) || !grant_of(h, h->tags[o->first]) ||
         (uint32_t)csr_value(MEPC) != o->pc)
         return;
     h->source = o->source;
@@ -184,15 +195,16 @@ static __attribute__((noinline)) void explain_trap(hart *h, const op *o)
     check_access(h, &a);
 }
 
-/* The C library's block functions read whole words about their bytes, so each call is checked as one
- * access, which also carries what was never written. */
+/* The C library's block functions read whole words about their bytes, so each call is checked as
+ * one access, which also carries what was never written. */
 static __attribute__((noinline)) void summarise(hart *h, bool copies)
 {
     const tag to_tag = h->tags[FIRST_ARGUMENT], from_tag = copies ? h->tags[FIRST_ARGUMENT + 1] : 0;
     h->source = h->frames[h->depth].call;
     if (h->summarised || !(h->source || to_tag || from_tag))
         return;
-    const uint64_t to = integer_register(FIRST_ARGUMENT), from = integer_register(FIRST_ARGUMENT + 1);
+    const uint64_t to = integer_register(FIRST_ARGUMENT),
+                   from = integer_register(FIRST_ARGUMENT + 1);
     const uint64_t bytes = integer_register(FIRST_ARGUMENT + 2);
     if (bytes && copies)
         check_access(h, &(access){from_tag, from, bytes, 1, false, false});
@@ -253,6 +265,8 @@ void translate(uint64_t id, struct block *block)
         /* C's atomic loads and stores are plain ones, with a fence after or before. */
         o->atomic = o->kind == OP_ATOMIC || (o->kind == OP_STORE && o[-1].kind == OP_FENCE);
         o[-1].atomic |= o[-1].kind == OP_LOAD && o->kind == OP_FENCE;
+        if (o->kind == OP_ATOMIC && o->source)
+            qemu_plugin_register_vcpu_insn_exec_cb(insn, before_atomic, 0, NULL);
         if (o->kind > OP_ATOMIC)
             qemu_plugin_register_vcpu_insn_exec_cb(insn, before_other, READS_REGISTERS, o);
         else if (o->kind >= OP_LOAD)

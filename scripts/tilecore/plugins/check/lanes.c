@@ -100,7 +100,8 @@ static shape shape_of(uint32_t insn, unsigned bits)
 {
     const unsigned kind = field(insn, 12, 3), code = field(insn, 26, 6);
     const unsigned first = kind <= MVV ? bits : NO_OPERAND;
-    const bool floats = kind == FVV || kind == FVF, integers = !floats && kind != MVV && kind != MVX;
+    const bool floats = kind == FVV || kind == FVF,
+               integers = !floats && kind != MVV && kind != MVX;
     if ((code == 0x0e || code == 0x0f) && kind != IVV)
         return (shape){code == 0x0e ? SLIDE_UP : SLIDE_DOWN, bits, bits, NO_OPERAND, false};
     if (code == 0x17)
@@ -203,7 +204,8 @@ void follow_vector_arithmetic(hart *h, uint32_t insn)
                    .first = field(insn, 15, 5),
                    .masked = masked,
                    /* Those with a carry take v0 as an operand. */
-                   .masks_by_value = within(code, 0x10, 0x13) && (kind == IVV || within(kind, IVI, IVX))};
+                   .masks_by_value =
+                       within(code, 0x10, 0x13) && (kind == IVV || within(kind, IVI, IVX))};
     o.shape = shape_of(insn, o.v.element_bits);
     o.offset = slides_by_one ? 1 : kind == IVX ? integer_register(o.first) : o.first;
     const movement moves = o.shape.moves;

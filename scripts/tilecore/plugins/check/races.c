@@ -1,7 +1,7 @@
 /* Blocks that use the same bytes through pointers of their own, such as a static variable's.
  *
- * Each byte remembers its last write and two reads. Two accesses race unless the API orders them, so
- * a race shows whatever the timing, and even if the blocks share a hart. */
+ * Each byte remembers its last write and two reads. Two accesses race unless the API orders them,
+ * so a race shows whatever the timing, and even if the blocks share a hart. */
 #include <inttypes.h>
 #include <pthread.h>
 

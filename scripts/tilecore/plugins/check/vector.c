@@ -20,9 +20,12 @@ vector_state read_vector_state(bool masked)
 {
     const uint32_t type = (uint32_t)csr_value(VTYPE);
     const unsigned grouping = field(type, 0, 3), register_bits = (unsigned)image.register_bytes * 8;
-    vector_state v = {(unsigned)csr_value(VL), 8U << field(type, 3, 3),
+    vector_state v = {(unsigned)csr_value(VL),
+                      8U << field(type, 3, 3),
                       grouping < 4 ? register_bits << grouping : register_bits >> (8 - grouping),
-                      !field(type, 6, 1), !field(type, 7, 1), {0}};
+                      !field(type, 6, 1),
+                      !field(type, 7, 1),
+                      {0}};
     if (masked)
         memcpy(v.mask, vector_register(0), image.register_bytes);
     else
@@ -46,7 +49,8 @@ static void describe_transfer(transfer *t, const hart *h, uint32_t insn)
     t->stops_at_fault = mode == UNIT_STRIDE && variant == FAULT_ONLY_FIRST;
     t->index_bytes = coded_bytes;
     t->element_bytes = t->indexed ? t->v.element_bits / 8 : coded_bytes;
-    t->registers = (t->v.group_bits / t->v.element_bits * t->element_bytes - 1) / register_bytes + 1;
+    t->registers =
+        (t->v.group_bits / t->v.element_bits * t->element_bytes - 1) / register_bytes + 1;
     if (mode == UNIT_STRIDE && variant == WHOLE_REGISTERS) {
         t->registers = t->fields;
         t->fields = 1;
@@ -56,8 +60,10 @@ static void describe_transfer(transfer *t, const hart *h, uint32_t insn)
         t->v.length = (t->v.length + 7) / 8;
         t->v.keeps_tail = false;
     }
-    t->stride = mode == STRIDED ? integer_register(variant) : (uint64_t)t->fields * t->element_bytes;
-    for (unsigned done = 0; t->indexed && done < t->v.length * t->index_bytes; done += register_bytes)
+    t->stride =
+        mode == STRIDED ? integer_register(variant) : (uint64_t)t->fields * t->element_bytes;
+    for (unsigned done = 0; t->indexed && done < t->v.length * t->index_bytes;
+         done += register_bytes)
         memcpy(t->indices + done, vector_register(variant + done / register_bytes), register_bytes);
 }
 
@@ -87,7 +93,7 @@ static void move_cell(hart *h, const transfer *t, unsigned reg, size_t lane, bou
     } else {
         const cell value = worst_of(cells_of(element.start, t->element_bytes), t->element_bytes);
         if (value == FRESH && *fresh == DEFINED)
-            *fresh = origin_of(h, element);
+            *fresh = origin_of(h, element, false);
         set_lane_cell(h, reg, lane, bits, value == FRESH ? *fresh : value);
     }
 }
@@ -129,7 +135,7 @@ void follow_vector_access(hart *h, uint32_t insn)
             return;
         }
         if (reads_undefined && !in_own_stack(h, t.base))
-            fresh = origin_of(h, (bounds){t.base, t.base + bytes});
+            fresh = origin_of(h, (bounds){t.base, t.base + bytes}, false);
     }
     follow_lanes(h, &t, one_run, fresh);
     for (unsigned i = 0; i < t.fields && !t.stores && h->tainted; i++)
