@@ -35,15 +35,15 @@ inline size_t tc_bytes_span(const uint8_t *bytes, size_t count, uint8_t value)
 uint32_t tc_region_checksum(const tc_region *region)
 {
     uint32_t sum = 0;
-    TC_EACH_RUN(region, at)
-    for (size_t done = 0, vl; done < region->run; done += vl) {
-        vl = __riscv_vsetvl_e8m4(region->run - done);
-        vuint8m4_t bytes = __riscv_vle8_v_u8m4((const uint8_t *)at + done, vl);
-        vuint8m4_t weights = __riscv_vor(__riscv_vid_v_u8m4(vl), 1, vl);
-        vuint16m1_t part =
-            __riscv_vredsum(__riscv_vwmulu(bytes, weights, vl), __riscv_vmv_s_x_u16m1(0, 1), vl);
-        sum = sum * 65599 + __riscv_vmv_x(part);
-    }
+    TC_EACH_RUN (region, at)
+        for (size_t done = 0, vl; done < region->run; done += vl) {
+            vl = __riscv_vsetvl_e8m4(region->run - done);
+            vuint8m4_t bytes = __riscv_vle8_v_u8m4((const uint8_t *)at + done, vl);
+            vuint8m4_t weights = __riscv_vor(__riscv_vid_v_u8m4(vl), 1, vl);
+            vuint16m1_t part = __riscv_vredsum(__riscv_vwmulu(bytes, weights, vl),
+                                               __riscv_vmv_s_x_u16m1(0, 1), vl);
+            sum = sum * 65599 + __riscv_vmv_x(part);
+        }
     return sum;
 }
 
@@ -64,8 +64,8 @@ void tc_bitmap_fill(tc_bitmap map, const tc_region *region, bool value)
 {
     const tc_region r = *region;
     if (r.run)
-        TC_EACH_RUN(&r, at)
-    fill_bits(map.bits, at - map.base, at - map.base + r.run - 1, value ? 0xff : 0);
+        TC_EACH_RUN (&r, at)
+            fill_bits(map.bits, at - map.base, at - map.base + r.run - 1, value ? 0xff : 0);
 }
 
 /* The first bit from `first` that differs from those of `all`; beyond `last` if none does. */
@@ -88,8 +88,7 @@ bool tc_bitmap_find(tc_bitmap map, const tc_region *region, bool value, tc_bound
     uint8_t unwanted = value ? 0 : 0xff;
     if (!r.run)
         return false;
-    TC_EACH_RUN(&r, at)
-    {
+    TC_EACH_RUN (&r, at) {
         size_t last = at - map.base + r.run - 1;
         size_t first = find_bit(map.bits, at - map.base, last, unwanted);
         if (first <= last) {

@@ -12,8 +12,7 @@
 /* A loop through a pointer that stops short leaves the end of a row as it was. */
 static void check_row_ends(const tc_piece *p, const tc_region *bytes)
 {
-    TC_EACH_RUN(bytes, at)
-    {
+    TC_EACH_RUN (bytes, at) {
         const uint32_t *end = (const uint32_t *)tc_round_down(at + bytes->run, 4), *first = end;
         while ((uintptr_t)(first - 1) >= at && first[-1] == UNTOUCHED)
             first--;
@@ -86,7 +85,7 @@ static void pass_on(const tc_noted_write *map, unsigned lacking)
     for (int64_t row = 0; row < (int64_t)map->to.rows; row++) {
         for (int64_t col = 0; col < (int64_t)map->to.cols; col++) {
             bool written = true;
-            for (unsigned i = 0; i < map->sources; i++)
+            for (unsigned i = 0; i < TC_NOTE_SOURCES; i++)
                 written &= !(lacking >> i & 1) || is_written(tc_noted_at(&map->from[i], row, col));
             const tc_region element =
                 tc_region_of_run(tc_noted_at(&map->to.grid, row, col), map->to.grid.element_bytes);

@@ -39,8 +39,7 @@ static __attribute__((noreturn)) void report_clash(const flight *f, tc_use use, 
 
 void tc_copies_check_local(const tc_region *bytes, tc_use use)
 {
-    EACH_FLIGHT(f)
-    {
+    EACH_FLIGHT (f) {
         tc_bounds shared;
         if (tc_bounds_meet(bytes->extent, f->local.extent) &&
             (use != TC_USE_READ || f->use == TC_USE_READ) &&
@@ -58,8 +57,7 @@ static const tc_area *use_global(const tc_global *window, const tc_region *bytes
     tc_area *area = tc_launch_admit(window, bytes, use);
     if (!area)
         return NULL;
-    EACH_FLIGHT(f)
-    {
+    EACH_FLIGHT (f) {
         tc_bounds shared;
         if (f->area == area && tc_uses_clash(use, f->use) &&
             tc_bounds_meet(bytes->extent, f->global.extent) &&
@@ -118,8 +116,7 @@ void tc_check_copy(const tc_tile *tile, const tc_global *window, tc_use use)
 void tc_check_wait(int lane)
 {
     TC_NOTE(TC_NOTE_WAIT, (uintptr_t)(lane == TC_EVERY_LANE ? TC_NOTE_EVERY_LANE : lane));
-    EACH_FLIGHT(f)
-    {
+    EACH_FLIGHT (f) {
         if (lane != TC_EVERY_LANE && lane != f->lane)
             continue;
         if (f->summed && f->checksum != tc_region_checksum(&f->local)) {

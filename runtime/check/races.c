@@ -79,8 +79,7 @@ static __attribute__((noreturn)) void report_race(const tc_audit *audit, const t
     bool reads = mine->use == TC_USE_READ || theirs == TC_USE_READ;
     tc_finding finding = {reads ? TC_FAULT_READ_RACE : TC_FAULT_WRITE_RACE,
                           tc_area_place(mine->area, shared), .at = &mine->at};
-    EACH_COMMITTED(audit, other)
-    {
+    EACH_COMMITTED (audit, other) {
         if (other->area != mine->area || other->use != theirs || other->barriers != barriers ||
             !tc_regions_meet(&mine->bytes, &other->bytes, &shared))
             continue;
@@ -154,8 +153,7 @@ void tc_races_check_written(const tc_audit *audit, const tc_area *area)
                           .op = audit->job->binding->call.op->name};
     /* The likeliest culprit is the write that stopped just short. */
     tc_region before = tc_region_of_run(missing.start - 1, 1);
-    EACH_COMMITTED(audit, other)
-    {
+    EACH_COMMITTED (audit, other) {
         if (other->area == area && other->use != TC_USE_READ &&
             tc_regions_meet(&before, &other->bytes, &missing)) {
             finding.at = &other->at;

@@ -68,9 +68,9 @@ bool tc_regions_meet(const tc_region *a, const tc_region *b, tc_bounds *shared)
 {
     if (!a->run || !b->run)
         return false;
-    TC_EACH_RUN(a, at)
-    if (run_meets((tc_bounds){at, at + a->run}, b, shared))
-        return true;
+    TC_EACH_RUN (a, at)
+        if (run_meets((tc_bounds){at, at + a->run}, b, shared))
+            return true;
     return false;
 }
 

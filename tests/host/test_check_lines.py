@@ -3,8 +3,6 @@
 import re
 import subprocess
 
-import pytest
-
 from support import ROOT
 from tilecore import firmware, runner
 

@@ -22,7 +22,7 @@ static void count(unsigned hart, void *data)
     _Exit(1);
 }
 
-static void translate(uint64_t id, struct block *block)
+void translate(uint64_t id, struct block *block)
 {
     (void)id;
     for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++)

@@ -125,22 +125,26 @@ void report_undefined(const hart *h, cell value, bounds bytes, const char *use)
                describe(from->source).text);
 }
 
-/* Each row is one run if its elements are adjacent, and otherwise each element is. */
-#define EACH_RUN(matrix, run)                                                                      \
-    for (int64_t row_ = 0,                                                                         \
-                 adjacent_ = (matrix)->grid.col_step == (int64_t)(matrix)->grid.element_bytes,     \
-                 each_ = adjacent_ ? (int64_t)(matrix)->cols : 1;                                  \
-         row_ < (int64_t)(matrix)->rows; row_++)                                                   \
-        for (int64_t col_ = 0; col_ < (int64_t)(matrix)->cols; col_ += each_)                      \
-            for (bounds run = {tc_noted_at(&(matrix)->grid, row_, col_),                           \
-                               run.start + (uint64_t)each_ * (matrix)->grid.element_bytes};        \
-                 run.end; run.end = 0)
+/* Steps through a matrix, whose rows are runs if their elements are adjacent; otherwise each
+ * element is one. `done` counts elements, and starts at 0. */
+static inline bool next_run(const tc_noted_matrix *matrix, uint64_t *done, bounds *run)
+{
+    const tc_noted_grid *grid = &matrix->grid;
+    if (*done >= matrix->rows * matrix->cols)
+        return false;
+    const uint64_t elements = grid->col_step == (int64_t)grid->element_bytes ? matrix->cols : 1;
+    run->start =
+        tc_noted_at(grid, (int64_t)(*done / matrix->cols), (int64_t)(*done % matrix->cols));
+    run->end = run->start + elements * grid->element_bytes;
+    *done += elements;
+    return true;
+}
 
 /* The first cell that is not DEFINED, if any is, and the run that holds it. */
 static cell find_undefined(const tc_noted_matrix *matrix, bounds *found)
 {
-    EACH_RUN(matrix, run)
-    {
+    bounds run;
+    for (uint64_t done = 0; next_run(matrix, &done, &run);) {
         const size_t bytes = run.end - run.start;
         const cell worst = worst_of(cells_of(run.start, bytes), bytes);
         if (worst != DEFINED) {
@@ -153,8 +157,8 @@ static cell find_undefined(const tc_noted_matrix *matrix, bounds *found)
 
 static bool has_defined(const tc_noted_matrix *matrix)
 {
-    EACH_RUN(matrix, run)
-    {
+    bounds run;
+    for (uint64_t done = 0; next_run(matrix, &done, &run);) {
         const bounds missing = first_undefined(run);
         if (missing.start != run.start || missing.end != run.end)
             return true;
@@ -221,8 +225,9 @@ void carry_cells(hart *h, const tc_noted_write *write)
             all_defined = false;
         }
     }
-    if (all_defined)
-        EACH_RUN(&write->to, run)
-    set_cells(run.start, run.end - run.start, DEFINED);
-    else carry_each(h, write, fresh);
+    if (!all_defined)
+        carry_each(h, write, fresh);
+    bounds run;
+    for (uint64_t done = 0; all_defined && next_run(&write->to, &done, &run);)
+        set_cells(run.start, run.end - run.start, DEFINED);
 }
