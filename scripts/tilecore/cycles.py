@@ -11,7 +11,18 @@ from tilecore.errors import TilecoreError
 
 CORE_VLEN = {"sifive-p670": 128, "spacemit-x60": 256, "sifive-x280": 512}
 FEATURES = "-mattr=+m,+a,+f,+d,+c,+v,+zfh,+zvfh,+zba,+zbb,+zbs,+zifencei,+zihintpause"
-UNMODELLED = {"fence", "fence.i", "fence.tso", "pause", "wfi", "mret", "sret", "ecall", "ebreak"}
+UNMODELLED = {
+    "sfence.vma",
+    "fence",
+    "fence.i",
+    "fence.tso",
+    "pause",
+    "wfi",
+    "mret",
+    "sret",
+    "ecall",
+    "ebreak",
+}
 CHUNK = 6000  # llvm-mca's time is quadratic in the number of vsetvli that it reads.
 WARM_UP = 400  # Replayed before a chunk and then subtracted, so that the pipeline starts full.
 

@@ -18,10 +18,12 @@ VARIANT := $(VARIANT)-check
 
 # Only code whose lines a report can give is instrumented, so $< picks the flags of each source.
 STACK_CHECK := $(if $(filter clang,$(TOOLCHAIN)),-finstrument-function-entry-bare,-pg)
+# Clang's check of indirect calls would load a word from before a function, which may be misaligned.
+SANITIZER := -fsanitize=undefined $(if $(filter clang,$(TOOLCHAIN)),-fno-sanitize=function)
 ROUNDING_WORKAROUND = $(if $(call arch_has,f),,\
     $(if $(filter %.c,$<),-include runtime/check/no_rounding_mode.h))
 INSTRUMENT = $(if $(filter-out boot/% runtime/% kernels/vector/%,$<),\
-    -fsanitize=undefined $(STACK_CHECK) $(ROUNDING_WORKAROUND))
+    $(SANITIZER) $(STACK_CHECK) $(ROUNDING_WORKAROUND))
 # The primitives are most of the build, and no report gives their lines.
 NO_LINES = $(if $(filter kernels/vector/%,$<),-g0)
 $(call require,CHECK_ACCESSES,0 1)

@@ -3,7 +3,7 @@
 
 #include "gallery.h"
 
-static int32_t staging[COUNT];
+int32_t staging[COUNT];
 static volatile size_t one = 1;
 
 KERNEL(static_array_as_scratch, 2)

@@ -82,7 +82,7 @@ KERNEL(sound_pointers_as_compilers_rewrite_them, 1)
     const volatile uintptr_t words = ((uintptr_t)to >> 2) - ((uintptr_t)from >> 2);
     for (const char *at = from; at < from + BYTES; at += 8) {
         *(int32_t *)((uintptr_t)at + apart) = *(const int32_t *)at;
-        ((int32_t *)at)[words + 1] = ((const int32_t *)at)[1];
+        *(int32_t *)((uintptr_t)at + 4 * words + 4) = ((const int32_t *)at)[1];
     }
     memmove(to + 1, to, (BYTES - 1) * one);
     tc_copy_out(tc_output(0), result);

@@ -62,10 +62,10 @@ KERNEL(padding_is_selected, 1)
 KERNEL(padding_is_reduced_in_registers, 1)
 {
     vint32m1_t row = __riscv_vle32_v_i32m1(tc_tile_data(padded(3, 4)), 4);
-    vint64m2_t wide = __riscv_vwmul(row, row, 4);
-    vint64m1_t zero = __riscv_vmv_v_x_i64m1(0, 1);
-    zero = __riscv_vredsum(wide, zero, 4); /* plugin: tile-never-written | reduces | 12 to 15 */
-    sink = (int32_t)__riscv_vmv_x(zero);
+    vint16m1_t half = __riscv_vnsra(__riscv_vlmul_ext_i32m2(row), 1, 4);
+    vint32m1_t sum = __riscv_vmv_v_x_i32m1(0, 1);
+    sum = __riscv_vwredsum(half, sum, 4); /* plugin: tile-never-written | reduces | 12 to 15 */
+    sink = __riscv_vmv_x(sum);
 }
 
 KERNEL(padding_passes_through_memcpy, 1)

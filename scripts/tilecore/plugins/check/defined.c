@@ -199,7 +199,7 @@ static void carry_each(hart *h, const tc_noted_write *write, const cell *fresh)
     for (int64_t row = 0; row < (int64_t)write->to.rows; row++) {
         for (int64_t col = 0; col < (int64_t)write->to.cols; col++) {
             cell result = DEFINED;
-            for (unsigned i = 0; i < write->sources && result == DEFINED; i++) {
+            for (unsigned i = 0; i < write->sources && i < TC_NOTE_SOURCES && !result; i++) {
                 const tc_noted_grid *from = &write->from[i];
                 result = worst_of(cells_of(tc_noted_at(from, row, col), from->element_bytes),
                                   from->element_bytes);
@@ -217,7 +217,7 @@ void carry_cells(hart *h, const tc_noted_write *write)
 {
     cell fresh[TC_NOTE_SOURCES] = {FRESH, FRESH, FRESH};
     bool all_defined = true;
-    for (unsigned i = 0; i < write->sources; i++) {
+    for (unsigned i = 0; i < write->sources && i < TC_NOTE_SOURCES; i++) {
         bounds run;
         const tc_noted_matrix source = {write->to.rows, write->to.cols, write->from[i]};
         if (find_undefined(&source, &run) != DEFINED) {

@@ -194,6 +194,17 @@ static void check_leaving(hart *h, const operation *o)
                          s->moves == REDUCTION ? "reduces" : "makes a scalar of");
 }
 
+/* Bit for bit, as they may hold a mask. */
+static void copy_registers(hart *h, unsigned to, unsigned from, unsigned count)
+{
+    for (unsigned i = 0; i < count && to + i < 32 && from + i < 32; i++) {
+        const uint32_t tainted = h->tainted >> (from + i) & 1;
+        memmove(cells_at(h, to + i, 0), cells_at(h, from + i, 0),
+                image.register_bytes * 8 * sizeof(cell));
+        h->tainted = (h->tainted & ~(1U << (to + i))) | tainted << (to + i);
+    }
+}
+
 void follow_vector_arithmetic(hart *h, uint32_t insn)
 {
     const unsigned kind = field(insn, 12, 3), code = field(insn, 26, 6);
@@ -209,15 +220,17 @@ void follow_vector_arithmetic(hart *h, uint32_t insn)
     o.shape = shape_of(insn, o.v.element_bits);
     o.offset = slides_by_one ? 1 : kind == IVX ? integer_register(o.first) : o.first;
     const movement moves = o.shape.moves;
-    unsigned lanes = o.v.length, group_bits = o.v.group_bits / o.v.element_bits * o.shape.result;
+    const unsigned lanes = o.v.length,
+                   group_bits = o.v.group_bits / o.v.element_bits * o.shape.result;
     if (moves == REDUCTION || moves == TO_SCALAR)
         check_leaving(h, &o);
     if (moves == WHOLE_REGISTERS) {
-        lanes = (o.first + 1) * (unsigned)image.register_bytes;
-        group_bits = lanes * 8;
-    } else if (moves == TO_SCALAR || lanes == 0) {
+        copy_registers(h, o.result, o.second, o.first + 1);
         return;
-    } else if (moves == REDUCTION || moves == FIRST_LANE) {
+    }
+    if (moves == TO_SCALAR || lanes == 0)
+        return;
+    if (moves == REDUCTION || moves == FIRST_LANE) {
         set_lane_cell(h, o.result, 0, o.shape.result, DEFINED);
         finish_group(h, o.result, o.shape.result, o.shape.result, o.v.keeps_tail);
         return;

@@ -11,7 +11,7 @@ typedef struct transfer {
     bool stores, watched, indexed, stops_at_fault;
     tag pointer;
     uint64_t base, stride;
-    unsigned data, fields, element_bytes, index_bytes;
+    unsigned data, fields, element_bytes, alignment, index_bytes;
     unsigned registers; /* of each field */
     uint8_t indices[MOST_GROUP_BYTES];
 } transfer;
@@ -49,12 +49,14 @@ static void describe_transfer(transfer *t, const hart *h, uint32_t insn)
     t->stops_at_fault = mode == UNIT_STRIDE && variant == FAULT_ONLY_FIRST;
     t->index_bytes = coded_bytes;
     t->element_bytes = t->indexed ? t->v.element_bits / 8 : coded_bytes;
+    t->alignment = t->element_bytes;
     t->registers =
         (t->v.group_bits / t->v.element_bits * t->element_bytes - 1) / register_bytes + 1;
     if (mode == UNIT_STRIDE && variant == WHOLE_REGISTERS) {
         t->registers = t->fields;
         t->fields = 1;
-        t->v.length = t->registers * register_bytes / t->element_bytes;
+        t->element_bytes = 1; /* Whatever they hold, which need not be of the coded size. */
+        t->v.length = t->registers * register_bytes;
     } else if (mode == UNIT_STRIDE && variant == MASK) {
         t->registers = 1;
         t->v.length = (t->v.length + 7) / 8;
@@ -77,7 +79,7 @@ static uint64_t address_of(const transfer *t, size_t lane)
 
 static void check_span(hart *h, const transfer *t, uint64_t address, uint64_t bytes)
 {
-    check_access(h, &(access){t->pointer, address, bytes, t->element_bytes, t->stores, false});
+    check_access(h, &(access){t->pointer, address, bytes, t->alignment, t->stores, false});
 }
 
 /* `fresh` is what FRESH bytes become, or DEFINED until that is known. */
@@ -89,7 +91,12 @@ static void move_cell(hart *h, const transfer *t, unsigned reg, size_t lane, bou
         if (!t->stores)
             set_lane_cell(h, reg, lane, bits, DEFINED);
     } else if (t->stores) {
-        store_cell(h, element.start, t->element_bytes, lane_cell(h, reg, lane, bits));
+        /* A byte may hold the mask bits of both real lanes and padding, and then counts as written.
+         */
+        cell value = lane_cell(h, reg, lane, bits);
+        for (unsigned bit = 0; bits == 8 && bit < bits && value != DEFINED; bit++)
+            value = lane_cell(h, reg, 8 * lane + bit, 1);
+        store_cell(h, element.start, t->element_bytes, value);
     } else {
         const cell value = worst_of(cells_of(element.start, t->element_bytes), t->element_bytes);
         if (value == FRESH && *fresh == DEFINED)
