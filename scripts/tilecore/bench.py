@@ -8,6 +8,7 @@ import hashlib
 import io
 import os
 import re
+import statistics
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,7 @@ from tilecore import cycles, files, firmware, runner
 from tilecore.errors import TilecoreError
 
 TIMEOUT = 3600
+SLOWEST_SHOWN = 5
 
 
 class Row(NamedTuple):
@@ -26,15 +28,21 @@ class Row(NamedTuple):
     copy: str
     instructions: int
     cycles: int
+    work: int
 
 
-def list_workloads(variables: firmware.Variables, only: str) -> dict[int, dict[str, int]]:
-    """The names that match, each with the steps in its region, by the harts that they run on."""
+class Workload(NamedTuple):
+    steps: int  # in its region
+    work: int  # of a sweep's shape; otherwise 0
+
+
+def list_workloads(variables: firmware.Variables, only: str) -> dict[int, dict[str, Workload]]:
+    """Those whose names match, by the harts that they run on."""
     listing = firmware.run(firmware.qemu_command({**variables, "ARGS": ""}), TIMEOUT)
-    by_harts: dict[int, dict[str, int]] = collections.defaultdict(dict)
-    for name, harts, steps in map(str.split, listing.splitlines()):
+    by_harts: dict[int, dict[str, Workload]] = collections.defaultdict(dict)
+    for name, harts, steps, work in map(str.split, listing.splitlines()):
         if re.search(only, name):
-            by_harts[int(harts)][name] = int(steps)
+            by_harts[int(harts)][name] = Workload(int(steps), int(work))
     if not by_harts:
         raise TilecoreError(f"no workload matches '{only}'")
     return by_harts
@@ -77,11 +85,25 @@ def price(core: str, recording: bytes, mix: bool) -> int:
 def measure(options: argparse.Namespace) -> Iterator[Row]:
     for copy in options.engines.split():
         variables = {"APP": options.app, "COPY": copy, "VLEN": cycles.CORE_VLEN[options.core]}
-        for harts, steps in list_workloads(variables, options.only).items():
-            for name, recording in record({**variables, "HARTS": harts}, steps):
+        for harts, listed in list_workloads(variables, options.only).items():
+            for name, recording in record({**variables, "HARTS": harts}, listed):
                 figure = price(options.core, recording, options.mix)
-                means = (round(total / steps[name]) for total in (len(recording) // 4, figure))
-                yield Row(name, options.core, copy, *means)
+                steps, work = listed[name]
+                executed = round(len(recording) / 4 / steps)
+                yield Row(name, options.core, copy, executed, round(figure / steps), work)
+
+
+def slowest_shapes(rows: Iterable[Row]) -> Iterator[str]:
+    """For each family of the sweeps, those with the most cycles for each unit of work."""
+    families = collections.defaultdict(list)
+    for row in rows:
+        if row.work:
+            families[row.workload.split("_")[1]].append((row.cycles / row.work, row.workload))
+    for family, rates in families.items():
+        median = statistics.median(rate for rate, _ in rates)
+        yield f"{family}: {len(rates)} shapes, with a median of {median:.3g} cycles for each unit"
+        for rate, name in sorted(rates, reverse=True)[:SLOWEST_SHOWN]:
+            yield f"  {name:50}{rate / median:5.1f} times that"
 
 
 def read_targets(path: Path | None, core: str) -> dict[str, int]:
@@ -120,6 +142,8 @@ def main() -> int:
             if row.copy == "direct" and (target := targets.get(row.workload)):
                 line += f"  {'meets' if row.cycles <= target else 'MISSES'} {target}"
             print(line, flush=True)
+        for line in slowest_shapes(rows):
+            print(line)
         write_table(options.out, options.core, [Row._fields, *rows])
     except (TilecoreError, re.error) as error:
         print(f"bench: {error}", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import random
 import re
 import subprocess
 from collections.abc import Iterable, Sequence
@@ -25,6 +26,8 @@ UNMODELLED = {
 }
 CHUNK = 6000  # llvm-mca's time is quadratic in the number of vsetvli that it reads.
 WARM_UP = 400  # Replayed before a chunk and then subtracted, so that the pipeline starts full.
+LONGEST_REPLAYED = 1_000_000
+SAMPLES, SAMPLE = 200, 1500  # A longer trace is priced from these, to within 1%.
 
 
 def llvm(command: list[str], text: str) -> str:
@@ -67,12 +70,19 @@ def _replay(core: str, assembly: str) -> int:
 def modelled_cycles(core: str, trace: Sequence[str]) -> int:
     """The cycles that `core` takes for a trace of assembly lines."""
 
-    def chunk_cycles(start: int) -> int:
+    def stretch_cycles(start: int, length: int) -> int:
         first = max(0, start - WARM_UP)
         settings = (trace[i] for i in reversed(range(first)) if trace[i].startswith("vset"))
         warm_up = [*filter(None, [next(settings, "")]), *trace[first:start]]
-        whole = [*warm_up, *trace[start : start + CHUNK]]
+        whole = [*warm_up, *trace[start : start + length]]
         return _replay(core, "\n".join(whole)) - _replay(core, "\n".join(warm_up))
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return sum(pool.map(chunk_cycles, range(0, len(trace), CHUNK)))
+        if len(trace) <= LONGEST_REPLAYED:
+            starts = range(0, len(trace), CHUNK)
+            return sum(pool.map(lambda start: stretch_cycles(start, CHUNK), starts))
+        # One from each equal part, at a place that is random so as not to beat with any loop.
+        draw, part = random.Random(0).random, (len(trace) - SAMPLE) / SAMPLES
+        samples = [int((i + draw()) * part) for i in range(SAMPLES)]
+        sampled = sum(pool.map(lambda start: stretch_cycles(start, SAMPLE), samples))
+    return round(sampled * len(trace) / (SAMPLES * SAMPLE))

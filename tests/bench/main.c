@@ -4,9 +4,10 @@
 
 #include "bench.h"
 
-enum { MOST_WORKLOADS = 512 };
+enum { MOST_WORKLOADS = 1024 };
 static workload workloads[MOST_WORKLOADS];
 static unsigned step_counts[MOST_WORKLOADS];
+static uint64_t works[MOST_WORKLOADS];
 static size_t count;
 const char *bench_models;
 
@@ -25,12 +26,28 @@ void bench_register(workload added)
     bench_register_mean(added, 1);
 }
 
+bool bench_sweeps(void)
+{
+    return tc_device()->vlen == 256 && !strcmp(tc_device()->copy_engine, "direct");
+}
+
+void bench_register_shape(const char *family, const char *shape, uint64_t work,
+                          void (*run)(const void *parameters), const void *parameters, size_t bytes)
+{
+    char *name = malloc(strlen(family) + strlen(shape) + sizeof "sweep__");
+    sprintf(name, "sweep_%s_%s", family, shape);
+    bench_register((workload){name, 1, run, memcpy(malloc(bytes), parameters, bytes)});
+    works[count - 1] = work;
+}
+
 void bench_launch(const tc_op *op, const tc_args *args)
 {
     tc_plan plan;
     size_t bytes;
     CHECK_OK(tc_plan_init(&plan, op, args, &bytes));
     void *workspace = test_tensor(TC_U8, TC_SHAPE(bytes)).data;
+    CHECK_OK(tc_launch(&plan, NULL, workspace, bytes));
+    CHECK_OK(tc_synchronize(NULL));
     BENCH_BEGIN();
     tc_status launched = tc_launch(&plan, NULL, workspace, bytes);
     tc_status finished = tc_synchronize(NULL);
@@ -49,7 +66,8 @@ static void run_current(void)
 int main(int argc, char **argv)
 {
     for (size_t i = 0; argc == 1 && i < count; i++)
-        printf("%s %u %u\n", workloads[i].name, workloads[i].harts, step_counts[i]);
+        printf("%s %u %u %llu\n", workloads[i].name, workloads[i].harts, step_counts[i],
+               (unsigned long long)works[i]);
     int failed = 0;
     bench_models = argv[1];
     for (int i = 2; i < argc; i++)

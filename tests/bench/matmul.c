@@ -68,16 +68,14 @@ static void register_product(const product *p)
 static void register_sweep(void)
 {
     enum { SHAPES = 30, FORMS = 4 };
-    static product sweep[SHAPES][FORMS];
     test_seed("sweep");
     for (int shape = 0; shape < SHAPES; shape++) {
         size_t m = test_between(24, 200), n = test_between(24, 200), k = test_between(24, 200);
         for (int form = 0; form < FORMS; form++) {
-            product *p = &sweep[shape][form];
-            *p = (product){"", TC_F32, m, n, k, .trans_a = form / 2, .trans_b = form % 2};
-            snprintf(p->name, sizeof p->name, "sweep_%c%c_%zux%zux%zu", "nt"[p->trans_a],
-                     "nt"[p->trans_b], m, n, k);
-            register_product(p);
+            product p = {"", TC_F32, m, n, k, .trans_a = form / 2, .trans_b = form % 2};
+            snprintf(p.name, sizeof p.name, "%c%c_%zux%zux%zu", "nt"[p.trans_a], "nt"[p.trans_b], m,
+                     n, k);
+            bench_register_shape("gemm", p.name, (uint64_t)m * n * k, run_gemm, &p, sizeof p);
         }
     }
 }
@@ -93,7 +91,6 @@ WORKLOADS(matmul)
     static const product shared = {
         "sgemm_nn_256x256x256_8_harts", TC_F32, 256, 256, 256, .trans_b = false};
     bench_register((workload){shared.name, 8, run_gemm, &shared});
-    /* The sweep is long, so it is for one engine and one of the modelled cores. */
-    if (tc_device()->vlen == 256 && !strcmp(tc_device()->copy_engine, "direct"))
+    if (bench_sweeps())
         register_sweep();
 }
