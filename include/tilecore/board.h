@@ -73,6 +73,10 @@ typedef struct tc_board {
     size_t cache_line_bytes; /* a power of two */
     void (*cache_clean)(uintptr_t start, size_t bytes);
     void (*cache_invalidate)(uintptr_t start, size_t bytes);
+
+    /* A hart's data caches, for which COPY=direct blocks and packs its tiles. Zero: it has none. */
+    size_t l1_bytes, l2_bytes;
+    unsigned l1_ways; /* zero: 4 */
 } tc_board;
 
 extern const tc_board tc_this_board;

@@ -60,6 +60,7 @@ typedef struct tc_operand {
      * axis that no operand lists. If that axis is empty, its tile has no rows. */
     tc_axes cols, rows;
     uint16_t scratch; /* bytes that the kernel takes for each element of its largest tile */
+    uint8_t packing;  /* the runtime's: 0, or 1 + the gap between the rows of a packed copy */
     /* In elements of its tensor. Planning does not test that they stay inside it. */
     ptrdiff_t offset, stride[TC_SWEEP_AXES];
 
@@ -121,6 +122,11 @@ size_t tc_sweep_bytes(tc_sweep *sweep);
 /* Gives an axis the longest tile that fits local memory, or nearly that, within its part. False
  * if none fits. */
 bool tc_sweep_fit(tc_sweep *sweep, unsigned axis);
+/* Where tiles are views and the board has caches: shortens tiles that fit local memory, on the axes
+ * with a bit in `free_axes`, so that an input which is read again and again stays in the cache. It
+ * may also cut their parts, and route such an input through a packed copy. It knows a product that
+ * is summed over axis 0, and a transposed input. Planning does this for the tiles that it chooses. */
+void tc_sweep_suit_caches(tc_sweep *sweep, unsigned free_axes);
 
 /* Chooses what is left to choose. In a tiling function, also sets the number of blocks and keeps
  * the sweep for `block->sweep`; the plan has room for six operands and 96 bytes of tiling data, or

@@ -7,6 +7,8 @@
 
 /* A strided access takes about a cycle for each element, where an adjacent one moves four. */
 enum { STRIDED_COST = 4 };
+/* Elements that lie this far apart crowd into few sets of a cache, and count double. */
+enum { FAR_BYTES = 1024 };
 
 void tc_move_bytes(void *to, const void *from, size_t bytes)
 {
@@ -126,6 +128,7 @@ static uint64_t cost_by_rows(tc_transfer t)
     size_t row = (t.cols * t.element_bytes + 2 * __riscv_vlenb() - 1) & -__riscv_vlenb();
     unsigned each = (t.to.col_step == size ? 1 : STRIDED_COST) +
                     (t.from.col_step == size || !t.from.col_step ? 1 : STRIDED_COST);
+    each <<= (t.to.col_step | t.from.col_step) >= FAR_BYTES;
     return (uint64_t)row * t.rows * each;
 }
 

@@ -36,11 +36,37 @@ static void run_cblas(const void *parameters)
               b = bench_tensor(TC_F32, TC_SHAPE(p->k, p->n));
     tc_tensor y = test_tensor(TC_F32, TC_SHAPE(p->m, p->n));
     int m = (int)p->m, n = (int)p->n, k = (int)p->k;
-    BENCH_BEGIN();
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, a.data, k, b.data, n, 0,
-                y.data, n);
+    for (int warm = 0; warm < 2; warm++) {
+        if (warm)
+            BENCH_BEGIN();
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, a.data, k, b.data, n, 0,
+                    y.data, n);
+    }
     BENCH_END();
     check_product(p, &a, &b, &y);
+}
+
+typedef struct batch {
+    size_t count;
+    product each;
+} batch;
+
+static void run_batch(const void *parameters)
+{
+    const batch *all = parameters;
+    const product *p = &all->each;
+    tc_tensor a = bench_tensor(p->dtype, TC_SHAPE(all->count, p->m, p->k));
+    tc_tensor b = bench_tensor(p->dtype, TC_SHAPE(all->count, p->k, p->n));
+    tc_tensor y = test_tensor(p->dtype, TC_SHAPE(all->count, p->m, p->n));
+    bench_launch(&tc_op_mat_mul, &(tc_args){.in = {&a, &b}, .out = {&y}});
+    for (size_t i = 0; i < all->count; i += all->count / 4 + 1) {
+        const tc_tensor *whole[] = {&a, &b, &y};
+        tc_tensor one[3];
+        for (size_t t = 0; t < COUNT_OF(one); t++)
+            one[t] = tc_tensor_wrap((char *)whole[t]->data + i * tc_tensor_bytes(whole[t]) / all->count,
+                                    p->dtype, TC_SHAPE(whole[t]->shape.dim[1], whole[t]->shape.dim[2]));
+        check_product(p, &one[0], &one[1], &one[2]);
+    }
 }
 
 static const product through_cblas[] = {
@@ -52,7 +78,6 @@ static const product others[] = {
     {"hgemm_f16acc_128x128x128", TC_F16, 128, 128, 128, .f16_sums = true},
     {"hgemm_f32acc_128x128x128", TC_F16, 128, 128, 128, .f16_sums = false},
     {"sgemm_nn_320x320x320", TC_F32, 320, 320, 320, .trans_b = false},
-    {"sgemm_nn_256x256x256", TC_F32, 256, 256, 256, .trans_b = false},
     {"sgemm_nn_512x8x64", TC_F32, 512, 8, 64, .trans_b = false},
     {"sgemm_nt_25x33x24", TC_F32, 25, 33, 24, .trans_b = true},
     {"sgemv_t_64x64", TC_F32, 64, 1, 64, .trans_a = true},
@@ -80,8 +105,31 @@ static void register_sweep(void)
     }
 }
 
+/* Batches of small products, and products with a vector either way round. */
+static void register_other_sweeps(void)
+{
+    enum { SHAPES = 24, BATCH_MACS = 100000 };
+    char name[32];
+    for (int shape = 0; shape < SHAPES; shape++) {
+        batch all = {0, {"", TC_F32, .m = test_between(4, 32)}};
+        all.each.n = test_between(4, 32);
+        all.each.k = test_between(4, 32);
+        const size_t each = all.each.m * all.each.n * all.each.k;
+        all.count = BATCH_MACS / each + 2;
+        snprintf(name, sizeof name, "%zux%zux%zux%zu", all.count, all.each.m, all.each.n, all.each.k);
+        bench_register_shape("bmm", name, all.count * each, run_batch, &all, sizeof all);
+
+        product p = {"", TC_F32, .m = test_between(8, 400), .n = 1, .trans_a = shape % 2};
+        p.k = test_between(8, 1200);
+        snprintf(name, sizeof name, "%c_%zux%zu", "nt"[p.trans_a], p.m, p.k);
+        bench_register_shape("gemv", name, p.m * p.k, run_gemv, &p, sizeof p);
+    }
+}
+
 WORKLOADS(matmul)
 {
+    static const batch small = {64, {"bmm_f32_64x8x8x8", TC_F32, 8, 8, 8, .trans_b = false}};
+    bench_register((workload){small.each.name, 1, run_batch, &small});
     for (size_t i = 0; i < COUNT_OF(blas_products); i++)
         register_product(&blas_products[i]);
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -91,6 +139,8 @@ WORKLOADS(matmul)
     static const product shared = {
         "sgemm_nn_256x256x256_8_harts", TC_F32, 256, 256, 256, .trans_b = false};
     bench_register((workload){shared.name, 8, run_gemm, &shared});
-    if (bench_sweeps())
+    if (bench_sweeps()) {
         register_sweep();
+        register_other_sweeps();
+    }
 }

@@ -20,6 +20,11 @@ static const product blas_products[] = {
     {"dgemm_nn_96x96x96", TC_F64, 96, 96, 96, .trans_b = false},
     {"sgemv_n_256x256", TC_F32, 256, 1, 256, .trans_a = false},
     {"sgemv_t_256x256", TC_F32, 256, 1, 256, .trans_a = true},
+    {"sgemv_n_256x544", TC_F32, 256, 1, 544, .trans_a = false},
+    {"sgemm_nn_256x256x256", TC_F32, 256, 256, 256, .trans_b = false},
+    {"sgemm_nn_512x512x512", TC_F32, 512, 512, 512, .trans_b = false},
+    {"sgemm_nt_64x1024x1024", TC_F32, 64, 1024, 1024, .trans_b = true},
+    {"sgemv_n_512x2048", TC_F32, 512, 1, 2048, .trans_a = false},
 };
 
 /* A figure counts only if the result is right, so a sample of it is checked. */

@@ -13,10 +13,12 @@ TC_BEGIN_DECLS
 
 extern tc_device_info tc_this_device;
 
+struct tc_sweep;
 typedef struct tc_engine_traits {
     bool immediate; /* a copy is done on return */
     bool views;     /* tiles may be views of global memory */
     bool serial;    /* no copy can overlap the compute, so a second buffer would be no use */
+    void (*suit_caches)(struct tc_sweep *sweep, unsigned free_axes); /* null if it has no views */
 } tc_engine_traits;
 extern const tc_engine_traits tc_engine;
 

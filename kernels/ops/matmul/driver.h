@@ -20,6 +20,7 @@ typedef struct tc_product_plan {
     bool by_dots;      /* and so tiles of B hold its transpose */
     bool a_by_columns; /* tiles of A hold its transpose */
     bool sums_apart;   /* between steps the sums wait in scratch, and not in Y's tile */
+    bool cuts_dots;    /* between steps the lanes of dot products wait in scratch */
 } tc_product_plan;
 
 /* Starts a sweep that is all zeros. The caller then gives each operand its strides. */
@@ -31,7 +32,7 @@ void tc_take_matrix(tc_sweep *sweep, unsigned operand, const tc_tensor *tensor, 
 void tc_add_batch_axis(tc_sweep *sweep, size_t length, ptrdiff_t a, ptrdiff_t b, ptrdiff_t y);
 tc_status tc_plan_products(tc_sweep *sweep, tc_tiling *tiling);
 
-/* Sets the tiles within the sweep's parts, and `sums_apart`. */
+/* Sets the tiles within the sweep's parts, and where sums wait between steps. */
 void tc_choose_product_tile(tc_sweep *sweep, tc_product_plan *plan);
 
 static inline tc_dtype tc_type_of_sums(const tc_product_kernels *kernels)
@@ -39,7 +40,13 @@ static inline tc_dtype tc_type_of_sums(const tc_product_kernels *kernels)
     return kernels->sum_shift == 1 ? TC_F16 : kernels->sum_shift == 2 ? TC_F32 : TC_F64;
 }
 
-/* The second is for a depth that is cut into parts. */
-tc_kernel tc_product_kernel, tc_deep_product_kernel;
+/* The lanes of sums that one dot product has. */
+static inline size_t tc_dot_lanes(const tc_product_kernels *kernels)
+{
+    return TC_DOT_REGISTERS * tc_sums_per_register(kernels);
+}
+
+/* The second is for a depth that is cut into parts, and the third for stacked products. */
+tc_kernel tc_product_kernel, tc_deep_product_kernel, tc_stacked_product_kernel;
 
 #endif

@@ -6,6 +6,7 @@
 typedef struct job {
     const tc_product_plan *plan;
     tc_tile sums; /* if they are apart */
+    void *lanes;  /* if dot products are cut */
 } job;
 
 static inline tc_grid to_read(tc_tile tile, bool transposed)
@@ -19,29 +20,46 @@ static inline tc_grid to_write(tc_tile tile)
     return tc_grid_at(tc_tile_mutable_data(tile), &tile);
 }
 
-/* Adds the step's terms to `sums`; or, to finish, adds them and the rest of the formula into `y`.
- */
-static inline void multiply(const tc_product_plan *plan, const tc_step *step, const tc_tile *sums,
-                            const tc_tile *y)
+/* Of the step's terms, to go into `sums`; or, to finish, with the rest of the formula into `y`. */
+static inline void describe(tc_product *p, const tc_product_plan *plan, const tc_step *step,
+                            const tc_tile *sums, const tc_tile *y)
 {
-    tc_product p; /* Set field by field: clearing it would take as long as a small product. */
-    p.rows = step->count[ROWS];
-    p.cols = step->count[COLS];
-    p.depth = step->count[DEPTH];
-    p.a = to_read(step->tile[A], plan->a_by_columns);
-    p.b = to_read(step->tile[B], plan->by_dots);
-    p.begun.start = p.c.start = NULL;
-    if (step->begun & 1 << DEPTH)
-        p.begun = to_read(*sums, false);
+    /* Field by field: clearing it would take as long as a small product. */
+    p->rows = step->count[ROWS];
+    p->cols = step->count[COLS];
+    p->depth = step->count[DEPTH];
+    p->a = to_read(step->tile[A], plan->a_by_columns);
+    p->b = to_read(step->tile[B], plan->by_dots);
+    p->begun.start = p->c.start = NULL;
+    if (step->begun & 1 << DEPTH && !plan->cuts_dots)
+        p->begun = to_read(*sums, false);
     if (y && step->sweep->operands > C)
-        p.c = to_read(step->tile[C], false);
-    p.y = to_write(y ? *y : *sums);
-    p.alpha = plan->alpha;
-    p.beta = plan->beta;
-    p.scaled = y && plan->scaled;
-    p.wide_y = !y;
-    p.by_dots = plan->by_dots;
-    tc_multiply(plan->kernels, &p);
+        p->c = to_read(step->tile[C], false);
+    p->y = to_write(y ? *y : *sums);
+    p->alpha = plan->alpha;
+    p->beta = plan->beta;
+    p->scaled = y && plan->scaled;
+    p->wide_y = !y;
+    p->by_dots = plan->by_dots;
+}
+
+static inline void multiply(const job *j, const tc_step *step, const tc_tile *sums, const tc_tile *y)
+{
+    tc_product p;
+    describe(&p, j->plan, step, sums, y);
+    if (j->plan->cuts_dots)
+        j->plan->kernels->stretch_of_dots(&p, j->lanes, !(step->begun & 1 << DEPTH),
+                                          !(step->unfinished & 1 << DEPTH));
+    else
+        tc_multiply(j->plan->kernels, &p);
+}
+
+static void *lanes_for(const tc_block *block)
+{
+    const tc_product_plan *plan = block->tiling;
+    const size_t results = block->sweep->tile[ROWS] * block->sweep->tile[COLS];
+    return tc_tile_mutable_data(
+        tc_scratch(tc_type_of_sums(plan->kernels), results, tc_dot_lanes(plan->kernels)));
 }
 
 static inline void compute(void *state, const tc_step *step)
@@ -54,7 +72,7 @@ static inline void compute(void *state, const tc_step *step)
         apart = tc_tile_view(j->sums, 0, 0, y->rows, y->cols);
         sums = &apart;
     }
-    multiply(j->plan, step, sums, finishes ? y : NULL);
+    multiply(j, step, sums, finishes ? y : NULL);
     if (finishes && j->plan->activation)
         j->plan->activation(*y, *y);
 }
@@ -66,7 +84,35 @@ void tc_product_kernel(const tc_block *block)
     j.plan = block->tiling;
     if (j.plan->sums_apart)
         j.sums = tc_scratch(tc_type_of_sums(j.plan->kernels), tile[ROWS], tile[COLS]);
+    if (j.plan->cuts_dots)
+        j.lanes = lanes_for(block);
     tc_sweep_run(block->sweep, block, compute, &j);
+}
+
+/* The bytes from one product's part of a tile to the next one's. */
+static ptrdiff_t stacked_step(const tc_step *step, unsigned operand, size_t products)
+{
+    const tc_tile *tile = &step->tile[operand];
+    const bool moves = step->sweep->operand[operand].stride[FIRST_BATCH_AXIS];
+    return moves ? (ptrdiff_t)(tile->rows / products) * tc_grid_at(NULL, tile).row_step : 0;
+}
+
+static void compute_stack(void *state, const tc_step *step)
+{
+    const tc_product_plan *plan = state;
+    const size_t products = step->count[FIRST_BATCH_AXIS];
+    if (products == 0 || step->tile[Y].rows == 0 || step->tile[Y].cols == 0)
+        return;
+    tc_product p;
+    describe(&p, plan, step, NULL, &step->tile[Y]);
+    tc_multiply_stack(plan->kernels, &p,
+                      &(tc_stack){products, stacked_step(step, A, products),
+                                  stacked_step(step, B, products), stacked_step(step, Y, products)});
+}
+
+void tc_stacked_product_kernel(const tc_block *block)
+{
+    tc_sweep_run(block->sweep, block, compute_stack, (void *)block->tiling);
 }
 
 /* A small result of long sums. Each block sums its part of the depth for all of the result; block 0
@@ -77,7 +123,7 @@ static void sum_part(void *state, const tc_step *step)
     const job *j = state;
     tc_tile sums = tc_tile_view(j->sums, step->index[ROWS], step->index[COLS], step->count[ROWS],
                                 step->count[COLS]);
-    multiply(j->plan, step, &sums, NULL);
+    multiply(j, step, &sums, NULL);
 }
 
 static tc_global workspace_of(size_t block, tc_tile sums)
@@ -127,7 +173,8 @@ void tc_deep_product_kernel(const tc_block *block)
 {
     const tc_product_plan *plan = block->tiling;
     const size_t *length = block->sweep->length;
-    job j = {plan, tc_scratch(tc_type_of_sums(plan->kernels), length[ROWS], length[COLS])};
+    job j = {plan, tc_scratch(tc_type_of_sums(plan->kernels), length[ROWS], length[COLS]),
+             plan->cuts_dots ? lanes_for(block) : NULL};
     tc_sweep_run(block->sweep, block, sum_part, &j);
     if (block->index > 0)
         tc_copy_out(workspace_of(block->index, j.sums), j.sums);

@@ -4,6 +4,7 @@
 #include "kernels/ops/matmul/driver.h"
 
 enum { MOST_DEEP_SUMS = 1024 }; /* in a result that blocks share by depth: bounds the workspace */
+enum { STEPS_WORTH_STACKING = 16 }; /* To a longer product, its step adds only a few percent. */
 
 /* The axes of each operand's rows and columns. */
 static const uint8_t matrix_axes[][2] = {
@@ -72,7 +73,9 @@ static bool is_adjacent(const tc_sweep *sweep, unsigned operand, unsigned axis)
 
 static bool suits_dots(const tc_sweep *sweep, const tc_product_kernels *kernels)
 {
-    return is_adjacent(sweep, A, DEPTH) &&
+    /* The least that a stretch needs: two buffers of A and of B, the sums, and room to spare. */
+    const size_t least_bytes = 8 * tc_dot_lanes(kernels) << kernels->sum_shift;
+    return is_adjacent(sweep, A, DEPTH) && least_bytes <= tc_device()->local_bytes &&
            tc_suits_dots(kernels, sweep->length[COLS], sweep->length[DEPTH]);
 }
 
@@ -95,6 +98,12 @@ static tc_product_size whole(const tc_sweep *sweep)
     return (tc_product_size){sweep->length[ROWS], sweep->length[COLS], sweep->length[DEPTH]};
 }
 
+/* Whether an operand's tiles hold its transpose. */
+static bool is_turned(const tc_product_plan *plan, unsigned operand)
+{
+    return operand == A ? plan->a_by_columns : operand == B && plan->by_dots;
+}
+
 /* Y = A B, or Y' = B' A': whichever fills the vectors better and gathers less. */
 static void orient(tc_sweep *sweep, tc_product_plan *plan)
 {
@@ -105,7 +114,7 @@ static void orient(tc_sweep *sweep, tc_product_plan *plan)
     plan->by_dots = suits_dots(sweep, plan->kernels);
     plan->a_by_columns = !is_adjacent(sweep, A, DEPTH) && is_adjacent(sweep, A, ROWS);
     for (unsigned i = A; i <= C; i++) {
-        bool turned = i == A ? plan->a_by_columns : i == B && plan->by_dots;
+        bool turned = is_turned(plan, i);
         sweep->operand[i].rows = TC_AXES(matrix_axes[i][turned]);
         sweep->operand[i].cols = TC_AXES(matrix_axes[i][!turned]);
     }
@@ -167,6 +176,27 @@ static bool split_by_depth(tc_sweep *sweep, const tc_product_kernels *kernels, f
     return true;
 }
 
+/* Whether a step of its own would add much to each product, and several fit local memory. */
+static bool suits_stacking(const tc_sweep *sweep, const tc_product_kernels *kernels)
+{
+    const tc_product_size all = whole(sweep);
+    if (sweep->axes == FIRST_BATCH_AXIS || sweep->operands > C || all.depth == 0 ||
+        sweep->part[ROWS] < all.rows || sweep->part[COLS] < all.cols ||
+        cost_of(sweep, kernels, all) > STEPS_WORTH_STACKING * COST_STEP)
+        return false;
+    const size_t elements = (all.rows + all.cols) * all.depth + all.rows * all.cols;
+    return 4 * elements << kernels->element_shift <= tc_device()->local_bytes;
+}
+
+/* Puts the first axis of the batch below the rows of each tile. Planning chooses how much of it. */
+static void stack(tc_sweep *sweep, const tc_product_plan *plan)
+{
+    for (unsigned i = A; i <= Y; i++)
+        if (sweep->operand[i].stride[FIRST_BATCH_AXIS])
+            sweep->operand[i].rows = TC_AXES(matrix_axes[i][is_turned(plan, i)], FIRST_BATCH_AXIS);
+    sweep->tile[DEPTH] = sweep->tile[ROWS] = sweep->tile[COLS] = TC_WHOLE;
+}
+
 tc_status tc_plan_products(tc_sweep *sweep, tc_tiling *tiling)
 {
     tc_product_plan *plan = tiling->data;
@@ -176,8 +206,13 @@ tc_status tc_plan_products(tc_sweep *sweep, tc_tiling *tiling)
         products *= sweep->length[axis];
     sweep->blocks = tc_blocks_for((float)products * cost_of(sweep, plan->kernels, whole(sweep)));
     bool deep = split_by_depth(sweep, plan->kernels, choose_grid(sweep, plan->kernels, products));
-    tc_choose_product_tile(sweep, plan);
-    tiling->kernel = deep ? tc_deep_product_kernel : tc_product_kernel;
+    if (suits_stacking(sweep, plan->kernels)) {
+        stack(sweep, plan);
+        tiling->kernel = tc_stacked_product_kernel;
+    } else {
+        tc_choose_product_tile(sweep, plan);
+        tiling->kernel = deep ? tc_deep_product_kernel : tc_product_kernel;
+    }
     tiling->workspace_bytes = deep ? sweep->blocks * sweep->scratch : 0;
     return tc_sweep_plan(sweep, tiling);
 }

@@ -10,9 +10,8 @@ enum {
     STRIPS_TRIED_SINGLY = 8,
     /* A taller tile of sums leaves too little room for the depth. */
     TALLEST_WITH_CUT_DEPTH = 32 * TC_TILE_ROWS,
-    /* Dot products keep two buffers each for the most columns of B, as many rows of A, and four
-     * rows' worth of results. */
-    DOT_ROWS_HELD = 2 * (2 * TC_TILE_ROWS + 4),
+    /* Of dot products that are cut: each stretch of B is copied again for so many rows. */
+    CUT_DOT_ROWS = 2 * TC_DOT_ROWS,
 };
 /* The search is itself a cost, to BLAS on every call. It ends at a tile that costs no more than
  * this many times the arithmetic alone. */
@@ -123,10 +122,47 @@ static void each_width(search *s, void consider_width(search *s, size_t cols))
             consider_width(s, MIN(cols, all));
 }
 
-/* The depth after which a dot product is reduced: the same on every engine, so its bits are. */
-static size_t dot_depth(const tc_product_kernels *kernels)
+/* Whole dot products if a few fit, and otherwise stretches of them. */
+static void choose_dot_tile(const search *s, tc_product_size part)
 {
-    return tc_device()->local_bytes / DOT_ROWS_HELD >> kernels->element_shift;
+    tc_sweep *sweep = s->sweep;
+    if (tc_sweep_fit(sweep, ROWS) && sweep->tile[ROWS] >= MIN(part.rows, TC_DOT_ROWS)) {
+        sweep->tile[ROWS] = evened(part.rows, sweep->tile[ROWS], TC_DOT_ROWS);
+        return;
+    }
+    const size_t lanes = tc_dot_lanes(s->plan->kernels);
+    s->plan->cuts_dots = part.depth > lanes;
+    sweep->operand[Y].scratch = (uint16_t)(s->plan->cuts_dots * lanes << s->plan->kernels->sum_shift);
+    sweep->tile[ROWS] = MIN(part.rows, CUT_DOT_ROWS);
+    sweep->tile[DEPTH] = MIN(part.depth, lanes);
+    while (tc_sweep_bytes(sweep) > tc_device()->local_bytes && sweep->tile[ROWS] * sweep->tile[COLS] > 1) {
+        size_t *longer = &sweep->tile[sweep->tile[ROWS] > sweep->tile[COLS] ? ROWS : COLS];
+        *longer = howmany(*longer, 2);
+    }
+    if (s->plan->cuts_dots && tc_sweep_fit(sweep, DEPTH))
+        sweep->tile[DEPTH] = evened(part.depth, MAX(sweep->tile[DEPTH], lanes), lanes);
+}
+
+static tc_product_size tile_of(const tc_sweep *sweep)
+{
+    return (tc_product_size){sweep->tile[ROWS], sweep->tile[COLS], sweep->tile[DEPTH]};
+}
+
+/* Shorter tiles may need room for their sums, which lower ones then make. */
+static void suit_caches(const search *s)
+{
+    tc_sweep *sweep = s->sweep;
+    const tc_product_size before = tile_of(sweep);
+    tc_sweep_suit_caches(sweep, 1 << DEPTH | 1 << ROWS | 1 << COLS);
+    tc_product_size tile = tile_of(sweep);
+    for (set_tile(s, tile); tc_sweep_bytes(sweep) > tc_device()->local_bytes; set_tile(s, tile)) {
+        if (tile.rows <= TC_TILE_ROWS) {
+            sweep->operand[A].packing = sweep->operand[B].packing = 0;
+            set_tile(s, before);
+            return;
+        }
+        tile.rows = evened_rows(sweep->part[ROWS], tile.rows * 3 / 4);
+    }
 }
 
 void tc_choose_product_tile(tc_sweep *sweep, tc_product_plan *plan)
@@ -136,13 +172,14 @@ void tc_choose_product_tile(tc_sweep *sweep, tc_product_plan *plan)
     set_tile(&s, part);
     s.tasks = tc_steps_from(sweep, 0);
     if (plan->by_dots) {
-        set_tile(&s, (tc_product_size){1, part.cols, MIN(part.depth, dot_depth(plan->kernels))});
-        tc_sweep_fit(sweep, ROWS);
-        sweep->tile[ROWS] = evened(part.rows, sweep->tile[ROWS], TC_DOT_ROWS);
-    } else if (tc_sweep_bytes(sweep) > tc_device()->local_bytes) {
+        choose_dot_tile(&s, part);
+        return;
+    }
+    if (tc_sweep_bytes(sweep) > tc_device()->local_bytes) {
         each_width(&s, consider_whole_depth);
         if (!is_good_enough(&s))
             each_width(&s, consider_cut_depth);
         set_tile(&s, s.best);
     }
+    suit_caches(&s);
 }

@@ -38,14 +38,15 @@ static void lay_out(tc_sweep *sweep)
     from->cols = to->cols = TC_AXES(cols);
     from->rows = to->rows = TC_AXES(rows);
     from->flags = TC_UNMOVED;
+    from->packing = 0;
     if (rows < 0 || !turns(sweep, (unsigned)cols, (unsigned)rows))
         return;
     to->cols = from->rows;
     to->rows = from->cols;
     /* Where copies overlap the compute, both sides are copied by rows, and the tile is turned in
-     * between. Elsewhere that would only add a pass. */
+     * between; and so with views, which planning may pack. Elsewhere that would only add a pass. */
     tc_sweep_bytes(sweep);
-    if (to->route.buffers == 2) {
+    if (to->route.buffers != 1) {
         from->flags = 0;
     } else {
         from->cols = to->cols;

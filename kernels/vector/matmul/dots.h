@@ -103,12 +103,51 @@ static void finish_dots(const tc_product *p, const sum_t *totals, size_t row, si
         vec_store_strided((elem_t *)y, p->y.row_step, NARROW(sums, vl), vl);
 }
 
-static void dots(const tc_product *p)
+/* The sums of some rows that wait between stretches of the depth, and what to do with them. */
+typedef struct waiting {
+    sum_t *lanes;
+    bool first, last;
+} waiting;
+
+INLINE void some_stretches(sum_t *totals, int height, const char *a, ptrdiff_t a_step,
+                           const elem_t *b, size_t depth, waiting w)
+{
+    const size_t lanes = vec_max_length();
+    sum_vec s0, s1, s2, s3, *const sum[TC_DOT_ROWS] = {&s0, &s1, &s2, &s3};
+    UNROLL(r, height, *sum[r] = w.first ? sum_zeros(lanes) : sum_load(w.lanes + r * lanes, lanes));
+    for (size_t vl; depth > 0; depth -= vl, a += vl * sizeof *b, b += vl) {
+        vl = MIN(depth, lanes);
+        operand_vec top = vec_load((const elem_t *)a, vl), column = vec_load(b, vl);
+        operand_vec bottom = add_pieces(sum, height, RAGGED, top, a, a_step, column, vl);
+        add_piece(sum[height - 1], RAGGED, bottom, column, vl);
+    }
+    if (!w.last) {
+        UNROLL(r, height, sum_store(w.lanes + r * lanes, *sum[r], lanes));
+        return;
+    }
+    one_register t0, t1, t2, t3, *const total[TC_DOT_ROWS] = {&t0, &t1, &t2, &t3};
+    add_lanes(total, sum, height, lanes);
+    UNROLL(r, height, sum_store(totals++, *total[r], 1));
+}
+
+INLINE void some_rows(sum_t *totals, int height, const char *a, ptrdiff_t a_step, const elem_t *b,
+                      size_t depth, waiting *w)
+{
+    if (!w) {
+        some_dots(totals, height, a, a_step, b, depth, MIN(depth, vec_max_length()));
+        return;
+    }
+    some_stretches(totals, height, a, a_step, b, depth, *w);
+    w->lanes += height * vec_max_length();
+}
+
+/* `w` is null for whole dot products. */
+INLINE void all_rows(const tc_product *p, waiting *w)
 {
     enum { MOST_ROWS = 64 }; /* finished in one vector; bounds the stack on very long ones */
     sum_t totals[MOST_ROWS];
     const ptrdiff_t a_step = p->a.row_step;
-    const size_t depth = p->depth, lanes = MIN(depth, vec_max_length());
+    const size_t depth = p->depth;
     size_t most = MIN(vec_max_length(), MOST_ROWS);
     if (most > TC_DOT_ROWS)
         most -= most % TC_DOT_ROWS;
@@ -119,10 +158,21 @@ static void dots(const tc_product *p)
             const elem_t *b = (const elem_t *)tc_grid_from(p->b, 0, col).start;
             size_t done = 0;
             for (; done + TC_DOT_ROWS <= rows; done += TC_DOT_ROWS, a += TC_DOT_ROWS * a_step)
-                some_dots(totals + done, TC_DOT_ROWS, a, a_step, b, depth, lanes);
+                some_rows(totals + done, TC_DOT_ROWS, a, a_step, b, depth, w);
             for (; done < rows; done++, a += a_step)
-                some_dots(totals + done, 1, a, a_step, b, depth, lanes);
-            finish_dots(p, totals, row, col, rows);
+                some_rows(totals + done, 1, a, a_step, b, depth, w);
+            if (!w || w->last)
+                finish_dots(p, totals, row, col, rows);
         }
     }
+}
+
+static void dots(const tc_product *p)
+{
+    all_rows(p, NULL);
+}
+
+static void stretch_of_dots(const tc_product *p, void *lanes, bool first, bool last)
+{
+    all_rows(p, &(waiting){lanes, first, last});
 }

@@ -99,4 +99,5 @@ const tc_product_kernels TYPED(FAMILY) = {
     .tile = {ALL_HEIGHTS(TC_WIDTH_1), ALL_HEIGHTS(TC_WIDTH_2), ALL_HEIGHTS(TC_WIDTH_4),
              ALL_HEIGHTS(TC_WIDTH_STRIDED), [TC_WIDTH_8] = {rows_1_TC_WIDTH_8, rows_2_TC_WIDTH_8}},
     .dots = dots,
+    .stretch_of_dots = stretch_of_dots,
 };

@@ -121,6 +121,16 @@ void tc_multiply(const tc_product_kernels *kernels, const tc_product *p)
     }
 }
 
+void tc_multiply_stack(const tc_product_kernels *kernels, tc_product *p, const tc_stack *stack)
+{
+    for (size_t left = stack->count; left > 0; left--) {
+        tc_multiply(kernels, p);
+        p->a.start += stack->a_step;
+        p->b.start += stack->b_step;
+        p->y.start += stack->y_step;
+    }
+}
+
 static void multiply_by_panels(const tc_product_kernels *kernels, const tc_product *p, char *panel,
                                size_t panel_cols)
 {

@@ -75,6 +75,20 @@ bool tc_sweep_fit(tc_sweep *sweep, unsigned axis)
     return true;
 }
 
+void tc_sweep_suit_caches(tc_sweep *sweep, unsigned free_axes)
+{
+    if (!tc_engine.suit_caches)
+        return;
+    for (unsigned axis = 0; axis < MIN(sweep->axes, TC_SWEEP_AXES); axis++) {
+        if (free_axes >> axis & 1) {
+            sweep->part[axis] = longest_tile(sweep, axis);
+            sweep->tile[axis] = MIN(MAX(sweep->tile[axis], 1), sweep->part[axis]);
+        }
+    }
+    tc_sweep_bytes(sweep);
+    tc_engine.suit_caches(sweep, free_axes);
+}
+
 /* The axes that make tiles: first the columns of every operand, and then the rest. */
 typedef struct tile_axes {
     uint8_t axis[TC_SWEEP_AXES];
@@ -229,16 +243,19 @@ tc_status tc_sweep_plan(tc_sweep *sweep, tc_tiling *tiling)
         sweep->blocks = blocks_worth_waking(sweep);
     if (sweep->blocks > 1)
         choose_parts(sweep, &listed);
-    size_t tasks = 1;
     sweep->plan.chosen = 0;
     for (unsigned axis = 0; axis < sweep->axes; axis++) {
         sweep->part[axis] = longest_tile(sweep, axis);
         sweep->tile[axis] = MIN(sweep->tile[axis], sweep->part[axis]);
         sweep->plan.chosen |= (uint16_t)(!sweep->tile[axis] << axis);
-        tasks *= tc_parts_of(sweep, axis);
     }
-    sweep->blocks = MIN(sweep->blocks, tasks);
     TC_TRY(choose_tiles(sweep, &listed));
+    if (tc_engine.suit_caches && sweep->plan.chosen & listed.mask)
+        tc_engine.suit_caches(sweep, sweep->plan.chosen);
+    size_t tasks = 1;
+    for (unsigned axis = 0; axis < sweep->axes; axis++)
+        tasks *= tc_parts_of(sweep, axis);
+    sweep->blocks = MIN(sweep->blocks, tasks);
     TC_TRY(tc_validate_operands(sweep));
     sweep->plan.tasks = tasks;
     sweep->plan.steps = kind_of_steps(sweep);

@@ -106,8 +106,10 @@ void tc_stage_any(const tc_step *step, const tc_operand *operand, tc_feed *feed,
     const uintptr_t address = (uintptr_t)tile->address;
     const uint8_t kind = operand->route.kind;
     const size_t rows = kind == TC_ROUTE_ONE_ROW ? 1 : tile->rows;
-    tc_tile staged = tc_feed_tile(feed, tile->dtype, rows, tile->cols);
-    TC_CHECKED(if (operand->route.owner & TC_OWNER_PITCHED) tc_check_spread(&staged));
+    const size_t gap = operand->packing ? operand->packing - 1U : 0;
+    tc_tile staged = tc_feed_tile(feed, tile->dtype, rows, tile->cols + gap);
+    staged.cols = tile->cols;
+    TC_CHECKED(if (operand->route.owner & TC_OWNER_PITCHED && !gap) tc_check_spread(&staged));
     tile->address = staged.address;
     tile->pitch = kind == TC_ROUTE_ONE_ROW ? 0 : staged.pitch;
     tile->owner = staged.owner | operand->route.owner;

@@ -1,0 +1,218 @@
+/* Blocking and packing, where tiles are views and the board has caches.
+ *
+ * A compute function is taken to fill its output a few rows at a time, a strip of columns after
+ * another. What it then reads again shows in the strides, as one of two patterns:
+ *
+ *     a product     output[r][c] += passing[r][d] * held[d][c]
+ *     a turn        output[r][c] = turned[c][r]
+ *
+ * Tiles are cut so that what is read again stays in the L1. Rows that lie a power of two apart crowd
+ * into a few of its sets, so such a tile is packed: copied to local memory, with a kinder pitch. */
+#include "runtime/device/sweep/caches.h"
+
+#include <string.h>
+#include <tilecore/board.h>
+
+#include "boot/machine.h"
+#include "runtime/device/sweep/shape.h"
+
+enum {
+    LINE = 64,       /* bytes, on every core with vectors so far */
+    MOST_SETS = 256, /* that are told apart */
+    STRIP_REGISTERS = 4,
+    ROWS_ABREAST = 6, /* as many strips of sums as the registers hold */
+    /* With fewer rows, `held` is read at most twice, and a copy would cost more than it saves. */
+    LEAST_ROWS = 2 * ROWS_ABREAST + 1,
+    /* Each step loads and stores its sums, which takes about as long as ten terms. */
+    LEAST_DEPTH = 128,
+    /* Each block of rows packs `held` again, which takes about as long as five rows. */
+    LEAST_BLOCK_ROWS = 96,
+};
+#define NO_AXIS TC_SWEEP_AXES
+
+typedef struct blocking {
+    tc_sweep *sweep;
+    unsigned free_axes;
+    unsigned rows, cols; /* the output's axes */
+} blocking;
+
+static unsigned ways(void)
+{
+    return tc_this_board.l1_ways ? tc_this_board.l1_ways : 4;
+}
+
+/* NO_AXIS unless the list has exactly one. */
+static unsigned only_axis(const tc_sweep *sweep, tc_axes list)
+{
+    return list - 1 < sweep->axes ? list - 1 : NO_AXIS;
+}
+
+static size_t magnitude(ptrdiff_t stride)
+{
+    return stride < 0 ? -(size_t)stride : (size_t)stride;
+}
+
+static size_t pitch_bytes(const tc_operand *operand)
+{
+    return magnitude(operand->route.row_stride) << operand->route.shift;
+}
+
+/* The most lines that one set of the L1 gets from the first `bytes` of some rows. */
+static unsigned crowding(size_t rows, size_t pitch, size_t bytes)
+{
+    const size_t sets = MIN(tc_this_board.l1_bytes / ways() / LINE, MOST_SETS);
+    uint16_t lines[MOST_SETS];
+    unsigned most = 0;
+    memset(lines, 0, sets * sizeof *lines);
+    for (size_t start = 0; rows > 0 && most <= ways(); rows--, start += pitch) {
+        for (size_t line = start / LINE; line <= (start + bytes - 1) / LINE; line++) {
+            const unsigned now = ++lines[line % sets];
+            most = MAX(most, now);
+        }
+    }
+    return most;
+}
+
+/* In elements: a group of registers, and at least two lines, so that the second is prefetched. */
+static size_t strip_of(const tc_operand *operand)
+{
+    return MAX(STRIP_REGISTERS * tc_machine.vlen / 8, 2 * LINE) >> operand->route.shift;
+}
+
+static bool is_free(const blocking *b, unsigned axis)
+{
+    return b->free_axes >> axis & 1;
+}
+
+/* To as many tiles as `most` would make, but alike, in multiples of `unit`. */
+static void shorten(const blocking *b, unsigned axis, size_t most, size_t unit)
+{
+    const size_t part = b->sweep->part[axis];
+    if (is_free(b, axis) && b->sweep->tile[axis] > most)
+        b->sweep->tile[axis] = round_up(howmany(part, howmany(part, most)), unit);
+}
+
+/* If that fits local memory, with `axis` shortened to no less than `least`. A tile that is read down
+ * its columns gets an odd number of lines from row to row, which visits every set. */
+static void pack(const blocking *b, tc_operand *operand, bool read_down, unsigned axis, size_t least)
+{
+    tc_sweep *sweep = b->sweep;
+    const size_t before = sweep->tile[axis], part = sweep->part[axis];
+    if (operand->route.kind != TC_ROUTE_VIEW)
+        return;
+    const size_t row_bytes = operand->route.cols << operand->route.shift;
+    const bool spread = read_down && operand->route.owner & TC_OWNER_PITCHED && row_bytes % (2 * LINE) == 0;
+    operand->packing = (uint8_t)(1 + (spread ? LINE >> operand->route.shift : 0));
+    sweep->part[axis] = before; /* So that fitting does not lengthen it. */
+    const bool fits = tc_sweep_fit(sweep, axis);
+    const size_t longest = sweep->tile[axis];
+    sweep->part[axis] = part;
+    sweep->tile[axis] = before;
+    if (fits && (longest == before || (is_free(b, axis) && longest >= least)))
+        shorten(b, axis, longest, 1);
+    else
+        operand->packing = 0;
+    tc_sweep_bytes(sweep);
+}
+
+/* An input whose tile lies along both axes, either way round. */
+static tc_operand *input_along(tc_sweep *sweep, unsigned a, unsigned b)
+{
+    for (tc_operand *operand = sweep->operand; operand < sweep->operand + sweep->operands; operand++) {
+        const unsigned rows = only_axis(sweep, operand->rows), cols = only_axis(sweep, operand->cols);
+        if (tc_is_input(operand) && operand->route.kind != TC_ROUTE_NONE && operand->stride[a] &&
+            operand->stride[b] && ((rows == a && cols == b) || (rows == b && cols == a)))
+            return operand;
+    }
+    return NULL;
+}
+
+/* Rows go in blocks whose part of `passing` stays in the L2 while the strips of `held` go by. */
+static void block_rows(const blocking *b, const tc_operand *passing, unsigned depth)
+{
+    tc_sweep *sweep = b->sweep;
+    const size_t staying = tc_this_board.l2_bytes / 2 / sweep->part[depth] >> passing->route.shift;
+    const size_t part = sweep->part[b->rows], most = MAX(staying, LEAST_BLOCK_ROWS);
+    if (sweep->tile[b->cols] >= sweep->part[b->cols] || part < most + most / 2 || !is_free(b, b->rows))
+        return;
+    shorten(b, b->rows, most, 1);
+    /* Within a task the lower axis changes first, so each block of rows must be a task. */
+    if (b->rows < b->cols)
+        sweep->part[b->rows] = sweep->tile[b->rows];
+}
+
+static void block_product(const blocking *b, tc_operand *passing, tc_operand *held, unsigned depth)
+{
+    tc_sweep *sweep = b->sweep;
+    const size_t l1 = tc_this_board.l1_bytes, strip = strip_of(held);
+    const unsigned shift = held->route.shift;
+    if (sweep->tile[b->rows] < LEAST_ROWS)
+        return;
+    /* One of the L1's four quarters is left to the other operands. */
+    if ((uint64_t)sweep->tile[depth] * sweep->tile[b->cols] << shift > l1 / 4 * 3 ||
+        pitch_bytes(held) > sweep->tile[b->cols] << shift) {
+        const size_t width = MIN(strip, sweep->part[b->cols]);
+        shorten(b, depth, MAX(l1 / 8 * 5 / width >> shift, LEAST_DEPTH), 1);
+        tc_sweep_bytes(sweep);
+        const bool crowded = crowding(sweep->tile[depth], pitch_bytes(held), width << shift) >=
+                             ways();
+        const bool stays = sweep->tile[depth] * width << shift < l1;
+        if (stays && (crowded || held->route.kind != TC_ROUTE_VIEW ||
+                      sweep->tile[depth] < sweep->part[depth]))
+            shorten(b, b->cols, strip, strip);
+        block_rows(b, passing, depth);
+        tc_sweep_bytes(sweep);
+        if (stays && crowded)
+            pack(b, held, false, depth, LEAST_DEPTH / 4);
+    }
+    const bool read_down = only_axis(sweep, passing->rows) == depth;
+    const size_t abreast = read_down ? sweep->tile[depth] : ROWS_ABREAST;
+    if (crowding(abreast, pitch_bytes(passing), 1) > ways())
+        pack(b, passing, read_down, b->rows, LEAST_ROWS);
+}
+
+/* A strip of the input's rows is read down each column in turn. Copying them one after another also
+ * lets the prefetcher work, which counts when they come from memory. */
+static void block_turn(const blocking *b, tc_operand *turned)
+{
+    tc_sweep *sweep = b->sweep;
+    const size_t strip = strip_of(turned), abreast = MIN(strip, sweep->tile[b->cols]);
+    const uint64_t bytes = (uint64_t)sweep->part[b->rows] * sweep->part[b->cols] << turned->route.shift;
+    const bool from_memory = 2 * bytes > tc_this_board.l2_bytes && abreast > ROWS_ABREAST &&
+                             sweep->part[b->rows] >= 2 * strip;
+    if (turned->route.kind != TC_ROUTE_VIEW ||
+        (!from_memory && crowding(abreast, pitch_bytes(turned), 1) < ways()))
+        return;
+    shorten(b, b->cols, strip, strip);
+    shorten(b, b->rows, MAX(tc_this_board.l1_bytes / 2 / strip >> turned->route.shift, strip), strip);
+    tc_sweep_bytes(sweep);
+    pack(b, turned, true, b->rows, LINE >> turned->route.shift);
+}
+
+/* The first axis, if the output is summed over it and so may wait while that is cut. */
+static bool is_summed_first(const tc_sweep *sweep, const tc_operand *output)
+{
+    return sweep->axes > 2 && !output->stride[0] && sweep->part[0] > 1;
+}
+
+void tc_block_for_caches(tc_sweep *sweep, unsigned free_axes)
+{
+    tc_operand *output = sweep->operand, *end = output + sweep->operands;
+    if (tc_this_board.l1_bytes < ways() * LINE || sweep->halos)
+        return;
+    while (output < end && !tc_is_moved_output(output))
+        output++;
+    if (output == end || !output->route.rows)
+        return;
+    const blocking b = {sweep, sweep->repeatable ? 0 : free_axes, only_axis(sweep, output->rows),
+                        only_axis(sweep, output->cols)};
+    if (b.rows == NO_AXIS || b.cols == NO_AXIS || !sweep->length[b.cols])
+        return;
+    tc_operand *turned = input_along(sweep, b.rows, b.cols);
+    tc_operand *passing = input_along(sweep, b.rows, 0), *held = input_along(sweep, 0, b.cols);
+    if (is_summed_first(sweep, output) && passing && held)
+        block_product(&b, passing, held, 0);
+    else if (turned && only_axis(sweep, turned->rows) == b.cols)
+        block_turn(&b, turned);
+    tc_sweep_bytes(sweep);
+}
