@@ -1,7 +1,6 @@
 """Measures the workloads of a benchmark image. docs/performance.md has the method."""
 
 import argparse
-import array
 import collections
 import csv
 import hashlib
@@ -20,6 +19,7 @@ from tilecore.errors import TilecoreError
 
 TIMEOUT = 3600
 SLOWEST_SHOWN = 5
+CACHED_CORE = "spacemit-x60"  # The caches that are modelled are those of its chip, the K1.
 
 
 class Row(NamedTuple):
@@ -29,6 +29,15 @@ class Row(NamedTuple):
     instructions: int
     cycles: int
     work: int
+    l1_misses: int | None = None
+    l2_misses: int | None = None
+    cached_cycles: int | None = None
+
+
+class Recording(NamedTuple):
+    workload: str
+    opcodes: bytes  # of the busiest hart
+    misses: tuple[int, ...]  # L1, L2 and their cycles, if they were counted
 
 
 class Workload(NamedTuple):
@@ -48,20 +57,21 @@ def list_workloads(variables: firmware.Variables, only: str) -> dict[int, dict[s
     return by_harts
 
 
-def record(variables: firmware.Variables, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-    """Each workload that ran, with the opcodes of its busiest hart."""
+def record(variables: firmware.Variables, names: Iterable[str], cached: bool) -> Iterator[Recording]:
+    """Each workload that ran."""
     arguments = " ".join([f'"{os.environ.get("MODELS", "")}"', *names])
     command = firmware.qemu_command({**variables, "ARGS": arguments})
     with tempfile.TemporaryDirectory() as folder:
-        plugin = f"{firmware.plugin('regions')},dir={folder}"
-        console = firmware.run([*command, "-plugin", plugin], TIMEOUT)
+        for plugin in ["regions", "misses"] if cached else ["regions"]:
+            command += ["-plugin", f"{firmware.plugin(plugin)},dir={folder}"]
+        console = firmware.run(command, TIMEOUT)
+        counts = Path(folder, "misses").read_text().splitlines() if cached else []
         for skipped in re.findall(r"^SKIP .*", console, re.MULTILINE):
             print(skipped)
         for region, name in enumerate(re.findall(r"^PASS (\S+)", console, re.MULTILINE)):
-            yield (
-                name,
-                max((path.read_bytes() for path in Path(folder).glob(f"{region}.*")), key=len),
-            )
+            busiest = max(Path(folder).glob(f"{region}.*"), key=lambda path: path.stat().st_size)
+            misses = tuple(map(int, counts[region].split())) if cached else ()
+            yield Recording(name, busiest.read_bytes(), misses)
 
 
 def price(core: str, recording: bytes, mix: bool) -> int:
@@ -69,11 +79,9 @@ def price(core: str, recording: bytes, mix: bool) -> int:
     key = hashlib.sha256(core.encode() + Path(cycles.__file__).read_bytes() + recording).hexdigest()
     kept = firmware.build_root() / "cycles" / key
     if mix or not kept.exists():
-        opcodes = array.array("I", recording)
-        assembly = cycles.disassemble(opcodes)
-        trace = [assembly[opcode] for opcode in opcodes]
+        trace = cycles.Trace(memoryview(recording).cast("I"))
         if mix:
-            counts = collections.Counter(line.split()[0] for line in trace)
+            counts = trace.mnemonics()
             print("  " + ", ".join(f"{name} {count}" for name, count in counts.most_common(12)))
         if not kept.exists():
             figure = cycles.modelled_cycles(core, trace)
@@ -86,11 +94,15 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
     for copy in options.engines.split():
         variables = {"APP": options.app, "COPY": copy, "VLEN": cycles.CORE_VLEN[options.core]}
         for harts, listed in list_workloads(variables, options.only).items():
-            for name, recording in record({**variables, "HARTS": harts}, listed):
-                figure = price(options.core, recording, options.mix)
+            cached = options.core == CACHED_CORE and harts == 1
+            for name, opcodes, misses in record({**variables, "HARTS": harts}, listed, cached):
+                figure = price(options.core, opcodes, options.mix)
                 steps, work = listed[name]
-                executed = round(len(recording) / 4 / steps)
-                yield Row(name, options.core, copy, executed, round(figure / steps), work)
+                totals = [len(opcodes) // 4, figure]
+                if misses:
+                    totals += [*misses[:2], figure + misses[2]]
+                executed, modelled, *with_caches = (round(total / steps) for total in totals)
+                yield Row(name, options.core, copy, executed, modelled, work, *with_caches)
 
 
 def slowest_shapes(rows: Iterable[Row]) -> Iterator[str]:
@@ -111,7 +123,24 @@ def read_targets(path: Path | None, core: str) -> dict[str, int]:
         return {}
     with path.open(newline="") as file:
         rows = csv.DictReader(file, delimiter="\t")
-        return {row["workload"]: int(row["target_cycles"]) for row in rows if row["core"] == core}
+        return {
+            row["workload"]: int(row["target_cycles"])
+            for row in rows
+            if row.get("core", CACHED_CORE) == core
+        }
+
+
+def describe(row: Row, targets: dict[str, int], cached_targets: dict[str, int]) -> str:
+    def verdict(figure: int, table: dict[str, int]) -> str:
+        target = table.get(row.workload) if row.copy == "direct" else None
+        return f"  {'meets' if figure <= target else 'MISSES'} {target}" if target else ""
+
+    line = f"{row.workload:40}{row.copy:7}{row.instructions:10} instructions{row.cycles:10} cycles"
+    line += f"{verdict(row.cycles, targets):17}"
+    if row.cached_cycles is not None:
+        line += f"{row.cached_cycles:10} cached ({row.l1_misses} L1, {row.l2_misses} L2 misses)"
+        line += verdict(row.cached_cycles, cached_targets)
+    return line.rstrip()
 
 
 def write_table(path: Path, core: str, lines: Iterable[Iterable[object]]) -> None:
@@ -129,19 +158,17 @@ def main() -> int:
     parser.add_argument("--only", default="", help="a regular expression for workload names")
     parser.add_argument("--engines", default="direct vector")
     parser.add_argument("--targets", type=Path, help="a table of target_cycles to compare with")
+    parser.add_argument("--cached-targets", type=Path, help="the same, for cached cycles")
     parser.add_argument("--mix", action="store_true", help="show the commonest instructions")
     options = parser.parse_args()
 
     targets = read_targets(options.targets, options.core)
+    cached_targets = read_targets(options.cached_targets, options.core)
     rows = []
     try:
         for row in measure(options):
             rows.append(row)
-            line = f"{row.workload:40}{row.copy:7}"
-            line += f"{row.instructions:10} instructions{row.cycles:10} cycles"
-            if row.copy == "direct" and (target := targets.get(row.workload)):
-                line += f"  {'meets' if row.cycles <= target else 'MISSES'} {target}"
-            print(line, flush=True)
+            print(describe(row, targets, cached_targets), flush=True)
         for line in slowest_shapes(rows):
             print(line)
         write_table(options.out, options.core, [Row._fields, *rows])

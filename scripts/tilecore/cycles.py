@@ -1,5 +1,6 @@
 """Modelled cycles: executed instructions, replayed through LLVM's scheduling model of a core."""
 
+import collections
 import functools
 import os
 import random
@@ -58,6 +59,28 @@ def disassemble(opcodes: Iterable[int]) -> dict[int, str]:
     return dict(zip(distinct, priced, strict=True))
 
 
+class Trace:
+    """Executed opcodes. Only the parts that are asked for become assembly, as there may be many."""
+
+    def __init__(self, opcodes: Sequence[int]) -> None:
+        self.opcodes = opcodes
+        self.assembly = disassemble(opcodes)
+
+    def __len__(self) -> int:
+        return len(self.opcodes)
+
+    def __getitem__(self, at):
+        if isinstance(at, slice):
+            return [self.assembly[opcode] for opcode in self.opcodes[at]]
+        return self.assembly[self.opcodes[at]]
+
+    def mnemonics(self) -> collections.Counter[str]:
+        counts: collections.Counter[str] = collections.Counter()
+        for opcode, count in collections.Counter(self.opcodes).items():
+            counts[self.assembly[opcode].split()[0]] += count
+        return counts
+
+
 @functools.lru_cache(maxsize=256)
 def _replay(core: str, assembly: str) -> int:
     if not assembly:
@@ -67,7 +90,7 @@ def _replay(core: str, assembly: str) -> int:
     return int(re.findall(r"Total Cycles:\s+(\d+)", report)[0])
 
 
-def modelled_cycles(core: str, trace: Sequence[str]) -> int:
+def modelled_cycles(core: str, trace: Sequence[str] | Trace) -> int:
     """The cycles that `core` takes for a trace of assembly lines."""
 
     def stretch_cycles(start: int, length: int) -> int:

@@ -3,6 +3,8 @@ CORE ?= spacemit-x60
 ## ONLY: a regular expression that picks workloads
 ## TARGETS: a table of target cycles to compare with
 TARGETS ?= $(wildcard ../shared/yardstick/targets.tsv)
+## CACHED_TARGETS: the same for cached cycles (default: cached-targets.tsv beside TARGETS)
+CACHED_TARGETS ?= $(wildcard $(addsuffix cached-targets.tsv,$(dir $(TARGETS))))
 
 # The virtual environment is needed only to compile the models, if they are there.
 HAS_MLPERF = $(shell test -d $(call quote,$(value MODELS))/mlperf-tiny && echo yes)
@@ -14,8 +16,9 @@ BENCH_APP = $(if $(HAS_MLPERF),$(MAKE) -s venv &&) PYTHONPATH=scripts \
 BENCH = scripts/toolchain.sh require llvm-mca-22:llvm-22 cc:gcc $(PYTHON):python3 && \
     app=$$($(BENCH_APP)) && \
     $(TETHERED) env PYTHONPATH=scripts $(PYTHON) -m tilecore.bench --app "$$app" --core $(call quote,$(CORE)) \
-    --only=$(call quote,$(value ONLY)) $(TARGETS:%=--targets %) $(BENCH_FLAGS)
+    --only=$(call quote,$(value ONLY)) $(TARGETS:%=--targets %) \
+    $(CACHED_TARGETS:%=--cached-targets %) $(BENCH_FLAGS)
 
 .PHONY: bench
-bench: ## Measure modelled cycles into build/bench-CORE.tsv
+bench: ## Measure modelled cycles, and on the X60 cached ones, into build/bench-CORE.tsv
 	@$(BENCH) --out $(BUILD)/bench-$(CORE).tsv
