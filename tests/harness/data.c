@@ -5,8 +5,7 @@
 
 #ifdef TEST_FRUGAL /* For the smoke test, which has few instructions and little memory to spend.   \
                     */
-enum { GUARD_BYTES = 64 }; /* so that data starts a cache line, as the memory from tc_malloc does */
-enum { MOST_TENSORS = 8 };
+enum { GUARD_BYTES = 32, MOST_TENSORS = 8 };
 #else
 enum { GUARD_BYTES = 1024, MOST_TENSORS = 256 }; /* A guard spans the widest store. */
 #endif
