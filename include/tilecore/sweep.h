@@ -60,7 +60,7 @@ typedef struct tc_operand {
      * axis that no operand lists. If that axis is empty, its tile has no rows. */
     tc_axes cols, rows;
     uint16_t scratch; /* bytes that the kernel takes for each element of its largest tile */
-    uint8_t packing;  /* the runtime's: 0, or 1 + the gap between the rows of a packed copy */
+    uint8_t packing;  /* set for the caches: 0, or 1 + the gap between the rows of a packed copy */
     /* In elements of its tensor. Planning does not test that they stay inside it. */
     ptrdiff_t offset, stride[TC_SWEEP_AXES];
 
@@ -124,7 +124,7 @@ size_t tc_sweep_bytes(tc_sweep *sweep);
 bool tc_sweep_fit(tc_sweep *sweep, unsigned axis);
 /* Where tiles are views and the board has caches: shortens tiles that fit local memory, on the axes
  * with a bit in `free_axes`, so that an input which is read again and again stays in the cache. It
- * may also cut their parts, and route such an input through a packed copy. It knows a product that
+ * may also cut their parts, and route an operand through a packed copy. It knows a product that
  * is summed over axis 0, and a transposed input. Planning does this for the tiles that it chooses. */
 void tc_sweep_suit_caches(tc_sweep *sweep, unsigned free_axes);
 

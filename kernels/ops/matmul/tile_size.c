@@ -21,11 +21,13 @@ typedef struct search {
     tc_sweep *sweep;
     tc_product_plan *plan;
     float tasks;
+    bool y_is_crowded;
     tc_product_size best;
     float least; /* 0 until one fits */
 } search;
 
-/* Sums that outlast a step wait in Y's tile, unless that is too narrow for them, or may be C. */
+/* Sums that outlast a step wait in Y's tile, unless that is too narrow for them, may be C, or is no
+ * place to wait in. */
 static void set_tile(const search *s, tc_product_size tile)
 {
     tc_sweep *sweep = s->sweep;
@@ -37,7 +39,7 @@ static void set_tile(const search *s, tc_product_size tile)
     sweep->tile[DEPTH] = tile.depth;
     s->plan->sums_apart = tile.depth < sweep->part[DEPTH] &&
                           !(sweep->operand[Y].flags & TC_UNMOVED) &&
-                          (kernels->sum_shift > kernels->element_shift || may_be_c);
+                          (kernels->sum_shift > kernels->element_shift || may_be_c || s->y_is_crowded);
     sweep->operand[Y].scratch = (uint16_t)(s->plan->sums_apart << kernels->sum_shift);
 }
 
@@ -149,15 +151,19 @@ static tc_product_size tile_of(const tc_sweep *sweep)
 }
 
 /* Shorter tiles may need room for their sums, which lower ones then make. */
-static void suit_caches(const search *s)
+static void suit_caches(search *s)
 {
     tc_sweep *sweep = s->sweep;
     const tc_product_size before = tile_of(sweep);
     tc_sweep_suit_caches(sweep, 1 << DEPTH | 1 << ROWS | 1 << COLS);
+    /* The last step can write its sums straight to Y, which saves copying them. */
+    s->y_is_crowded = sweep->operand[Y].packing;
+    sweep->operand[Y].packing = 0;
     tc_product_size tile = tile_of(sweep);
     for (set_tile(s, tile); tc_sweep_bytes(sweep) > tc_device()->local_bytes; set_tile(s, tile)) {
         if (tile.rows <= TC_TILE_ROWS) {
             sweep->operand[A].packing = sweep->operand[B].packing = 0;
+            s->y_is_crowded = false;
             set_tile(s, before);
             return;
         }

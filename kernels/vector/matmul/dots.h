@@ -52,7 +52,7 @@ INLINE void add_lanes(one_register *const total[], sum_vec *const sum[], int hei
     }
 }
 
-INLINE void some_dots(sum_t *totals, int height, const char *a, ptrdiff_t a_step, const elem_t *b,
+INLINE void some_dots(sum_t *totals, size_t apart, int height, const char *a, ptrdiff_t a_step, const elem_t *b,
                       size_t depth, size_t lanes)
 {
     sum_vec s0, s1, s2, s3, *const sum[TC_DOT_ROWS] = {&s0, &s1, &s2, &s3};
@@ -75,7 +75,7 @@ INLINE void some_dots(sum_t *totals, int height, const char *a, ptrdiff_t a_step
     }
     one_register t0, t1, t2, t3, *const total[TC_DOT_ROWS] = {&t0, &t1, &t2, &t3};
     add_lanes(total, sum, height, lanes);
-    UNROLL(r, height, sum_store(totals++, *total[r], 1));
+    UNROLL(r, height, sum_store(totals + r * apart, *total[r], 1));
 }
 
 /* Turns sums into the part of y's column that starts at `row`. */
@@ -109,7 +109,7 @@ typedef struct waiting {
     bool first, last;
 } waiting;
 
-INLINE void some_stretches(sum_t *totals, int height, const char *a, ptrdiff_t a_step,
+INLINE void some_stretches(sum_t *totals, size_t apart, int height, const char *a, ptrdiff_t a_step,
                            const elem_t *b, size_t depth, waiting w)
 {
     const size_t lanes = vec_max_length();
@@ -127,17 +127,17 @@ INLINE void some_stretches(sum_t *totals, int height, const char *a, ptrdiff_t a
     }
     one_register t0, t1, t2, t3, *const total[TC_DOT_ROWS] = {&t0, &t1, &t2, &t3};
     add_lanes(total, sum, height, lanes);
-    UNROLL(r, height, sum_store(totals++, *total[r], 1));
+    UNROLL(r, height, sum_store(totals + r * apart, *total[r], 1));
 }
 
-INLINE void some_rows(sum_t *totals, int height, const char *a, ptrdiff_t a_step, const elem_t *b,
+INLINE void some_rows(sum_t *totals, size_t apart, int height, const char *a, ptrdiff_t a_step, const elem_t *b,
                       size_t depth, waiting *w)
 {
     if (!w) {
-        some_dots(totals, height, a, a_step, b, depth, MIN(depth, vec_max_length()));
+        some_dots(totals, apart, height, a, a_step, b, depth, MIN(depth, vec_max_length()));
         return;
     }
-    some_stretches(totals, height, a, a_step, b, depth, *w);
+    some_stretches(totals, apart, height, a, a_step, b, depth, *w);
     w->lanes += height * vec_max_length();
 }
 
@@ -156,11 +156,14 @@ INLINE void all_rows(const tc_product *p, waiting *w)
         for (size_t col = 0; col < p->cols; col++) {
             const char *a = tc_grid_from(p->a, row, 0).start;
             const elem_t *b = (const elem_t *)tc_grid_from(p->b, 0, col).start;
-            size_t done = 0;
-            for (; done + TC_DOT_ROWS <= rows; done += TC_DOT_ROWS, a += TC_DOT_ROWS * a_step)
-                some_rows(totals + done, TC_DOT_ROWS, a, a_step, b, depth, w);
-            for (; done < rows; done++, a += a_step)
-                some_rows(totals + done, 1, a, a_step, b, depth, w);
+            /* Rows that go together lie `apart`, so that each is followed by the next in memory, and
+             * a prefetcher can run on from one into the other. */
+            const size_t apart = rows / TC_DOT_ROWS;
+            for (size_t i = 0; i < apart; i++, a += a_step)
+                some_rows(totals + i, apart, TC_DOT_ROWS, a, (ptrdiff_t)apart * a_step, b, depth, w);
+            a += (ptrdiff_t)apart * (TC_DOT_ROWS - 1) * a_step;
+            for (size_t i = apart * TC_DOT_ROWS; i < rows; i++, a += a_step)
+                some_rows(totals + i, 0, 1, a, a_step, b, depth, w);
             if (!w || w->last)
                 finish_dots(p, totals, row, col, rows);
         }

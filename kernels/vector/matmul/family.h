@@ -1,5 +1,5 @@
 /* All the product kernels for one type: register tiles of each width and height (register_tile.h),
- * and dot products (dots.h). The includer sets WIDENS, to 1 for f32 sums of f16,
+ * stacks of narrow products (narrow.h), and dot products (dots.h). The includer sets WIDENS, to 1 for f32 sums of f16,
  * and FAMILY, the name of the table.
  *
  * The statements of the inner loops stand in the order in which an in-order core should issue them.
@@ -86,6 +86,9 @@ typedef struct cursor {
 #define SUM_LMUL m8
 #include "kernels/vector/matmul/register_tile.h" // NOLINT(readability-duplicate-include)
 
+#define SUM_LMUL m1
+#include "kernels/vector/matmul/narrow.h"
+
 #define SUM_LMUL m4 /* TC_DOT_ROWS sums, two pieces of a and one of b take 28 registers. */
 #include "kernels/vector/matmul/dots.h"
 
@@ -98,6 +101,7 @@ const tc_product_kernels TYPED(FAMILY) = {
     .sum_shift = __builtin_ctz(sizeof(sum_t)),
     .tile = {ALL_HEIGHTS(TC_WIDTH_1), ALL_HEIGHTS(TC_WIDTH_2), ALL_HEIGHTS(TC_WIDTH_4),
              ALL_HEIGHTS(TC_WIDTH_STRIDED), [TC_WIDTH_8] = {rows_1_TC_WIDTH_8, rows_2_TC_WIDTH_8}},
+    .narrow_stack = narrow_stack,
     .dots = dots,
     .stretch_of_dots = stretch_of_dots,
 };

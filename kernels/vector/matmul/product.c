@@ -121,13 +121,24 @@ void tc_multiply(const tc_product_kernels *kernels, const tc_product *p)
     }
 }
 
+/* Few enough products that their b stays in a cache for the next tile of rows. */
+enum { NARROW_AT_ONCE = 16 };
+
 void tc_multiply_stack(const tc_product_kernels *kernels, tc_product *p, const tc_stack *stack)
 {
-    for (size_t left = stack->count; left > 0; left--) {
-        tc_multiply(kernels, p);
-        p->a.start += stack->a_step;
-        p->b.start += stack->b_step;
-        p->y.start += stack->y_step;
+    const ptrdiff_t size = 1 << kernels->element_shift;
+    const bool narrow = p->cols <= tc_sums_per_register(kernels) && p->rows >= TC_LEAST_NARROW_ROWS &&
+                        p->a.col_step == size && p->b.col_step == size && !p->by_dots && !p->scaled;
+    tc_stack some = *stack;
+    for (size_t left = stack->count; left > 0; left -= some.count) {
+        some.count = narrow ? MIN(left, NARROW_AT_ONCE) : 1;
+        if (narrow)
+            kernels->narrow_stack(p, &some);
+        else
+            tc_multiply(kernels, p);
+        p->a.start += (ptrdiff_t)some.count * stack->a_step;
+        p->b.start += (ptrdiff_t)some.count * stack->b_step;
+        p->y.start += (ptrdiff_t)some.count * stack->y_step;
     }
 }
 

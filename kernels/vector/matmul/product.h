@@ -45,10 +45,19 @@ enum { TC_TILE_ROWS = 6, TC_WIDEST_TILE_ROWS = 2 };
 /* Dot products that share each load of b. An even number, as two buffers of a take turns. */
 enum { TC_DOT_ROWS = 4, TC_DOT_REGISTERS = 4 /* that hold the sums of each */ };
 
+/* Products of one shape, with no c and nothing begun. The steps from each to the next are in bytes. */
+typedef struct tc_stack {
+    size_t count;
+    ptrdiff_t a_step, b_step, y_step;
+} tc_stack;
+enum { TC_LEAST_NARROW_ROWS = 4 };
+
 /* The kernels for one type of operands and one of sums. */
 typedef struct tc_product_kernels {
     uint8_t element_shift, sum_shift;              /* log2 of their bytes */
     tc_microkernel *tile[TC_WIDTHS][TC_TILE_ROWS]; /* by height - 1 */
+    /* For one register of columns, adjacent elements in the rows of a and b, and an alpha of 1. */
+    void (*narrow_stack)(const tc_product *p, const tc_stack *stack);
     void (*dots)(const tc_product *p);
     /* Dot products that are cut along their depth, with the bits of whole ones. Between stretches,
      * `lanes` holds TC_DOT_REGISTERS of sums for each result; only the `last` writes y. All but that
@@ -83,11 +92,6 @@ void tc_choose_form(const tc_product_kernels *kernels, tc_product *p);
 /* `rows` and `cols` are not zero. */
 void tc_multiply(const tc_product_kernels *kernels, const tc_product *p);
 
-/* Products of one shape, with no c and nothing begun. The steps from each to the next are in bytes. */
-typedef struct tc_stack {
-    size_t count;
-    ptrdiff_t a_step, b_step, y_step;
-} tc_stack;
 /* `p` is the first, and is left spoilt. */
 void tc_multiply_stack(const tc_product_kernels *kernels, tc_product *p, const tc_stack *stack);
 

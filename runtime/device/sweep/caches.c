@@ -33,7 +33,8 @@ enum {
 typedef struct blocking {
     tc_sweep *sweep;
     unsigned free_axes;
-    unsigned rows, cols; /* the output's axes */
+    tc_operand *output;
+    unsigned rows, cols; /* its axes */
 } blocking;
 
 static unsigned ways(void)
@@ -131,9 +132,9 @@ static tc_operand *input_along(tc_sweep *sweep, unsigned a, unsigned b)
 static void block_rows(const blocking *b, const tc_operand *passing, unsigned depth)
 {
     tc_sweep *sweep = b->sweep;
-    const size_t staying = tc_this_board.l2_bytes / 2 / sweep->part[depth] >> passing->route.shift;
+    const size_t staying = tc_this_board.l2_bytes / 4 * 3 / sweep->part[depth] >> passing->route.shift;
     const size_t part = sweep->part[b->rows], most = MAX(staying, LEAST_BLOCK_ROWS);
-    if (sweep->tile[b->cols] >= sweep->part[b->cols] || part < most + most / 2 || !is_free(b, b->rows))
+    if (sweep->tile[b->cols] >= sweep->part[b->cols] || part <= most || !is_free(b, b->rows))
         return;
     shorten(b, b->rows, most, 1);
     /* Within a task the lower axis changes first, so each block of rows must be a task. */
@@ -164,6 +165,10 @@ static void block_product(const blocking *b, tc_operand *passing, tc_operand *he
         tc_sweep_bytes(sweep);
         if (stays && crowded)
             pack(b, held, false, depth, LEAST_DEPTH / 4);
+        /* Sums that wait in crowded rows would be pushed out of the L2 too, by the rows of `held`. */
+        if (sweep->tile[depth] < sweep->part[depth] &&
+            crowding(sweep->tile[b->rows], pitch_bytes(b->output), width << shift) > ways())
+            pack(b, b->output, false, b->rows, LEAST_BLOCK_ROWS);
     }
     const bool read_down = only_axis(sweep, passing->rows) == depth;
     const size_t abreast = read_down ? sweep->tile[depth] : ROWS_ABREAST;
@@ -204,7 +209,7 @@ void tc_block_for_caches(tc_sweep *sweep, unsigned free_axes)
         output++;
     if (output == end || !output->route.rows)
         return;
-    const blocking b = {sweep, sweep->repeatable ? 0 : free_axes, only_axis(sweep, output->rows),
+    const blocking b = {sweep, sweep->repeatable ? 0 : free_axes, output, only_axis(sweep, output->rows),
                         only_axis(sweep, output->cols)};
     if (b.rows == NO_AXIS || b.cols == NO_AXIS || !sweep->length[b.cols])
         return;
