@@ -18,7 +18,7 @@ from tilecore import cycles, files, firmware, runner
 from tilecore.errors import TilecoreError
 
 TIMEOUT = 3600
-SLOWEST_SHOWN = 5
+SLOWEST_SHOWN, COMMONEST_SHOWN = 5, 12
 CACHED_CORE = "spacemit-x60"  # The caches that are modelled are those of its chip, the K1.
 
 
@@ -40,6 +40,12 @@ class Recording(NamedTuple):
     misses: tuple[int, ...]  # L1, L2 and their cycles, if they were counted
 
 
+class Sweep(NamedTuple):
+    family: str
+    median: float  # cycles for each unit of work
+    shapes: list[tuple[str, float]]  # each one's rate over the median, the slowest first
+
+
 class Workload(NamedTuple):
     steps: int  # in its region
     work: int  # of a sweep's shape; otherwise 0
@@ -57,7 +63,9 @@ def list_workloads(variables: firmware.Variables, only: str) -> dict[int, dict[s
     return by_harts
 
 
-def record(variables: firmware.Variables, names: Iterable[str], cached: bool) -> Iterator[Recording]:
+def record(
+    variables: firmware.Variables, names: Iterable[str], cached: bool
+) -> Iterator[Recording]:
     """Each workload that ran."""
     arguments = " ".join([f'"{os.environ.get("MODELS", "")}"', *names])
     command = firmware.qemu_command({**variables, "ARGS": arguments})
@@ -74,20 +82,25 @@ def record(variables: firmware.Variables, names: Iterable[str], cached: bool) ->
             yield Recording(name, busiest.read_bytes(), misses)
 
 
-def price(core: str, recording: bytes, mix: bool) -> int:
+def price(core: str, recording: bytes) -> int:
     """Replay is slow, so the figure for a recording is kept."""
-    key = hashlib.sha256(core.encode() + Path(cycles.__file__).read_bytes() + recording).hexdigest()
-    kept = firmware.build_root() / "cycles" / key
-    if mix or not kept.exists():
-        trace = cycles.Trace(memoryview(recording).cast("I"))
-        if mix:
-            counts = trace.mnemonics()
-            print("  " + ", ".join(f"{name} {count}" for name, count in counts.most_common(12)))
-        if not kept.exists():
-            figure = cycles.modelled_cycles(core, trace)
-            kept.parent.mkdir(exist_ok=True)
-            files.write(kept, str(figure).encode())
+    key = hashlib.sha256(core.encode() + Path(cycles.__file__).read_bytes())
+    key.update(recording)
+    kept = firmware.build_root() / "cycles" / key.hexdigest()
+    if not kept.exists():
+        opcodes = memoryview(recording).cast("I")
+        figure = cycles.modelled_cycles(core, opcodes, cycles.disassemble(opcodes))
+        kept.parent.mkdir(exist_ok=True)
+        files.write(kept, str(figure).encode())
     return int(kept.read_text())
+
+
+def commonest(recording: bytes) -> str:
+    opcodes = collections.Counter(memoryview(recording).cast("I"))
+    mnemonics: collections.Counter[str] = collections.Counter()
+    for opcode, line in cycles.disassemble(opcodes).items():
+        mnemonics[line.split()[0]] += opcodes[opcode]
+    return ", ".join(f"{name} {count}" for name, count in mnemonics.most_common(COMMONEST_SHOWN))
 
 
 def measure(options: argparse.Namespace) -> Iterator[Row]:
@@ -96,7 +109,9 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
         for harts, listed in list_workloads(variables, options.only).items():
             cached = options.core == CACHED_CORE and harts == 1
             for name, opcodes, misses in record({**variables, "HARTS": harts}, listed, cached):
-                figure = price(options.core, opcodes, options.mix)
+                if options.mix:
+                    print(f"  {commonest(opcodes)}")
+                figure = price(options.core, opcodes)
                 steps, work = listed[name]
                 totals = [len(opcodes) // 4, figure]
                 if misses:
@@ -105,17 +120,22 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
                 yield Row(name, options.core, copy, executed, modelled, work, *with_caches)
 
 
-def slowest_shapes(rows: Iterable[Row]) -> Iterator[str]:
-    """For each family of the sweeps, those with the most cycles for each unit of work."""
-    families = collections.defaultdict(list)
+def sweeps(rows: Iterable[Row]) -> Iterator[Sweep]:
+    families: dict[str, dict[str, float]] = collections.defaultdict(dict)
     for row in rows:
         if row.work:
-            families[row.workload.split("_")[1]].append((row.cycles / row.work, row.workload))
+            families[row.workload.split("_")[1]][row.workload] = row.cycles / row.work
     for family, rates in families.items():
-        median = statistics.median(rate for rate, _ in rates)
-        yield f"{family}: {len(rates)} shapes, with a median of {median:.3g} cycles for each unit"
-        for rate, name in sorted(rates, reverse=True)[:SLOWEST_SHOWN]:
-            yield f"  {name:50}{rate / median:5.1f} times that"
+        median = statistics.median(rates.values())
+        ranked = sorted(rates, key=rates.__getitem__, reverse=True)
+        yield Sweep(family, median, [(name, rates[name] / median) for name in ranked])
+
+
+def slowest_shapes(rows: Iterable[Row]) -> Iterator[str]:
+    for family, median, shapes in sweeps(rows):
+        yield f"{family}: {len(shapes)} shapes, with a median of {median:.3g} cycles for each unit"
+        for name, ratio in shapes[:SLOWEST_SHOWN]:
+            yield f"  {name:50}{ratio:5.1f} times that"
 
 
 def read_targets(path: Path | None, core: str) -> dict[str, int]:

@@ -1,21 +1,22 @@
 """Rewrites the tables and the chart of docs/performance.md from the results of `make bench`."""
 
 import argparse
+import collections
 import csv
 import html
+import itertools
 import math
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from tilecore import cycles, files, firmware
+from tilecore import bench, bench_peers, cycles, files, firmware
 from tilecore.errors import TilecoreError
 
 MARKER = "<!-- `make bench-report` writes all that follows. -->\n"
-SWEEP = "sweep_"
 
 
 class Core(NamedTuple):
@@ -27,8 +28,8 @@ class Core(NamedTuple):
 
 F32_MACS = 8  # a cycle, on each of the cores
 CORES = {
-    "sifive-p670": Core("SiFive P670", "#0072b2", 16, 16),
     "spacemit-x60": Core("SpacemiT X60", "#d55e00", 8, 16),
+    "sifive-p670": Core("SiFive P670", "#0072b2", 16, 16),
     "sifive-x280": Core("SiFive X280", "#009e73", 16, 32),
 }
 
@@ -37,10 +38,12 @@ CORES = {
 class Result:
     instructions: int | None = None
     direct: int | None = None
+    cached: int | None = None
     vector: int | None = None
     peer: int | None = None
     peer_name: str = ""
     openblas: int | None = None
+    openblas_cached: int | None = None
 
     @property
     def speed_up(self) -> float | None:
@@ -55,21 +58,36 @@ def read_table(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t"))
 
 
+def read_measured(folder: Path, goal: str, core: str) -> list[dict[str, str]]:
+    path = folder / f"{goal}-{core}.tsv"
+    fields = (bench.Row if goal == "bench" else bench_peers.Comparison)._fields
+    rows = read_table(path) if path.exists() else []
+    if not rows or tuple(rows[0]) != fields:
+        raise TilecoreError(f"{path} is missing or out of date; run: make {goal} CORE={core}")
+    return rows
+
+
+def read_rows(folder: Path, core: str) -> list[bench.Row]:
+    return [
+        bench.Row(workload, core, copy, *(int(figure) for figure in figures if figure))
+        for workload, _, copy, *figures in map(dict.values, read_measured(folder, "bench", core))
+    ]
+
+
 def read_results(folder: Path, core: str) -> Results:
-    measured, openblas = folder / f"bench-{core}.tsv", folder / f"bench-peers-{core}.tsv"
-    for path, goal in (measured, "bench"), (openblas, "bench-peers"):
-        if not path.exists():
-            raise TilecoreError(f"{path} is missing; run: make {goal} CORE={core}")
-    results: Results = {}
-    for row in read_table(measured):
-        result = results.setdefault(row["workload"], Result())
-        if row["copy"] == "direct":
-            result.instructions, result.direct = int(row["instructions"]), int(row["cycles"])
-        elif row["copy"] == "vector":
-            result.vector = int(row["cycles"])
-    for row in read_table(openblas):
+    """Those of every workload but the sweeps' shapes."""
+    results: Results = collections.defaultdict(Result)
+    for measured in read_rows(folder, core):
+        if measured.copy == "direct" and not measured.work:
+            result = results[measured.workload]
+            result.instructions, result.direct = measured.instructions, measured.cycles
+            result.cached = measured.cached_cycles
+        elif measured.copy == "vector":
+            results[measured.workload].vector = measured.cycles
+    for row in read_measured(folder, "bench-peers", core):
         if row["workload"] in results:
             results[row["workload"]].openblas = int(row["openblas_cycles"])
+            results[row["workload"]].openblas_cached = int(row["openblas_cached_cycles"] or 0)
     for row in read_table(firmware.source_root() / "tests/bench/peers/best.tsv"):
         if row["core"] == core and row["workload"] in results:
             results[row["workload"]].peer = int(row["peer_cycles"])
@@ -97,36 +115,64 @@ def limit(workload: str, core: Core) -> int | None:
     return None
 
 
-def table(core: Core, results: Results) -> Iterator[str]:
-    def number(value: int | None) -> str:
-        return f"{value:,}" if value else ""
-
-    yield "|Workload|Instructions|`direct`|`vector`|Best peer|Speed-up|OpenBLAS|Limit|"
-    yield "|---|--:|--:|--:|--:|--:|--:|--:|"
-    for name, result in results.items():
-        if not name.startswith(SWEEP):
-            cells = [
-                f"`{name}`",
-                *map(number, (result.instructions, result.direct, result.vector)),
-                f"{result.peer_name} {number(result.peer)}".strip(),
-                f"{result.speed_up:.2f}" if result.speed_up else "",
-                *map(number, (result.openblas, limit(name, core))),
-            ]
-            yield f"| {' | '.join(cells)} |"
+def markdown(heads: list[str], rows: Iterable[list[str]]) -> Iterator[str]:
+    yield ""
+    yield f"|{'|'.join(heads)}|"
+    yield "|---|" + "--:|" * (len(heads) - 1)
+    for cells in rows:
+        yield f"| {' | '.join(cells)} |"
 
 
-def sweep_summary(results: Results) -> Iterator[str]:
-    rates = sorted(
-        (size_of(name) / result.direct, name)
-        for name, result in results.items()
-        if name.startswith(SWEEP) and result.direct
+def number(value: int | None) -> str:
+    return f"{value:,}" if value else ""
+
+
+def is_overstated(core: str, workload: str, result: Result) -> bool:
+    """Whether this is a lead over XNNPACK's int8 kernels on the X280, as the page explains."""
+    is_int8 = workload.startswith(("q", "model_"))
+    leads = result.peer_name == "XNNPACK" and (result.speed_up or 0) > 1
+    return core == "sifive-x280" and is_int8 and leads
+
+
+def core_table(core: str, results: Results) -> Iterator[str]:
+    has_caches = core == bench.CACHED_CORE
+
+    def cells(name: str, result: Result) -> list[str]:
+        speed_up = f"{result.speed_up:.2f}" if result.speed_up else ""
+        return [
+            f"`{name}`",
+            *map(number, (result.instructions, result.direct)),
+            *[number(result.cached)] * has_caches,
+            number(result.vector),
+            f"{result.peer_name} {number(result.peer)}".strip(),
+            f"({speed_up})" if is_overstated(core, name, result) else speed_up,
+            *map(number, (result.openblas, limit(name, CORES[core]))),
+        ]
+
+    heads = ["Workload", "Instructions", "`direct`", *["Cached"] * has_caches, "`vector`"]
+    heads += ["Best peer", "Speed-up", "OpenBLAS", "Limit"]
+    yield from markdown(heads, itertools.starmap(cells, results.items()))
+
+
+def cached_table(results: Results) -> Iterator[str]:
+    yield from markdown(
+        ["Workload", "tilecore", "OpenBLAS", "Speed-up"],
+        (
+            [f"`{name}`", number(ours), number(theirs), f"{theirs / ours:.2f}"]
+            for name, result in results.items()
+            if (ours := result.cached) and (theirs := result.openblas_cached)
+        ),
     )
-    if rates:
-        yield ""
-        yield (
-            f"The {len(rates)} `{SWEEP}*` products run at {rates[0][0]:.2f} (`{rates[0][1]}`) to "
-            f"{rates[-1][0]:.2f} MAC a cycle, with a median of {rates[len(rates) // 2][0]:.2f}."
-        )
+
+
+def sweep_table(rows: list[bench.Row]) -> Iterator[str]:
+    yield from markdown(
+        ["Family", "Shapes", "Median cycles for each unit", "Slowest shape", "Times the median"],
+        (
+            [family, str(len(shapes)), f"{median:.3g}", f"`{shapes[0][0]}`", f"{shapes[0][1]:.1f}"]
+            for family, median, shapes in bench.sweeps(rows)
+        ),
+    )
 
 
 def chart(by_core: dict[str, Results]) -> Iterator[str]:
@@ -162,7 +208,9 @@ def chart(by_core: dict[str, Results]) -> Iterator[str]:
         yield f'<text x="{x}" y="{bottom + 12}" text-anchor="middle">{2 ** (tick / 2):.2g}</text>'
     for name, core, ratio in points:
         y = top + line * names.index(name) + 4 * (list(CORES).index(core) - 1)
-        yield f'<circle cx="{x_of(ratio)}" cy="{y}" r="3.5" fill="{CORES[core].colour}"/>'
+        colour = CORES[core].colour
+        fill = "#fff" if is_overstated(core, name, by_core[core][name]) else colour
+        yield f'<circle cx="{x_of(ratio)}" cy="{y}" r="3" fill="{fill}" stroke="{colour}"/>'
     yield "</svg>"
 
 
@@ -171,10 +219,14 @@ def write_report(folder: Path, page: Path) -> None:
     prose, marker, _ = page.read_text().partition(MARKER)
     if not marker:
         raise TilecoreError(f"{page} lacks the line {MARKER.strip()}")
-    lines = []
+    first = bench.CACHED_CORE
+    lines = ["", f"### Cached cycles on the {CORES[first].title}", *cached_table(by_core[first])]
     for core, results in by_core.items():
-        lines += ["", f"### {CORES[core].title}, VLEN {cycles.CORE_VLEN[core]}", ""]
-        lines += [*table(CORES[core], results), *sweep_summary(results)]
+        lines += ["", f"### {CORES[core].title}, VLEN {cycles.CORE_VLEN[core]}"]
+        lines += core_table(core, results)
+        if core == first:
+            lines += ["", f"### Sweeps on the {CORES[core].title}"]
+            lines += sweep_table(read_rows(folder, core))
     texts = {
         page.with_suffix(".svg"): "\n".join([*chart(by_core), ""]),
         page: prose + MARKER + "\n".join([*lines, ""]),

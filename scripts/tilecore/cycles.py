@@ -1,12 +1,11 @@
 """Modelled cycles: executed instructions, replayed through LLVM's scheduling model of a core."""
 
-import collections
-import functools
+import itertools
 import os
 import random
 import re
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from tilecore.errors import TilecoreError
@@ -28,7 +27,12 @@ UNMODELLED = {
 CHUNK = 6000  # llvm-mca's time is quadratic in the number of vsetvli that it reads.
 WARM_UP = 400  # Replayed before a chunk and then subtracted, so that the pipeline starts full.
 LONGEST_REPLAYED = 1_000_000
-SAMPLES, SAMPLE = 200, 1500  # A longer trace is priced from these, to within 1%.
+SAMPLES, SAMPLE = 200, 1500  # A longer trace is priced from these, to within 1% or 2%.
+# Starting llvm-mca costs as much as 4,000 lines, so one run takes many stretches: until that cost
+# is small, or until the quadratic one, for each pair of a line and a vsetvli, is about as great.
+BATCH_LINES, BATCH_PAIRS = 40_000, 3_000_000
+
+Stretch = tuple[str, ...]  # lines of assembly
 
 
 def llvm(command: list[str], text: str) -> str:
@@ -59,53 +63,56 @@ def disassemble(opcodes: Iterable[int]) -> dict[int, str]:
     return dict(zip(distinct, priced, strict=True))
 
 
-class Trace:
-    """Executed opcodes. Only the parts that are asked for become assembly, as there may be many."""
-
-    def __init__(self, opcodes: Sequence[int]) -> None:
-        self.opcodes = opcodes
-        self.assembly = disassemble(opcodes)
-
-    def __len__(self) -> int:
-        return len(self.opcodes)
-
-    def __getitem__(self, at):
-        if isinstance(at, slice):
-            return [self.assembly[opcode] for opcode in self.opcodes[at]]
-        return self.assembly[self.opcodes[at]]
-
-    def mnemonics(self) -> collections.Counter[str]:
-        counts: collections.Counter[str] = collections.Counter()
-        for opcode, count in collections.Counter(self.opcodes).items():
-            counts[self.assembly[opcode].split()[0]] += count
-        return counts
+def _batches(stretches: Iterable[Stretch]) -> Iterator[list[Stretch]]:
+    batch: list[Stretch] = []
+    lines = settings = 0
+    for stretch in stretches:
+        batch.append(stretch)
+        lines += len(stretch)
+        settings += sum(line.startswith("vset") for line in stretch)
+        if lines >= BATCH_LINES or lines * settings >= BATCH_PAIRS:
+            yield batch
+            batch, lines, settings = [], 0, 0
+    if batch:
+        yield batch
 
 
-@functools.lru_cache(maxsize=256)
-def _replay(core: str, assembly: str) -> int:
-    if not assembly:
-        return 0
+def replay(core: str, stretches: Sequence[Stretch]) -> list[int]:
+    """The cycles of each stretch, from an empty pipeline."""
     command = ["llvm-mca-22", "-mtriple=riscv64", f"-mcpu={core}", "-iterations=1"]
-    report = llvm([*command, "-call-latency=1", "-all-views=0", "-summary-view"], assembly)
-    return int(re.findall(r"Total Cycles:\s+(\d+)", report)[0])
+    command += ["-call-latency=1", "-all-views=0", "-summary-view"]
 
+    def price(batch: list[Stretch]) -> Iterator[tuple[Stretch, int]]:
+        regions = (("# LLVM-MCA-BEGIN", *stretch, "# LLVM-MCA-END\n") for stretch in batch)
+        report = llvm(command, "".join(map("\n".join, regions)))
+        return zip(batch, map(int, re.findall(r"Total Cycles:\s+(\d+)", report)), strict=True)
 
-def modelled_cycles(core: str, trace: Sequence[str] | Trace) -> int:
-    """The cycles that `core` takes for a trace of assembly lines."""
-
-    def stretch_cycles(start: int, length: int) -> int:
-        first = max(0, start - WARM_UP)
-        settings = (trace[i] for i in reversed(range(first)) if trace[i].startswith("vset"))
-        warm_up = [*filter(None, [next(settings, "")]), *trace[first:start]]
-        whole = [*warm_up, *trace[start : start + length]]
-        return _replay(core, "\n".join(whole)) - _replay(core, "\n".join(warm_up))
-
+    distinct = dict.fromkeys(filter(None, stretches))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        if len(trace) <= LONGEST_REPLAYED:
-            starts = range(0, len(trace), CHUNK)
-            return sum(pool.map(lambda start: stretch_cycles(start, CHUNK), starts))
+        prices = dict(itertools.chain.from_iterable(pool.map(price, _batches(distinct))))
+    return [prices[stretch] if stretch else 0 for stretch in stretches]
+
+
+def modelled_cycles(core: str, trace: Sequence[int], assembly: Mapping[int, str]) -> int:
+    """The cycles that `core` takes for a trace of opcodes, whose assembly is given."""
+    is_sampled = len(trace) > LONGEST_REPLAYED
+    if is_sampled:
         # One from each equal part, at a place that is random so as not to beat with any loop.
         draw, part = random.Random(0).random, (len(trace) - SAMPLE) / SAMPLES
-        samples = [int((i + draw()) * part) for i in range(SAMPLES)]
-        sampled = sum(pool.map(lambda start: stretch_cycles(start, SAMPLE), samples))
-    return round(sampled * len(trace) / (SAMPLES * SAMPLE))
+        starts, length = [int((i + draw()) * part) for i in range(SAMPLES)], SAMPLE
+    else:
+        starts, length = list(range(0, len(trace), CHUNK)), CHUNK
+
+    settings = {opcode for opcode, line in assembly.items() if line.startswith("vset")}
+    in_force: Stretch = ()
+    searched, stretches = 0, []
+    for start in starts:
+        first = max(0, start - WARM_UP)
+        if latest := next(filter(settings.__contains__, reversed(trace[searched:first])), None):
+            in_force = (assembly[latest],)
+        searched = first
+        for end in start, start + length:
+            stretches.append((*in_force, *map(assembly.__getitem__, trace[first:end])))
+    prices = replay(core, stretches)
+    total = sum(prices[1::2]) - sum(prices[::2])
+    return round(total * len(trace) / (SAMPLES * SAMPLE)) if is_sampled else total

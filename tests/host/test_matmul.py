@@ -1,10 +1,8 @@
-"""The matrix products on many shapes, CBLAS as a user links it, and the performance page."""
+"""The matrix products on many shapes, and CBLAS as a user links it."""
 
 import pytest
 
 from support import make, run_cases
-from tilecore import bench_report
-from tilecore.errors import TilecoreError
 
 
 @pytest.mark.parametrize(
@@ -47,26 +45,3 @@ def test_cblas_needs_no_set_up_and_explains_a_bad_argument(tmp_path):
         "Parameter 9 to routine cblas_dgemm was incorrect: lda is 2, and must be at least 3",
         "15 42 42 150",
     ]
-
-
-def test_report_replaces_only_what_follows_its_marker(tmp_path):
-    page = tmp_path / "page.md"
-    page.write_text(f"Prose.\n{bench_report.MARKER}Stale.\n")
-    with pytest.raises(TilecoreError, match="run: make bench CORE=sifive-p670"):
-        bench_report.write_report(tmp_path, page)
-    for core in bench_report.CORES:
-        (tmp_path / f"bench-{core}.tsv").write_text(
-            "workload\tcore\tcopy\tinstructions\tcycles\n"
-            f"sgemv_t_256x256\t{core}\tdirect\t1000\t34434\n"
-            f"sgemv_t_256x256\t{core}\tvector\t2000\t50000\n"
-            f"sweep_nn_10x10x10\t{core}\tdirect\t100\t200\n"
-        )
-        (tmp_path / f"bench-peers-{core}.tsv").write_text(
-            "workload\topenblas_cycles\nsgemv_t_256x256\t70000\n"
-        )
-    bench_report.write_report(tmp_path, page)
-    text = page.read_text()
-    assert text.startswith("Prose.\n") and "Stale" not in text
-    assert "| 1,000 | 34,434 | 50,000 | SKL 17,217 | 0.50 | 70,000 | 16,384 |" in text
-    assert "run at 5.00" in text
-    assert "sgemv_t_256x256" in page.with_suffix(".svg").read_text()

@@ -42,7 +42,7 @@ def test_the_api_follows_qemus_version(tmp_path, version, api):
     assert built.endswith(f"/regions-{api}.so\n")
 
 
-@pytest.mark.parametrize("name", ["regions", "segments", "check"])
+@pytest.mark.parametrize("name", ["regions", "misses", "segments", "check"])
 def test_a_plugin_speaks_version_7(tmp_path, monkeypatch, name):
     monkeypatch.setenv("PLUGIN_API", "7")
     host = tmp_path / "host"

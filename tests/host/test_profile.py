@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import pytest
 from perfetto.protos.perfetto.trace.perfetto_trace_pb2 import Trace, TrackEvent
 
+from cache_walks import STRAY_MISSES, WALKER, WALKS
 from support import ROOT, make
 from tilecore import cli, cycles, firmware
 from tilecore.profiler import model
@@ -141,11 +142,31 @@ def test_figures_agree_with_one_replay_of_the_unprofiled_image(staged, tmp_path)
             (tmp_path / f"{r}.{hart}").read_bytes() for r in regions for hart in (1, 2, 3)
         ]
         opcodes, calls = array.array("I", min(recordings, key=len)), len(regions)
-        assembly = cycles.disassemble(opcodes)
-        whole = cycles.modelled_cycles("spacemit-x60", [assembly[opcode] for opcode in opcodes])
+        whole = cycles.modelled_cycles("spacemit-x60", opcodes, cycles.disassemble(opcodes))
         assert staged[0]["operator"][name]["cycles"] == pytest.approx(calls * whole, rel=0.1)
         counted = staged[0]["instructions, all harts"][name]["total"]
         assert counted == pytest.approx(4 * calls * len(opcodes), rel=0.1)
+
+
+@pytest.mark.parametrize("harts", [1, 5])
+def test_misses_by_operator_and_line(tmp_path, monkeypatch, capsys, harts):
+    monkeypatch.setattr(model, "MOST_REPLAYS", 1)  # which misses do not depend on
+    arguments = ["profile", str(WALKER), f"--harts={harts}", f"-o{tmp_path}"]
+    monkeypatch.setattr(sys, "argv", ["", *arguments])
+    assert cli.main() == 0
+    text = capsys.readouterr().out
+    operators = tables(text)["the K1's caches, all harts"]
+    for name, (l1, l2, _) in WALKS.items():
+        # Each hart has an L1. What fits an L2 is fetched once for each four harts, which share one.
+        fetches = harts if name in ("FitsNeither", "Writes", "SeventeenInASet") else -(-harts // 4)
+        assert 0 <= operators[name]["L1 misses"] - harts * l1 <= harts * STRAY_MISSES
+        assert 0 <= operators[name]["L2 misses"] - fetches * l2 <= harts * STRAY_MISSES
+
+    source = (WALKER / "main.c").read_text()
+    for name, comment in [("FitsNeither", "the load"), ("Writes", "the store")]:
+        line = source.partition(comment)[0].count("\n") + 1
+        misses = f"{harts * WALKS[name][0]:,}"
+        assert re.search(rf"main.c:{line} +{name} +[\d,]+ +{misses} +{misses} ", text)
 
 
 def test_views_count_as_their_tensors(tmp_path):

@@ -14,7 +14,8 @@ enum { LINE_BYTES = 64 };
 enum { L1_WAYS = 4, L1_SETS = (32 << 10) / LINE_BYTES / L1_WAYS };
 enum { L2_WAYS = 16, L2_SETS = (512 << 10) / LINE_BYTES / L2_WAYS };
 enum { HARTS_PER_L2 = 4, MOST_HARTS = 512 };
-/* A miss is sequential if it continues one of this many runs of misses, as a prefetcher would see. */
+/* A miss is sequential if it continues one of this many runs of misses, as a prefetcher would see.
+ */
 enum { RUNS_FOLLOWED = 8 };
 
 typedef struct misses {

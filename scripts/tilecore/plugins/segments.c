@@ -6,18 +6,21 @@
  *   chunks   for each: a count, then that many pairs of pc and opcode. The first pair is the vector
  *            setting in force, with a pc of 0
  *   H        for hart H, pairs of a chunk's number and its instructions; END_OF_SEGMENT after each
- *            segment, and NOT_STORED for a chunk that was only counted */
+ *            segment, and NOT_STORED for a chunk that was only counted
+ *
+ * It also models the caches, from reset. H.misses holds hart H's struct tally for each instruction
+ * that missed in a segment, perhaps in several parts. */
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "qemu_plugin.h"
+#include "caches.h"
 
 enum { END_MARK = 0x00302013, START_MARK = 0x00402013, NOP = 0x13 }; /* slti x0, x0, 3 and 4 */
 enum { END_OF_SEGMENT = -1, NOT_STORED = -2 };
-enum { MOST_HARTS = 512, CHUNK = 5000, SLOTS = 1 << 20 };
+enum { CHUNK = 5000, SLOTS = 1 << 20, MOST_TALLIES = 1024 };
 /* Past this many instructions, only one new chunk in SAMPLE is stored. */
 enum { STORE_ALL_UP_TO = 4 << 20, SAMPLE = 64 };
 
@@ -27,11 +30,17 @@ typedef struct instruction {
     uint32_t pc, opcode;
 } instruction;
 
+typedef struct tally {
+    uint64_t segment, pc; /* Segment N follows the hart's event N. */
+    misses counted;
+} tally;
+
 static struct hart {
-    FILE *file;
+    FILE *file, *misses_file;
     bool recording;
-    uint32_t setting, count;
+    uint32_t setting, count, events, tally_count;
     instruction *chunk;
+    tally *tallies;
 } harts[MOST_HARTS];
 
 static const char *folder;
@@ -44,10 +53,10 @@ static struct slot {
     int32_t number;
 } slots[SLOTS];
 
-static FILE *create(const char *name)
+static FILE *create(const char *name, const char *suffix)
 {
     char path[4096];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
+    snprintf(path, sizeof path, "%s/%s%s", folder, name, suffix);
     FILE *file = fopen(path, "wb");
     if (!file) {
         perror(path);
@@ -103,19 +112,49 @@ static void record(unsigned index, void *data)
         finish_chunk(hart);
 }
 
+static void write_tallies(struct hart *hart)
+{
+    fwrite(hart->tallies, sizeof(tally), hart->tally_count, hart->misses_file);
+    hart->tally_count = 0;
+}
+
+static void count_misses(unsigned index, uint32_t access, uint64_t address, void *pc)
+{
+    struct hart *hart = &harts[index];
+    misses added = {0};
+    use_memory(index, access, address, &added);
+    if (!added.l1 || !hart->recording)
+        return;
+    if (hart->tally_count == MOST_TALLIES)
+        write_tallies(hart);
+    tally *own = hart->tallies, *end = own + hart->tally_count;
+    while (own < end && own->pc != (uintptr_t)pc)
+        own++;
+    if (own == end)
+        hart->tallies[hart->tally_count++] = (tally){hart->events - 1, (uintptr_t)pc, {0}};
+    own->counted.l1 += added.l1;
+    own->counted.l2 += added.l2;
+    own->counted.cycles += added.cycles;
+}
+
 static void mark(unsigned index, void *data)
 {
     struct hart *hart = &harts[index];
     if (!hart->file) {
         char name[16];
         snprintf(name, sizeof name, "%u", index);
-        *hart = (struct hart){create(name), .chunk = malloc(CHUNK * sizeof(instruction))};
+        *hart = (struct hart){create(name, ""), create(name, ".misses"),
+                              .chunk = malloc(CHUNK * sizeof(instruction)),
+                              .tallies = malloc(MOST_TALLIES * sizeof(tally))};
     }
     hart->recording = (uint32_t)(uintptr_t)data == START_MARK;
     hart->setting = NOP; /* No setting outlives a call, and each event is one. */
     finish_chunk(hart);
-    if (!hart->recording)
+    if (!hart->recording) {
         put(hart, END_OF_SEGMENT, 0);
+        write_tallies(hart);
+        hart->events++;
+    }
 }
 
 void translate(uint64_t id, struct block *block)
@@ -125,9 +164,12 @@ void translate(uint64_t id, struct block *block)
         struct insn *insn = qemu_plugin_tb_get_insn(block, i);
         uint32_t opcode = 0;
         qemu_plugin_insn_data(insn, &opcode, sizeof opcode);
+        uint32_t pc = (uint32_t)qemu_plugin_insn_vaddr(insn);
         qemu_plugin_register_vcpu_insn_exec_cb(
             insn, opcode == END_MARK || opcode == START_MARK ? mark : record, 0,
-            (void *)(uintptr_t)(qemu_plugin_insn_vaddr(insn) << 32 | opcode));
+            (void *)(uintptr_t)((uint64_t)pc << 32 | opcode));
+        qemu_plugin_register_vcpu_mem_cb(insn, count_misses, 0, LOADS_AND_STORES,
+                                         (void *)(uintptr_t)pc);
     }
 }
 
@@ -139,7 +181,7 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
         return 1;
     }
     folder = strdup(argv[0] + 4);
-    chunks = create("chunks");
+    chunks = create("chunks", "");
     watch_translation(id);
     return 0;
 }

@@ -4,14 +4,13 @@ import array
 import collections
 import itertools
 import json
-import os
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from tilecore import cycles
 from tilecore.lines import Line, LineTable
+from tilecore.profiler import misses
 from tilecore.profiler.launches import Launch, stage_of
 from tilecore.profiler.log import Event, Log
 
@@ -41,6 +40,7 @@ class Model:
     copy_bytes_per_cycle: float
     replayed_share: float
     hot_lines: dict[tuple[Line, str], float]  # issue cycles, by line and operator
+    missing_lines: dict[tuple[Line, str], misses.Misses]
 
 
 def _is_setting(opcode: int) -> bool:
@@ -60,7 +60,7 @@ def _read_chunks(path: Path, lines: LineTable) -> Iterator[Chunk]:
         setting = words[start + 2]
         chunk = Chunk(setting, array.array("I"), collections.Counter(), words[start] - 1)
         for pc, opcode in zip(words[start + 3 : end : 2], words[start + 4 : end : 2], strict=True):
-            if not lines.at(pc)[0].startswith("runtime/profile/"):
+            if not lines.at(pc)[0].startswith(misses.PROFILER_SOURCES):
                 setting = opcode if _is_setting(opcode) else setting
                 chunk.opcodes.append(opcode)
                 chunk.counts[pc, opcode, setting] += 1
@@ -97,22 +97,23 @@ def _issue_cycles(
 
 
 def _replay(core: str, assembly: dict[int, str], chunks: list[Chunk], wanted: list[int]) -> None:
-    def price(chunk: Chunk) -> None:
+    def stretch(chunk: Chunk) -> cycles.Stretch:
         opcodes = [*([chunk.setting] if chunk.setting != NOP else []), *chunk.opcodes]
-        chunk.cycles = cycles.modelled_cycles(core, [assembly[opcode] for opcode in opcodes])
+        return tuple(assembly[opcode] for opcode in opcodes)
 
     totals = itertools.accumulate(len(chunks[number].opcodes) for number in wanted)
     count = min(MOST_REPLAYS, sum(total <= MOST_REPLAYED for total in totals))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(price, (chunks[number] for number in wanted[:count])))
+    chosen = [chunks[number] for number in wanted[:count]]
+    for chunk, price in zip(chosen, cycles.replay(core, [*map(stretch, chosen)]), strict=True):
+        chunk.cycles = price
 
 
 def _copy_bytes_per_cycle(core: str, log: Log) -> float:
     """The best that the core does: loads alone under `direct`, and otherwise loads and stores."""
     step = ["vle8.v v8, (a0)", "vle8.v v16, (a0)"]
     step += [] if log.engine == "direct" else ["vse8.v v8, (a1)", "vse8.v v16, (a1)"]
-    trace = ["vsetvli t0, zero, e8, m8, ta, ma", *step * 64]
-    return 128 * cycles.CORE_VLEN[core] / cycles.modelled_cycles(core, trace)
+    trace = ("vsetvli t0, zero, e8, m8, ta, ma", *step * 64)
+    return 128 * cycles.CORE_VLEN[core] / cycles.replay(core, [trace])[0]
 
 
 class _Group:
@@ -179,7 +180,10 @@ def apply(core: str, folder: Path, lines: LineTable, log: Log, launches: list[La
     in_turn = itertools.chain(*itertools.zip_longest(*(g.heaviest() for g in groups.values())))
     _replay(core, assembly, chunks, [n for n in dict.fromkeys(in_turn) if n is not None])
 
-    model = Model(core, _copy_bytes_per_cycle(core, log), 0, collections.defaultdict(float))
+    missing = misses.by_line(folder, lines, log, launches)
+    model = Model(
+        core, _copy_bytes_per_cycle(core, log), 0, collections.defaultdict(float), missing
+    )
     everything = sum(group.weights.total() for group in groups.values())
     for (operator, _), group in groups.items():
         group.set_costs(chunks)

@@ -4,11 +4,13 @@ import collections
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from tilecore.profiler import misses
 from tilecore.profiler.launches import STAGES, Launch, stage_of
 from tilecore.profiler.log import Log
 from tilecore.profiler.model import Model
 
 HOT_LINES = 10
+MISS_HEADS = ("L1 misses", "L2 misses", "miss cycles")
 
 
 def _sums() -> dict[str, float]:
@@ -117,16 +119,28 @@ def _hart_table(log: Log, operators: list[Operator]) -> Iterator[str]:
     )
 
 
-def _line_table(model: Model) -> Iterator[str]:
-    total = sum(model.hot_lines.values()) or 1
-    hottest = sorted(model.hot_lines.items(), key=lambda item: -item[1])[:HOT_LINES]
+def _miss_table(operators: list[Operator], model: Model) -> Iterator[str]:
+    parts = collections.defaultdict(list)
+    for (_, operator), counts in model.missing_lines.items():
+        parts[operator].append(counts)
     yield from _table(
-        ["hottest lines", "operator", "issue cycles", "share"],
-        [
-            [f"{file.rpartition('../')[2]}:{line}", operator, cost, f"{cost / total:.1%}"]
-            for ((file, line), operator), cost in hottest
-        ],
+        ["the K1's caches, all harts", *MISS_HEADS],
+        [[o.name, *misses.total(parts[o.name])] for o in operators],
     )
+
+
+def _line_table(model: Model) -> Iterator[str]:
+    costs = collections.defaultdict(float, model.hot_lines)
+    for key, counts in model.missing_lines.items():
+        costs[key] += counts.cycles
+    total = sum(costs.values()) or 1
+    rows: list[list[str | float]] = []
+    for key in sorted(costs, key=costs.__getitem__, reverse=True)[:HOT_LINES]:
+        (file, line), operator = key
+        figures = [model.hot_lines.get(key, 0), *model.missing_lines.get(key, misses.Misses())]
+        place = f"{file.rpartition('../')[2]}:{line}"
+        rows.append([place, operator, *figures, f"{costs[key] / total:.1%}"])
+    yield from _table(["hottest lines", "operator", "issue cycles", *MISS_HEADS, "share"], rows)
 
 
 def text(log: Log, operators: list[Operator], model: Model | None) -> Iterator[str]:
@@ -141,6 +155,8 @@ def text(log: Log, operators: list[Operator], model: Model | None) -> Iterator[s
         calls = sum(operator.calls for operator in operators)
         yield f"{dropped:,} events were dropped, so only the first {calls:,} launches are shown."
     yield from _operator_tables(operators, model)
+    if model:
+        yield from _miss_table(operators, model)
     yield from _hart_table(log, operators)
     if model:
         yield from _line_table(model)
