@@ -19,12 +19,14 @@ void bench_register(workload added);
 /* For a region of several steps, whose figures are the mean of one. */
 void bench_register_mean(workload added, unsigned steps);
 
-/* The seeded sweeps look for slow shapes, on the X60 with the `direct` engine. False elsewhere. */
+/* True on the X60 with the `direct` engine: the only place for the seeded sweeps, which look for
+ * slow shapes, and for long workloads that are there for their cached cycles. */
 bool bench_sweeps(void);
 /* Adds a shape, named sweep_FAMILY_SHAPE, whose cycles should be in proportion to `work`. The
  * name and `bytes` of parameters are copied. */
 void bench_register_shape(const char *family, const char *shape, uint64_t work,
-                          void (*run)(const void *parameters), const void *parameters, size_t bytes);
+                          void (*run)(const void *parameters), const void *parameters,
+                          size_t bytes);
 
 /* The folder of outside models, on QEMU's host. */
 extern const char *bench_models;
@@ -35,6 +37,15 @@ extern const char *bench_models;
 /* The markers that the QEMU plugin looks for; both are hints that do nothing. */
 #define BENCH_BEGIN() __asm__ volatile("slti x0, x0, 1" ::: "memory")
 #define BENCH_END()   __asm__ volatile("slti x0, x0, 2" ::: "memory")
+
+/* Runs a statement once to fill the caches, and measures it the second time. */
+#define BENCH_TWICE(...)                                                                           \
+    do {                                                                                           \
+        __VA_ARGS__;                                                                               \
+        BENCH_BEGIN();                                                                             \
+        __VA_ARGS__;                                                                               \
+        BENCH_END();                                                                               \
+    } while (0)
 
 /* Plans, launches once to fill the caches, and measures a second launch through to synchronise. */
 void bench_launch(const tc_op *op, const tc_args *args);

@@ -9,6 +9,9 @@ void bench_run_model(const void *parameters)
     CHECK_OK(model->init(&bytes));
     void *workspace = test_tensor(TC_U8, TC_SHAPE(bytes)).data;
     memcpy(model->input->data, model->sample, tc_tensor_bytes(model->input));
+    CHECK_OK(model->run(workspace, bytes));
+    /* The layers reuse the input's memory. */
+    memcpy(model->input->data, model->sample, tc_tensor_bytes(model->input));
     BENCH_BEGIN();
     tc_status status = model->run(workspace, bytes);
     BENCH_END();

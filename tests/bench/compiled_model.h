@@ -12,7 +12,7 @@ typedef struct compiled_model {
     const char *sample, *expected;
 } compiled_model;
 
-/* Measures one inference of a compiled_model, and checks its result. */
+/* Measures the second of two inferences of a compiled_model, and checks its result. */
 void bench_run_model(const void *parameters);
 
 #endif

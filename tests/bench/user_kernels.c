@@ -7,6 +7,7 @@
 #include "matmul_leaky_relu/matmul_leaky_relu.h"
 
 enum { TILE = 2048, TILE_BYTES = TILE * sizeof(float) };
+enum { CHECKED = 32 }; /* results of each workload */
 
 #define MUL_PORTS                                                                                  \
     .inputs = TC_PORTS({.name = "x", .types = TC_TYPE(TC_F32)}, {.name = "y"}),                    \
@@ -124,17 +125,30 @@ static void run_product(const void *parameters)
     const product *p = parameters;
     tc_tensor x = bench_tensor(TC_F32, TC_SHAPE(p->count)), y = bench_tensor(TC_F32, x.shape);
     tc_tensor z = p->in_place ? x : test_tensor(TC_F32, x.shape);
-    const size_t last = p->count - 1;
-    const float expected = (float)test_get(&x, last) * (float)test_get(&y, last);
+    size_t places[CHECKED];
+    float expected[CHECKED];
+    for (size_t i = 0; i < CHECKED; i++) {
+        places[i] = i ? test_between(0, p->count - 1) : p->count - 1;
+        float factor = (float)test_get(&y, places[i]);
+        expected[i] = (float)test_get(&x, places[i]) * factor;
+        if (p->in_place) /* Each of the two launches multiplies. */
+            expected[i] *= factor;
+    }
     bench_launch(p->op, &(tc_args){.in = {&x, &y}, .out = {&z}});
-    CHECK(test_get(&z, last) == expected);
+    for (size_t i = 0; i < CHECKED; i++)
+        CHECK_EXACT(places[i], expected[i], test_get(&z, places[i]));
 }
 
 static void run_div(const void *op)
 {
     tc_tensor x = bench_tensor(TC_F16, TC_SHAPE(8, 2048)), y = bench_tensor(TC_F16, x.shape);
-    tc_tensor z = test_tensor(TC_F16, x.shape);
+    tc_tensor z = test_tensor(TC_F16, x.shape), rounded = test_tensor(TC_F16, TC_SHAPE(1));
     bench_launch(op, &(tc_args){.in = {&x, &y}, .out = {&z}});
+    for (int sample = 0; sample < CHECKED; sample++) {
+        size_t at = test_between(0, tc_tensor_count(&z) - 1);
+        test_set(&rounded, 0, test_get(&x, at) / test_get(&y, at));
+        CHECK_EXACT(at, test_get(&rounded, 0), test_get(&z, at));
+    }
 }
 
 typedef struct layer {
@@ -153,6 +167,14 @@ static void run_layer(const void *parameters)
     bench_launch(p->op, &(tc_args){.in = {&a, &b, &bias},
                                    .out = {&y},
                                    .attrs = p->op == &tc_op_gemm ? relu : NULL});
+    const double slope = p->op == &tc_op_gemm ? 0 : 0.01; /* the example's default */
+    for (int sample = 0; sample < CHECKED; sample++) {
+        size_t i = test_between(0, p->m - 1), j = test_between(0, p->n - 1), at = i * p->n + j;
+        double sum = test_get(&bias, j);
+        for (size_t k = 0; k < p->k; k++)
+            sum += test_get(&a, i * p->k + k) * test_get(&b, k * p->n + j);
+        CHECK_NEAR(at, sum < 0 ? slope * sum : sum, test_get(&y, at), 1e-3);
+    }
 }
 
 /* Single calls, inside a kernel. Each region makes REPEATS of them on tiles that the compiler knows
@@ -163,33 +185,49 @@ enum { REPEATS = 64 };
     static __attribute__((noinline)) void name(tc_tile z, tc_tile x, tc_global window)             \
     {                                                                                              \
         (void)window;                                                                              \
-        BENCH_BEGIN();                                                                             \
         for (size_t i = 0; i < REPEATS; i++) {                                                     \
             call;                                                                                  \
             __asm__ volatile("" ::: "memory");                                                     \
         }                                                                                          \
-        BENCH_END();                                                                               \
     }
 
 CALLS(add_eight, __asm__("" : "+m"(z), "+m"(x)); tc_add(z, x, x))
 CALLS(copy_element, TC_TILE_SET(float, z, 0, i % 8, TC_TILE_GET(float, x, 0, i % 8)))
 CALLS(fetch_element, (void)x; TC_TILE_SET(float, z, 0, i % 8, TC_GLOBAL_GET(float, window, i % 8)))
 
-typedef void calls(tc_tile z, tc_tile x, tc_global window);
+typedef struct repeated_call {
+    const char *name;
+    void (*function)(tc_tile z, tc_tile x, tc_global window);
+    double gain; /* z is x times this */
+} repeated_call;
+
+static const repeated_call calls[] = {
+    {"call_add_f32_8", add_eight, 2},
+    {"call_tile_get_and_set", copy_element, 1},
+    {"call_global_get_and_tile_set", fetch_element, 1},
+};
 
 static void calling_kernel(const tc_block *block)
 {
+    const repeated_call *p = block->call->op->data;
+    const tc_global window = tc_input(0);
     tc_tile z = tc_scratch(TC_F32, 1, 8), x = tc_scratch(TC_F32, 1, 8);
-    tc_fill(x, 1);
-    (*(calls *const *)block->call->op->data)(z, x, tc_input(0));
+    tc_copy_in(x, window);
+    tc_copy_wait();
+    BENCH_TWICE(p->function(z, x, window));
+    tc_copy_out(tc_output(0), z);
+    tc_copy_wait();
 }
 
-static void run_calls(const void *function)
+static void run_calls(const void *parameters)
 {
+    const repeated_call *p = parameters;
     const tc_op op = {"calls", TC_PORTS({.name = "x", .types = TC_TYPE(TC_F32)}),
-                      .kernel = calling_kernel, .data = function};
-    tc_tensor x = bench_tensor(TC_F32, TC_SHAPE(8));
-    CHECK_OK(tc_run(&op, &(tc_args){.in = {&x}}));
+                      TC_PORTS({.name = "z"}), .kernel = calling_kernel, .data = p};
+    tc_tensor x = bench_tensor(TC_F32, TC_SHAPE(8)), z = test_tensor(TC_F32, x.shape);
+    CHECK_OK(tc_run(&op, &(tc_args){.in = {&x}, .out = {&z}}));
+    for (size_t i = 0; i < 8; i++)
+        CHECK_EXACT(i, p->gain * test_get(&x, i), test_get(&z, i));
 }
 
 #define MUL(way, op, count)                                                                        \
@@ -226,11 +264,8 @@ static const workload all[] = {
 
 WORKLOADS(user_kernels)
 {
-    static calls *const functions[] = {add_eight, copy_element, fetch_element};
-    static const char *const names[] = {"call_add_f32_8", "call_tile_get_and_set",
-                                        "call_global_get_and_tile_set"};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         bench_register(all[i]);
-    for (size_t i = 0; i < COUNT_OF(functions); i++)
-        bench_register_mean((workload){names[i], 1, run_calls, &functions[i]}, REPEATS);
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        bench_register_mean((workload){calls[i].name, 1, run_calls, &calls[i]}, REPEATS);
 }

@@ -79,14 +79,12 @@ static void run(const void *parameters)
     const int m = (int)p->m, n = (int)p->n, k = (int)p->k, unit = 1;
     const int lda = p->trans_a ? m : k, ldb = p->trans_b ? k : n;
     gemm_routine *gemm = p->dtype == TC_F32 ? sgemm_ : dgemm_;
-    BENCH_BEGIN();
     if (n == 1)
-        sgemv_(p->trans_a ? "N" : "T", &lda, p->trans_a ? &k : &m, one.data, a.data, &lda, b.data,
-               &unit, zero.data, y.data, &unit);
+        BENCH_TWICE(sgemv_(p->trans_a ? "N" : "T", &lda, p->trans_a ? &k : &m, one.data, a.data,
+                           &lda, b.data, &unit, zero.data, y.data, &unit));
     else
-        gemm(p->trans_b ? "T" : "N", p->trans_a ? "T" : "N", &n, &m, &k, one.data, b.data, &ldb,
-             a.data, &lda, zero.data, y.data, &n);
-    BENCH_END();
+        BENCH_TWICE(gemm(p->trans_b ? "T" : "N", p->trans_a ? "T" : "N", &n, &m, &k, one.data,
+                         b.data, &ldb, a.data, &lda, zero.data, y.data, &n));
     check_product(p, &a, &b, &y);
 }
 
