@@ -36,13 +36,8 @@ static void run_cblas(const void *parameters)
               b = bench_tensor(TC_F32, TC_SHAPE(p->k, p->n));
     tc_tensor y = test_tensor(TC_F32, TC_SHAPE(p->m, p->n));
     int m = (int)p->m, n = (int)p->n, k = (int)p->k;
-    for (int warm = 0; warm < 2; warm++) {
-        if (warm)
-            BENCH_BEGIN();
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, a.data, k, b.data, n, 0,
-                    y.data, n);
-    }
-    BENCH_END();
+    BENCH_TWICE(cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, a.data, k, b.data,
+                            n, 0, y.data, n));
     check_product(p, &a, &b, &y);
 }
 
@@ -83,6 +78,12 @@ static const product others[] = {
     {"sgemv_t_64x64", TC_F32, 64, 1, 64, .trans_a = true},
     {"sgemv_t_64x172", TC_F32, 172, 1, 64, .trans_a = true},
 };
+
+/* Such a product is there for its cached cycles, which only the X60 has. */
+static bool is_long(const product *p)
+{
+    return p->m * p->k >= 512 * 512 || p->n * p->k >= 512 * 512;
+}
 
 static void register_product(const product *p)
 {
@@ -131,7 +132,8 @@ WORKLOADS(matmul)
     static const batch small = {64, {"bmm_f32_64x8x8x8", TC_F32, 8, 8, 8, .trans_b = false}};
     bench_register((workload){small.each.name, 1, run_batch, &small});
     for (size_t i = 0; i < COUNT_OF(blas_products); i++)
-        register_product(&blas_products[i]);
+        if (!is_long(&blas_products[i]) || bench_sweeps())
+            register_product(&blas_products[i]);
     for (size_t i = 0; i < COUNT_OF(others); i++)
         register_product(&others[i]);
     for (size_t i = 0; i < COUNT_OF(through_cblas); i++)

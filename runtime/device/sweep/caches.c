@@ -26,7 +26,7 @@ enum {
     /* Each step loads and stores its sums, which takes about as long as ten terms. */
     LEAST_DEPTH = 128,
     /* Each block of rows packs `held` again, which takes about as long as five rows. */
-    LEAST_BLOCK_ROWS = 96,
+    LEAST_BLOCK_ROWS = 48,
 };
 #define NO_AXIS TC_SWEEP_AXES
 
@@ -132,9 +132,11 @@ static tc_operand *input_along(tc_sweep *sweep, unsigned a, unsigned b)
 static void block_rows(const blocking *b, const tc_operand *passing, unsigned depth)
 {
     tc_sweep *sweep = b->sweep;
-    const size_t staying = tc_this_board.l2_bytes / 4 * 3 / sweep->part[depth] >> passing->route.shift;
-    const size_t part = sweep->part[b->rows], most = MAX(staying, LEAST_BLOCK_ROWS);
-    if (sweep->tile[b->cols] >= sweep->part[b->cols] || part <= most || !is_free(b, b->rows))
+    /* An eighth is left to the output, and a strip of `held` counts as that many rows. */
+    const size_t room = tc_this_board.l2_bytes / 8 * 7 / sweep->part[depth] >> passing->route.shift;
+    const size_t most = room - MIN(room, sweep->tile[b->cols]);
+    if (sweep->tile[b->cols] >= sweep->part[b->cols] || sweep->part[b->rows] <= most ||
+        most < LEAST_BLOCK_ROWS || !is_free(b, b->rows))
         return;
     shorten(b, b->rows, most, 1);
     /* Within a task the lower axis changes first, so each block of rows must be a task. */
