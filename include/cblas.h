@@ -34,12 +34,37 @@ void cblas_daxpy(int n, double alpha, const double *x, int incx, double *y, int 
 void cblas_sscal(int n, float alpha, float *x, int incx);
 void cblas_dscal(int n, double alpha, double *x, int incx);
 
+/* y = x */
+void cblas_scopy(int n, const float *x, int incx, float *y, int incy);
+void cblas_dcopy(int n, const double *x, int incx, double *y, int incy);
+
+void cblas_sswap(int n, float *x, int incx, float *y, int incy);
+void cblas_dswap(int n, double *x, int incx, double *y, int incy);
+
+/* (x, y) = (c x + s y, c y - s x) */
+void cblas_srot(int n, float *x, int incx, float *y, int incy, float c, float s);
+void cblas_drot(int n, double *x, int incx, double *y, int incy, double c, double s);
+
 float cblas_sdot(int n, const float *x, int incx, const float *y, int incy);
 double cblas_ddot(int n, const double *x, int incx, const double *y, int incy);
 
 /* The Euclidean norm, with no needless overflow or underflow. */
 float cblas_snrm2(int n, const float *x, int incx);
 double cblas_dnrm2(int n, const double *x, int incx);
+
+/* The sum of magnitudes. */
+float cblas_sasum(int n, const float *x, int incx);
+double cblas_dasum(int n, const double *x, int incx);
+
+/* The index, from 0, of the first element of the largest magnitude. NaN wins only at index 0. */
+CBLAS_INDEX cblas_isamax(int n, const float *x, int incx);
+CBLAS_INDEX cblas_idamax(int n, const double *x, int incx);
+
+/* A = alpha x y' + A, where A is m x n. */
+void cblas_sger(CBLAS_LAYOUT layout, int m, int n, float alpha, const float *x, int incx,
+                const float *y, int incy, float *a, int lda);
+void cblas_dger(CBLAS_LAYOUT layout, int m, int n, double alpha, const double *x, int incx,
+                const double *y, int incy, double *a, int lda);
 
 /* y = alpha op(A) x + beta y, where A is m x n. */
 void cblas_sgemv(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans_a, int m, int n, float alpha,

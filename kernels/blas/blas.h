@@ -5,6 +5,8 @@
 #include <cblas.h>
 #include <tilecore/launch.h>
 
+#define INLINE static inline __attribute__((always_inline))
+
 /* Tells cblas_xerbla that argument `position` has a value that it must not. */
 void tc_blas_refuse(const char *routine, int position, const char *name, int value,
                     const char *rule, int bound) __attribute__((cold));

@@ -1,11 +1,9 @@
 /* GEMM and GEMV. */
 #include <sys/param.h>
 
-#include "kernels/blas/blas.h"
+#include "kernels/blas/arguments.h"
 #include "kernels/ops/matmul/driver.h"
 #include "kernels/vector/dispatch.h"
-
-#define INLINE static inline __attribute__((always_inline))
 
 /* Multiplications that repay planning a launch: to share them, or only to stage their operands. */
 enum { WORTH_SHARING = 1 << 17, WORTH_STAGING = 1 << 20 };
@@ -80,27 +78,6 @@ INLINE void carry_out(request *r)
     tc_pack_and_multiply(r->kernels, p);
 }
 
-INLINE bool at_least(const request *r, int position, const char *name, int value, int least)
-{
-    if (value < least)
-        tc_blas_refuse(r->routine, position, name, value, "at least", least);
-    return value >= least;
-}
-
-INLINE bool among(const request *r, int position, const char *name, int value, int least, int most)
-{
-    if (value > most)
-        tc_blas_refuse(r->routine, position, name, value, "at most", most);
-    return value <= most && at_least(r, position, name, value, least);
-}
-
-INLINE bool is_increment(const request *r, int position, const char *name, int value)
-{
-    if (value == 0)
-        tc_blas_refuse(r->routine, position, name, value, "other than", 0);
-    return value != 0;
-}
-
 /* Whether the elements in a row of op(A) are adjacent. */
 INLINE bool lies_by_rows(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transpose)
 {
@@ -126,13 +103,13 @@ INLINE void gemm(request *r, CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans_a, CBLAS
 {
     bool a_by_rows = lies_by_rows(layout, trans_a), b_by_rows = lies_by_rows(layout, trans_b);
     bool c_by_rows = layout == CblasRowMajor;
-    if (!among(r, 1, "layout", (int)layout, CblasRowMajor, CblasColMajor) ||
-        !among(r, 2, "TransA", (int)trans_a, CblasNoTrans, CblasConjTrans) ||
-        !among(r, 3, "TransB", (int)trans_b, CblasNoTrans, CblasConjTrans) ||
-        !at_least(r, 4, "M", m, 0) || !at_least(r, 5, "N", n, 0) || !at_least(r, 6, "K", k, 0) ||
-        !at_least(r, 9, "lda", lda, MAX(1, a_by_rows ? k : m)) ||
-        !at_least(r, 11, "ldb", ldb, MAX(1, b_by_rows ? n : k)) ||
-        !at_least(r, 14, "ldc", ldc, MAX(1, c_by_rows ? n : m)))
+    if (!among(r->routine, 1, "layout", (int)layout, CblasRowMajor, CblasColMajor) ||
+        !among(r->routine, 2, "TransA", (int)trans_a, CblasNoTrans, CblasConjTrans) ||
+        !among(r->routine, 3, "TransB", (int)trans_b, CblasNoTrans, CblasConjTrans) ||
+        !at_least(r->routine, 4, "M", m, 0) || !at_least(r->routine, 5, "N", n, 0) || !at_least(r->routine, 6, "K", k, 0) ||
+        !at_least(r->routine, 9, "lda", lda, MAX(1, a_by_rows ? k : m)) ||
+        !at_least(r->routine, 11, "ldb", ldb, MAX(1, b_by_rows ? n : k)) ||
+        !at_least(r->routine, 14, "ldc", ldc, MAX(1, c_by_rows ? n : m)))
         return;
     tc_product *p = &r->product;
     p->a = matrix_at(r, a, lda, a_by_rows);
@@ -149,11 +126,11 @@ INLINE void gemm(request *r, CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans_a, CBLAS
 INLINE void gemv(request *r, CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans_a, int m, int n,
                  const void *a, int lda, const void *x, int incx, void *y, int incy)
 {
-    if (!among(r, 1, "layout", (int)layout, CblasRowMajor, CblasColMajor) ||
-        !among(r, 2, "TransA", (int)trans_a, CblasNoTrans, CblasConjTrans) ||
-        !at_least(r, 3, "M", m, 0) || !at_least(r, 4, "N", n, 0) ||
-        !at_least(r, 7, "lda", lda, MAX(1, layout == CblasRowMajor ? n : m)) ||
-        !is_increment(r, 9, "incX", incx) || !is_increment(r, 12, "incY", incy))
+    if (!among(r->routine, 1, "layout", (int)layout, CblasRowMajor, CblasColMajor) ||
+        !among(r->routine, 2, "TransA", (int)trans_a, CblasNoTrans, CblasConjTrans) ||
+        !at_least(r->routine, 3, "M", m, 0) || !at_least(r->routine, 4, "N", n, 0) ||
+        !at_least(r->routine, 7, "lda", lda, MAX(1, layout == CblasRowMajor ? n : m)) ||
+        !is_increment(r->routine, 9, "incX", incx) || !is_increment(r->routine, 12, "incY", incy))
         return;
     if (m == 0 || n == 0) /* Unlike GEMM with no terms, Netlib's GEMV then leaves y unscaled. */
         return;

@@ -1,92 +1,107 @@
-/* AXPY, SCAL, DOT and NRM2. */
+/* The routines of level 1, on vectors alone. */
 #include <float.h>
 #include <math.h>
-#include <tilecore/sweep.h>
 
-#include "kernels/blas/blas.h"
+#include "kernels/blas/strided.h"
 #include "kernels/ops/axes.h"
 #include "kernels/ops/sizes.h"
 #include "kernels/vector/dispatch.h"
-#include "kernels/vector/matmul/level1.h"
 
-#define INLINE static inline __attribute__((always_inline))
+/* Takes what was found in some elements into what was found in others. */
+typedef void merger(tc_finding *whole, tc_finding part);
 
-/* Elements that repay planning a launch, and waking one more worker. */
-enum { WORTH_SHARING = 1 << 15, LEAST_PER_BLOCK = 1 << 12 };
-
-/* z = alpha x + y if it has `axpy`, and otherwise the dot product of x and y, scaled by alpha. */
-typedef struct request {
+/* It has `update`, or else `reduce` and `merge`. */
+typedef struct method {
     tc_dtype dtype;
-    tc_axpy *axpy;
-    tc_dot *dot;
-    double alpha;
-    tc_strided x, y; /* y is absent if it starts at null. z is y, or else x. */
-    size_t count;
+    tc_vector_update *update;
+    tc_vector_reduction *reduce;
+    merger *merge;
+} method;
+
+/* The tiling data. */
+typedef struct request {
+    method how;
+    double alpha, beta;
 } request;
 
-enum { X, Y, Z };
+/* The sweep's operands. A reduction has only the first two: its outputs hold each block's finding. */
+enum { X, Y, Z, W };
 
 typedef struct share {
     const request *request;
-    double sum;
+    tc_finding found;
 } share;
+
+static void add(tc_finding *whole, tc_finding part)
+{
+    whole->value += part.value;
+}
+
+/* A finding starts as zero at position 0, which is right if nothing is larger. */
+static __attribute__((unused)) void keep_first_largest(tc_finding *whole, tc_finding part)
+{
+    if (part.value > whole->value ||
+        (part.value == whole->value && part.position < whole->position))
+        *whole = part;
+}
 
 static void compute(void *state, const tc_step *step)
 {
     share *mine = state;
     const request *r = mine->request;
     const tc_tile *tile = step->tile;
-    ptrdiff_t size = (ptrdiff_t)tc_dtype_size(r->dtype);
-    tc_strided x = {(char *)tc_tile_data(tile[X]), size}, y = {(char *)tc_tile_data(tile[Y]), size};
-    if (r->axpy)
-        r->axpy((tc_strided){tc_tile_mutable_data(tile[Z]), size}, r->alpha, x, y, tile[X].cols);
-    else
-        mine->sum += r->dot(r->alpha, x, y.first ? y : x, tile[X].cols);
+    tc_vectors v = {.x = vector_of_input(tile[X], r->how.dtype),
+                    .y = vector_of_input(tile[Y], r->how.dtype),
+                    .alpha = r->alpha,
+                    .beta = r->beta,
+                    .count = tile[X].cols};
+    if (r->how.update) {
+        v.z = (tc_strided){tc_tile_mutable_data(tile[Z]), v.x.step};
+        if (step->sweep->operands > W)
+            v.w = (tc_strided){tc_tile_mutable_data(tile[W]), v.x.step};
+        r->how.update(&v);
+    } else {
+        tc_finding part = r->how.reduce(&v);
+        part.position += step->index[0];
+        r->how.merge(&mine->found, part);
+    }
 }
 
 static void kernel(const tc_block *block)
 {
-    share mine = {block->tiling, 0};
+    share mine = {.request = block->tiling};
     tc_sweep_run(block->sweep, block, compute, &mine);
-    if (mine.request->dot)
-        tc_global_set(tc_output(0), (ptrdiff_t)block->index, mine.sum);
-}
-
-static size_t blocks_for(const request *r)
-{
-    return MIN(r->count / LEAST_PER_BLOCK, tc_this_device.workers);
+    if (mine.request->how.reduce) {
+        tc_global_set(tc_output(0), (ptrdiff_t)block->index, mine.found.value);
+        tc_global_set(tc_output(1), (ptrdiff_t)block->index, (double)mine.found.position);
+    }
 }
 
 static tc_status tile(const tc_call *call, tc_tiling *tiling)
 {
     const request *r = call->op->data;
     *TC_TILING_DATA(tiling, request) = *r;
+    const tc_shape *shape = &call->args.in[0]->shape;
+    unsigned last = r->how.reduce ? Y : call->args.out[1] ? W : Z;
     tc_sweep sweep = {.call = call,
-                      .operands = r->axpy ? Z + 1 : Z,
-                      .blocks = blocks_for(r),
-                      .repeatable = !r->axpy,
+                      .operands = last + 1,
+                      .blocks = blocks_for(shape->dim[0]),
+                      .repeatable = r->how.merge == add,
                       .operand = {{.port = TC_INPUT(0), .flags = TC_READ_FIRST, .cols = TC_AXES(0)},
                                   {.port = TC_INPUT(1), .flags = TC_READ_FIRST, .cols = TC_AXES(0)},
-                                  {.port = TC_OUTPUT(0), .cols = TC_AXES(0)}}};
-    tc_add_broadcast_axes(&sweep, &call->args.in[0]->shape, 1);
+                                  {.port = TC_OUTPUT(0), .cols = TC_AXES(0)},
+                                  {.port = TC_OUTPUT(1), .cols = TC_AXES(0)}}};
+    tc_add_broadcast_axes(&sweep, shape, 1);
     TC_TRY(tc_sweep_plan(&sweep, tiling));
-    tiling->blocks = blocks_for(r); /* Each has an element of the sums to write. */
+    tiling->blocks = blocks_for(shape->dim[0]); /* Each has a finding to write. */
     return TC_OK;
 }
 
-static tc_tensor tensor_of(const request *r, tc_strided vector)
-{
-    return (tc_tensor){vector.first,
-                       r->dtype,
-                       TC_SHAPE(r->count),
-                       {vector.step / (ptrdiff_t)tc_dtype_size(r->dtype)}};
-}
-
-static bool launch(const request *r, tc_tensor z)
+static bool launch(const method *how, const tc_vectors *v, tc_tensor z, tc_tensor w)
 {
     static const tc_port inputs[] = {
         {.name = "x", .types = TC_FLOATS}, {.name = "y", .flags = TC_OPTIONAL}, {0}};
-    static const tc_port outputs[] = {{.name = "z"}, {0}};
+    static const tc_port outputs[] = {{.name = "z"}, {.name = "w", .flags = TC_OPTIONAL}, {0}};
     const tc_op op = {.name = "cblas",
                       .inputs = inputs,
                       .outputs = outputs,
@@ -95,86 +110,141 @@ static bool launch(const request *r, tc_tensor z)
                       .infer = tc_blas_infer,
                       .tiling = tile,
                       .kernel = kernel,
-                      .data = r};
-    tc_tensor x = tensor_of(r, r->x), y = tensor_of(r, r->y);
-    return tc_blas_launch(&op, &(tc_args){.in = {&x, y.data ? &y : NULL}, .out = {&z}});
+                      .data = &(request){*how, v->alpha, v->beta}};
+    tc_tensor x = tensor_of_vector(v->x, how->dtype, v->count);
+    tc_tensor y = tensor_of_vector(v->y, how->dtype, v->count);
+    return tc_blas_launch(
+        &op, &(tc_args){.in = {&x, y.data ? &y : NULL}, .out = {&z, w.data ? &w : NULL}});
 }
 
-INLINE bool is_worth_sharing(const request *r)
+/* An output with an increment of zero overlaps itself, so its launch is refused. */
+static __attribute__((noinline, unused)) bool
+update_on_all_harts(tc_dtype dtype, tc_vector_update *loop, const tc_vectors *v)
 {
-    return r->count >= WORTH_SHARING && tc_this_device.workers > 1;
+    return launch(&(method){dtype, .update = loop}, v, tensor_of_vector(v->z, dtype, v->count),
+                  tensor_of_vector(v->w, dtype, v->count));
 }
 
-INLINE void combine(const request *r)
+INLINE void update(tc_dtype dtype, tc_vector_update *loop, const tc_vectors *v)
 {
-    tc_strided z = r->y.first ? r->y : r->x;
-    if (!is_worth_sharing(r) || !launch(r, tensor_of(r, z)))
-        r->axpy(z, r->alpha, r->x, r->y, r->count);
+    if (!is_worth_sharing(v->count) || !update_on_all_harts(dtype, loop, v))
+        loop(v);
 }
 
-static __attribute__((noinline, unused)) bool sum_on_all_harts(const request *r, double *sum)
+static __attribute__((noinline, unused)) tc_finding reduce_on_all_harts(const method *how,
+                                                                        const tc_vectors *v)
 {
-    double room[tc_this_device.workers];
-    room[0] = 0;
-    if (!launch(r, tc_tensor_wrap(room, r->dtype, TC_SHAPE(blocks_for(r)))))
-        return false;
-    for (size_t block = 0; block < blocks_for(r); block++)
-        *sum += tc_element_get(room, r->dtype, (ptrdiff_t)block);
-    return true;
+    const size_t blocks = blocks_for(v->count);
+    double values[blocks];
+    int32_t positions[blocks];
+    values[0] = positions[0] = 0;
+    if (!launch(how, v, tc_tensor_wrap(values, how->dtype, TC_SHAPE(blocks)),
+                tc_tensor_wrap(positions, TC_I32, TC_SHAPE(blocks))))
+        return how->reduce(v);
+    tc_finding whole = {0};
+    for (size_t block = 0; block < blocks; block++)
+        how->merge(&whole, (tc_finding){tc_element_get(values, how->dtype, (ptrdiff_t)block),
+                                        (size_t)positions[block]});
+    return whole;
 }
 
-INLINE double sum_products(const request *r)
+INLINE tc_finding reduce(tc_dtype dtype, tc_vector_reduction *loop, merger *merge,
+                         const tc_vectors *v)
 {
-    double sum = 0;
-    if (is_worth_sharing(r) && sum_on_all_harts(r, &sum))
-        return sum;
-    return r->dot(r->alpha, r->x, r->y.first ? r->y : r->x, r->count);
+    if (is_worth_sharing(v->count))
+        return reduce_on_all_harts(&(method){dtype, .reduce = loop, .merge = merge}, v);
+    return loop(v);
 }
 
 /* Squares seldom leave the type's range. If their sum does, a second pass scales by a power of two:
  * `shrink` makes room for 2^31 of the largest numbers, and `grow` makes every square normal.
  * Above `least`, the squares that underflowed cannot add up to a rounding error. */
-INLINE double norm(request *r, double least, double most, double shrink, double grow)
+INLINE double norm(tc_dtype dtype, tc_vector_reduction *dot, tc_vectors *v, double least,
+                   double most, double shrink, double grow)
 {
-    double sum = sum_products(r);
+    double sum = reduce(dtype, dot, add, v).value;
     if (sum < least || sum > most) {
-        r->alpha = sum < least ? grow : shrink;
-        return sqrt(sum_products(r)) / r->alpha;
+        v->alpha = sum < least ? grow : shrink;
+        return sqrt(reduce(dtype, dot, add, v).value) / v->alpha;
     }
     return sqrt(sum);
 }
 
-#define VECTOR(array, increment)                                                                   \
-    {tc_blas_first(array, n, increment, sizeof *(array)), (increment) * (ptrdiff_t)sizeof *(array)}
+#define VECTOR(array, count, increment) vector_at(array, count, increment, sizeof *(array))
 
-#define ROUTINES(letter, real, type, suffix, ...)                                                  \
+#define UPDATES(letter, real, type, suffix)                                                        \
     void cblas_##letter##axpy(int n, real alpha, const real *x, int incx, real *y, int incy)       \
     {                                                                                              \
-        if (n > 0 && alpha != 0)                                                                   \
-            combine(&(request){type, tc_axpy_##suffix, NULL, alpha, VECTOR(x, incx),               \
-                               VECTOR(y, incy), (size_t)n});                                       \
+        if (n <= 0 || alpha == 0)                                                                  \
+            return;                                                                                \
+        tc_strided xs = VECTOR(x, n, incx), ys = VECTOR(y, n, incy);                               \
+        update(type, tc_axpy_##suffix,                                                             \
+               &(tc_vectors){.x = xs, .y = ys, .z = ys, .alpha = alpha, .count = (size_t)n});      \
     }                                                                                              \
     void cblas_##letter##scal(int n, real alpha, real *x, int incx)                                \
     {                                                                                              \
-        if (n > 0 && incx > 0 && alpha != 1)                                                       \
-            combine(                                                                               \
-                &(request){type, tc_axpy_##suffix, NULL, alpha, VECTOR(x, incx), {0}, (size_t)n}); \
+        if (n <= 0 || incx <= 0 || alpha == 1)                                                     \
+            return;                                                                                \
+        tc_strided xs = VECTOR(x, n, incx);                                                        \
+        update(type, tc_axpy_##suffix,                                                             \
+               &(tc_vectors){.x = xs, .z = xs, .alpha = alpha, .count = (size_t)n});               \
     }                                                                                              \
+    void cblas_##letter##copy(int n, const real *x, int incx, real *y, int incy)                   \
+    {                                                                                              \
+        if (n <= 0)                                                                                \
+            return;                                                                                \
+        tc_strided xs = VECTOR(x, n, incx), ys = VECTOR(y, n, incy);                               \
+        update(type, tc_assign_##suffix, &(tc_vectors){.x = xs, .z = ys, .count = (size_t)n});     \
+    }                                                                                              \
+    void cblas_##letter##swap(int n, real *x, int incx, real *y, int incy)                         \
+    {                                                                                              \
+        if (n <= 0)                                                                                \
+            return;                                                                                \
+        tc_strided xs = VECTOR(x, n, incx), ys = VECTOR(y, n, incy);                               \
+        update(type, tc_assign_##suffix,                                                           \
+               &(tc_vectors){.x = xs, .y = ys, .z = ys, .w = xs, .count = (size_t)n});             \
+    }                                                                                              \
+    void cblas_##letter##rot(int n, real *x, int incx, real *y, int incy, real c, real s)          \
+    {                                                                                              \
+        if (n <= 0)                                                                                \
+            return;                                                                                \
+        tc_strided xs = VECTOR(x, n, incx), ys = VECTOR(y, n, incy);                               \
+        update(type, tc_rotate_##suffix,                                                           \
+               &(tc_vectors){xs, ys, xs, ys, .alpha = c, .beta = s, .count = (size_t)n});          \
+    }
+
+#define REDUCTIONS(letter, real, type, suffix, ...)                                                \
     real cblas_##letter##dot(int n, const real *x, int incx, const real *y, int incy)              \
     {                                                                                              \
         if (n <= 0)                                                                                \
             return 0;                                                                              \
-        return (real)sum_products(&(request){type, NULL, tc_dot_##suffix, 1, VECTOR(x, incx),      \
-                                             VECTOR(y, incy), (size_t)n});                         \
+        tc_vectors v = {VECTOR(x, n, incx), VECTOR(y, n, incy), .alpha = 1, .count = (size_t)n};   \
+        return (real)reduce(type, tc_dot_##suffix, add, &v).value;                                 \
     }                                                                                              \
     real cblas_##letter##nrm2(int n, const real *x, int incx)                                      \
     {                                                                                              \
         if (n <= 0)                                                                                \
             return 0;                                                                              \
-        return (real)norm(                                                                         \
-            &(request){type, NULL, tc_dot_##suffix, 1, VECTOR(x, incx), {0}, (size_t)n},           \
-            __VA_ARGS__);                                                                          \
+        tc_vectors v = {VECTOR(x, n, incx), .alpha = 1, .count = (size_t)n};                       \
+        return (real)norm(type, tc_dot_##suffix, &v, __VA_ARGS__);                                 \
+    }                                                                                              \
+    real cblas_##letter##asum(int n, const real *x, int incx)                                      \
+    {                                                                                              \
+        if (n <= 0 || incx <= 0)                                                                   \
+            return 0;                                                                              \
+        tc_vectors v = {VECTOR(x, n, incx), .count = (size_t)n};                                   \
+        return (real)reduce(type, tc_asum_##suffix, add, &v).value;                                \
+    }                                                                                              \
+    CBLAS_INDEX cblas_i##letter##amax(int n, const real *x, int incx)                              \
+    {                                                                                              \
+        /* Netlib starts from the first element, and nothing is greater than NaN. */               \
+        if (n <= 1 || incx <= 0 || isnan(x[0]))                                                    \
+            return 0;                                                                              \
+        tc_vectors v = {VECTOR(x, n, incx), .count = (size_t)n};                                   \
+        return reduce(type, tc_amax_##suffix, keep_first_largest, &v).position;                    \
     }
 
-IF_F32(ROUTINES(s, float, TC_F32, f32, 0x1p-90, FLT_MAX, 0x1p-82, 0x1p+100))
-IF_F64(ROUTINES(d, double, TC_F64, f64, 0x1p-980, DBL_MAX, 0x1p-530, 0x1p+600))
+IF_F32(UPDATES(s, float, TC_F32, f32))
+IF_F64(UPDATES(d, double, TC_F64, f64))
+IF_F32(REDUCTIONS(s, float, TC_F32, f32, 0x1p-90, FLT_MAX, 0x1p-82, 0x1p+100))
+IF_F64(REDUCTIONS(d, double, TC_F64, f64, 0x1p-980, DBL_MAX, 0x1p-530, 0x1p+600))

@@ -2,6 +2,7 @@
 #include <cblas.h>
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "operands.h"
@@ -12,8 +13,10 @@
 #if __riscv_v_elen_fp >= 64
 #define CALL(dtype, routine, ...)                                                                  \
     ((dtype) == TC_F64 ? cblas_d##routine(__VA_ARGS__) : cblas_s##routine(__VA_ARGS__))
+#define IAMAX(dtype, ...)  ((dtype) == TC_F64 ? cblas_idamax(__VA_ARGS__) : cblas_isamax(__VA_ARGS__))
 #else
 #define CALL(dtype, routine, ...) ((void)(dtype), cblas_s##routine(__VA_ARGS__))
+#define IAMAX(dtype, ...) ((void)(dtype), cblas_isamax(__VA_ARGS__))
 #endif
 
 static int refused_position;
@@ -150,7 +153,70 @@ TEST(cblas_gemv)
         check_gemv(round % 2 ? 3 : 370, round % 2 ? 45000 : 360, 0.5);
 }
 
-static void check_vector_routines(int n)
+static void check_ger(int m, int n, double alpha)
+{
+    tc_dtype dtype = any_real();
+    CBLAS_LAYOUT layout = test_random() % 2 ? CblasRowMajor : CblasColMajor;
+    int lda, incx, incy;
+    void *x_array, *y_array;
+    operand a = matrix(dtype, m, n, layout, CblasNoTrans, &lda);
+    operand x = vector(dtype, m, &x_array, &incx), y = vector(dtype, n, &y_array, &incy);
+    test_note("%s %dx%d, %d, increments %d %d", tc_dtype_name(dtype), m, n, layout, incx, incy);
+    spoil_if_unread(alpha, &x);
+    spoil_if_unread(alpha, &y);
+    refused_position = 0;
+    CALL(dtype, ger, layout, m, n, alpha, x_array, incx, y_array, incy, a.tensor.data, lda);
+    CHECK_INT(0, 0, refused_position);
+    for (int i = 0; i < m * n; i++)
+        check_element(&a.tensor, i, a.values[i] + alpha * x.values[i / n] * y.values[i % n]);
+    check_gaps(&a);
+    test_release();
+}
+
+TEST(cblas_ger)
+{
+    for (int round = 0; round < 24 * ROUNDS; round++)
+        check_ger((int)any_length(40), (int)any_length(140), any_factor());
+    check_ger(3, 0, 1);
+    check_ger(0, 3, 1);
+    for (int round = 0; round < ROUNDS / 3; round++) /* enough to be shared among harts */
+        check_ger(round % 2 ? 3 : 181, round % 2 ? 11003 : 183, 0.5);
+}
+
+/* Netlib's loop passes over a stored line whose own factor is zero, and scales that factor first. */
+TEST(cblas_ger_skips_zeros_and_scales_first)
+{
+    enum { LINES = 11 };
+    const float factors[LINES] = {0, 0x1p100F, -0.0F, 1, 0, 0, 2, 0, 1, 0, 0x1p90F};
+    for (int length = 2; length <= 20; length += 18) {
+        for (CBLAS_LAYOUT layout = CblasRowMajor; layout <= CblasColMajor; layout++) {
+            float terms[20] = {INFINITY, 0x1p100F}, a[LINES * 20];
+            for (int i = 0; i < LINES * length; i++)
+                a[i] = -0.0F;
+            if (layout == CblasRowMajor)
+                cblas_sger(layout, LINES, length, 0x1p-100F, factors, 1, terms, 1, a, length);
+            else
+                cblas_sger(layout, length, LINES, 0x1p-100F, terms, 1, factors, 1, a, length);
+            for (int i = 0; i < LINES * length; i++) {
+                double factor = factors[i / length];
+                CHECK_EXACT(i, factor == 0 ? -0.0 : 0x1p-100 * factor * terms[i % length], a[i]);
+            }
+        }
+    }
+}
+
+/* Calls `check` with lengths around those of a vector, and some that harts share. */
+static void on_many_lengths(void (*check)(int n))
+{
+    int lanes = (int)tc_device()->vlen / 4; /* of f32, in eight registers */
+    const int lengths[] = {0, 1, 7, lanes / 2 + 1, lanes, lanes + 1, 2 * lanes - 1};
+    for (size_t round = 0; round < 2 * ROUNDS * COUNT_OF(lengths); round++)
+        check(lengths[round % COUNT_OF(lengths)]);
+    for (int round = 0; round < ROUNDS / 3; round++)
+        check(33001);
+}
+
+static void check_arithmetic(int n)
 {
     tc_dtype dtype = any_real();
     int incx, incy;
@@ -174,12 +240,123 @@ static void check_vector_routines(int n)
 
 TEST(cblas_axpy_scal_dot_and_nrm2)
 {
-    int lanes = (int)tc_device()->vlen / 4; /* of f32, in eight registers */
-    const int lengths[] = {0, 1, 7, lanes / 2 + 1, lanes, lanes + 1, 2 * lanes - 1};
-    for (size_t round = 0; round < 2 * ROUNDS * COUNT_OF(lengths); round++)
-        check_vector_routines(lengths[round % COUNT_OF(lengths)]);
-    for (int round = 0; round < ROUNDS / 3; round++)
-        check_vector_routines(33001);
+    on_many_lengths(check_arithmetic);
+}
+
+static void check_exchanges(int n)
+{
+    tc_dtype dtype = any_real();
+    int incx, incy, incz;
+    void *x_array, *y_array, *z_array;
+    operand x = vector(dtype, n, &x_array, &incx), y = vector(dtype, n, &y_array, &incy);
+    operand z = vector(dtype, n, &z_array, &incz);
+    test_note("%s[%d], increments %d %d %d", tc_dtype_name(dtype), n, incx, incy, incz);
+    int magnitudes = 0;
+    for (int i = 0; i < n; i++)
+        magnitudes += abs(x.values[i]);
+    CHECK_EXACT(0, incx > 0 ? magnitudes : 0, CALL(dtype, asum, n, x_array, incx));
+    CALL(dtype, copy, n, x_array, incx, z_array, incz);
+    CALL(dtype, swap, n, x_array, incx, y_array, incy);
+    CALL(dtype, rot, n, x_array, incx, y_array, incy, 0.5, 8);
+    for (int i = 0; i < n; i++) {
+        check_element(&z.tensor, i, x.values[i]);
+        check_element(&x.tensor, i, 0.5 * y.values[i] + 8 * x.values[i]);
+        check_element(&y.tensor, i, 0.5 * x.values[i] - 8 * y.values[i]);
+    }
+    check_gaps(&x);
+    check_gaps(&y);
+    check_gaps(&z);
+    test_release();
+}
+
+TEST(cblas_asum_copy_swap_and_rot)
+{
+    on_many_lengths(check_exchanges);
+}
+
+static size_t first_largest(const tc_tensor *x)
+{
+    size_t best = 0, count = tc_tensor_count(x);
+    double largest = count ? fabs(test_get(x, 0)) : 0;
+    for (size_t i = 1; i < count; i++) {
+        double magnitude = fabs(test_get(x, i));
+        if (magnitude > largest) {
+            largest = magnitude;
+            best = i;
+        }
+    }
+    return best;
+}
+
+/* Plants ties, NaNs and new maxima, one after another. */
+static void check_iamax(int n)
+{
+    static const double planted[] = {NAN, 4, -4, 4, NAN, -5, INFINITY, -INFINITY};
+    tc_dtype dtype = any_real();
+    int incx;
+    void *array;
+    operand x = vector(dtype, n, &array, &incx);
+    test_note("%s[%d], increment %d", tc_dtype_name(dtype), n, incx);
+    for (size_t i = 0; i < COUNT_OF(planted); i++) {
+        CHECK_INT(i, incx > 0 ? first_largest(&x.tensor) : 0, IAMAX(dtype, n, array, incx));
+        if (n > 0)
+            test_set(&x.tensor, test_between(0, (size_t)n - 1), planted[i]);
+    }
+    test_release();
+}
+
+TEST(cblas_iamax)
+{
+    on_many_lengths(check_iamax);
+    for (int round = 0; round < 2 * ROUNDS; round++)
+        check_iamax(9 * (int)tc_device()->vlen + 1); /* several stretches */
+}
+
+TEST(cblas_iamax_among_nans_and_zeros)
+{
+    for (int n = 5; n <= (ROUNDS > 1 ? 33005 : 5); n += 33000) {
+        float *x = test_tensor(TC_F32, TC_SHAPE((size_t)n)).data;
+        for (int i = 0; i < n; i++)
+            x[i] = i == 0 ? -0.0F : i % 2 ? NAN : __builtin_nansf("");
+        CHECK_INT(0, 0, cblas_isamax(n, x, 1));
+        x[n - 2] = 0;
+        CHECK_INT(1, 0, cblas_isamax(n, x, 1));
+        x[n - 1] = -FLT_TRUE_MIN;
+        CHECK_INT(2, n - 1, cblas_isamax(n, x, 1));
+        CHECK_INT(3, 0, cblas_isamax(n, x, 0));
+        CHECK_INT(4, 0, cblas_isamax(-1, NULL, 1));
+        x[0] = NAN;
+        CHECK_INT(5, 0, cblas_isamax(n, x, 1));
+    }
+}
+
+TEST(cblas_takes_elements_in_order_if_an_increment_is_zero)
+{
+    float x[] = {1, 2, 3}, y[] = {10, 20, 30};
+    cblas_sswap(3, x, 1, y, 0);
+    CHECK(x[0] == 10 && x[1] == 1 && x[2] == 2 && y[0] == 3 && y[1] == 20);
+    cblas_sswap(3, y, 0, x, -1);
+    CHECK(x[0] == 1 && x[1] == 2 && x[2] == 3 && y[0] == 10 && y[1] == 20);
+    cblas_srot(2, x, 0, y, 1, 2, 1);
+    CHECK(x[0] == 44 && x[1] == 2 && y[0] == 19 && y[1] == 28);
+    cblas_srot(2, x + 1, 1, y, 0, 2, 1);
+    CHECK(x[1] == 23 && x[2] == 42 && y[0] == 69 && y[1] == 28);
+    cblas_scopy(3, x, 1, y, 0);
+    CHECK(y[0] == 42 && y[1] == 28);
+    cblas_scopy(2, x, 0, y + 1, 1);
+    CHECK(y[0] == 42 && y[1] == 44 && y[2] == 44);
+    CHECK_EXACT(0, 0, cblas_sasum(3, x, 0));
+}
+
+TEST(cblas_ignores_a_negative_length)
+{
+    tc_tensor y = test_tensor(TC_F32, TC_SHAPE(1));
+    float x = 1;
+    cblas_scopy(-1, &x, 1, y.data, 1);
+    cblas_sswap(-1, &x, 1, y.data, 1);
+    cblas_srot(-1, &x, 1, y.data, 1, 2, 3);
+    CHECK(x == 1 && test_untouched(&y));
+    CHECK_EXACT(0, 0, cblas_sasum(-1, &x, 1));
 }
 
 TEST(cblas_vector_corner_cases)
@@ -237,7 +414,14 @@ TEST(cblas_reports_the_first_bad_argument_and_writes_nothing)
         {4, ROW, N, 2, -1, 3, 1, 1}, {7, ROW, T, 2, 3, 2, 1, 1},   {7, COL, N, 2, 3, 1, 1, 1},
         {9, ROW, N, 2, 3, 3, 0, 1},  {12, COL, N, 2, 3, 2, 1, 0},
     };
-    const float zeros[16] = {0};
+    /* position; layout, m, n, incx, incy, lda */
+    static const int gers[][7] = {
+        {1, 100, 2, 3, 1, 1, 3},  {2, ROW, -1, 3, 1, 1, 3}, {2, COL, -1, 3, 1, 1, 3},
+        {3, ROW, 2, -1, 1, 1, 3}, {6, ROW, 2, 3, 0, 1, 3},  {8, ROW, 2, 3, 1, 0, 3},
+        {8, COL, 0, 0, 1, 0, 1},  {10, ROW, 2, 3, 1, 1, 2}, {10, COL, 3, 2, 1, 1, 2},
+        {10, COL, 0, 2, 1, 1, 0},
+    };
+    const float ones[] = {1, 1, 1}, zeros[16] = {0};
     tc_tensor c = test_tensor(TC_F32, TC_SHAPE(16));
     for (size_t i = 0; i < COUNT_OF(gemms); i++) {
         const int *v = gemms[i];
@@ -253,6 +437,13 @@ TEST(cblas_reports_the_first_bad_argument_and_writes_nothing)
         cblas_sgemv(v[1], v[2], v[3], v[4], 1, zeros, v[5], zeros, v[6], 0, c.data, v[7]);
         CHECK_INT(i, v[0], refused_position);
         CHECK(!strcmp(refusing_routine, "cblas_sgemv"));
+    }
+    for (size_t i = 0; i < COUNT_OF(gers); i++) {
+        const int *v = gers[i];
+        refused_position = 0;
+        cblas_sger(v[1], v[2], v[3], FLT_MAX, ones, v[4], ones, v[5], c.data, v[6]);
+        CHECK_INT(i, v[0], refused_position);
+        CHECK(!strcmp(refusing_routine, "cblas_sger"));
     }
     CHECK(test_untouched(&c));
 }
