@@ -26,6 +26,28 @@ static float *copy_of(const float *x, size_t count)
     return memcpy(test_tensor(TC_F32, TC_SHAPE(count)).data, x, count * sizeof *x);
 }
 
+static void run_axpy(const void *parameters)
+{
+    const int count = *(const int *)parameters;
+    float *x = random_floats((size_t)count), *y = random_floats((size_t)count);
+    const float *old_y = copy_of(y, (size_t)count);
+    MEASURE_SECOND(cblas_saxpy(count, 0.5F, x, 1, y, 1));
+    for (int i = 0; i < count; i++)
+        CHECK_NEAR(i, (double)old_y[i] + x[i], y[i], 1e-5);
+}
+
+static void run_dot(const void *parameters)
+{
+    const int count = *(const int *)parameters;
+    const float *x = random_floats((size_t)count), *y = random_floats((size_t)count);
+    float sum;
+    MEASURE_SECOND(sum = cblas_sdot(count, x, 1, y, 1));
+    double expected = 0;
+    for (int i = 0; i < count; i++)
+        expected += (double)x[i] * y[i];
+    CHECK_NEAR(0, expected, sum, 1e-6 * count);
+}
+
 static void run_copy(const void *parameters)
 {
     (void)parameters;
@@ -121,6 +143,11 @@ static void register_sweep(void)
 WORKLOADS(blas)
 {
     static const matrix_size square = {256, 256}, narrow = {1024, 3};
+    static const int few = 16, many = LENGTH;
+    bench_register((workload){"cblas_saxpy_16", 1, run_axpy, &few});
+    bench_register((workload){"cblas_saxpy_4096", 1, run_axpy, &many});
+    bench_register((workload){"cblas_sdot_16", 1, run_dot, &few});
+    bench_register((workload){"cblas_sdot_4096", 1, run_dot, &many});
     bench_register((workload){"cblas_scopy_4096", 1, run_copy, NULL});
     bench_register((workload){"cblas_sswap_4096", 1, run_swap, NULL});
     bench_register((workload){"cblas_srot_4096", 1, run_rot, NULL});

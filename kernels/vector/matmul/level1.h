@@ -14,7 +14,7 @@ typedef struct tc_strided {
 typedef struct tc_vectors {
     tc_strided x, y, z, w;
     double alpha, beta;
-    size_t count;
+    size_t count; /* not zero */
 } tc_vectors;
 
 typedef struct tc_finding {
