@@ -17,14 +17,13 @@ static void compute(void *state, const tc_step *step)
 {
     const method *m = state;
     const tc_tile *tile = step->tile;
-    m->update(&(tc_outer_product){
-        .to = tc_grid_at(tc_tile_mutable_data(tile[TO]), &tile[TO]),
-        .from = tc_grid_at(tc_tile_data(tile[FROM]), &tile[FROM]),
-        .x = vector_of_input(tile[X], m->dtype),
-        .y = vector_of_input(tile[Y], m->dtype),
-        .rows = step->count[ROWS],
-        .cols = step->count[COLS],
-        .alpha = m->alpha});
+    m->update(&(tc_outer_product){.to = tc_grid_at(tc_tile_mutable_data(tile[TO]), &tile[TO]),
+                                  .from = tc_grid_at(tc_tile_data(tile[FROM]), &tile[FROM]),
+                                  .x = vector_of_input(tile[X], m->dtype),
+                                  .y = vector_of_input(tile[Y], m->dtype),
+                                  .rows = step->count[ROWS],
+                                  .cols = step->count[COLS],
+                                  .alpha = m->alpha});
 }
 
 static void kernel(const tc_block *block)

@@ -106,7 +106,8 @@ INLINE void gemm(request *r, CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans_a, CBLAS
     if (!among(r->routine, 1, "layout", (int)layout, CblasRowMajor, CblasColMajor) ||
         !among(r->routine, 2, "TransA", (int)trans_a, CblasNoTrans, CblasConjTrans) ||
         !among(r->routine, 3, "TransB", (int)trans_b, CblasNoTrans, CblasConjTrans) ||
-        !at_least(r->routine, 4, "M", m, 0) || !at_least(r->routine, 5, "N", n, 0) || !at_least(r->routine, 6, "K", k, 0) ||
+        !at_least(r->routine, 4, "M", m, 0) || !at_least(r->routine, 5, "N", n, 0) ||
+        !at_least(r->routine, 6, "K", k, 0) ||
         !at_least(r->routine, 9, "lda", lda, MAX(1, a_by_rows ? k : m)) ||
         !at_least(r->routine, 11, "ldb", ldb, MAX(1, b_by_rows ? n : k)) ||
         !at_least(r->routine, 14, "ldc", ldc, MAX(1, c_by_rows ? n : m)))

@@ -24,7 +24,8 @@ typedef struct request {
     double alpha, beta;
 } request;
 
-/* The sweep's operands. A reduction has only the first two: its outputs hold each block's finding. */
+/* The sweep's operands. A reduction has only the first two: its outputs hold each block's finding.
+ */
 enum { X, Y, Z, W };
 
 typedef struct share {
@@ -101,7 +102,10 @@ static bool launch(const method *how, const tc_vectors *v, tc_tensor z, tc_tenso
 {
     static const tc_port inputs[] = {
         {.name = "x", .types = TC_FLOATS}, {.name = "y", .flags = TC_OPTIONAL}, {0}};
-    static const tc_port outputs[] = {{.name = "z"}, {.name = "w", .flags = TC_OPTIONAL}, {0}};
+    static const tc_port outputs[] = {
+        {.name = "z"},
+        {.name = "w", .types = TC_FLOATS | TC_TYPE(TC_I32), .flags = TC_OPTIONAL},
+        {0}};
     const tc_op op = {.name = "cblas",
                       .inputs = inputs,
                       .outputs = outputs,

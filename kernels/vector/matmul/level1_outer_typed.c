@@ -30,7 +30,7 @@ INLINE void add_to_band(const tc_outer_product *p, size_t row, int height)
         vec_t terms = take(&y, vl), s0, s1, s2, s3, *const sum[BAND_ROWS] = {&s0, &s1, &s2, &s3};
         UNROLL(r, height,
                *sum[r] = vec_load((const elem_t *)(from.start + r * from.row_step) + col, vl));
-        UNROLL(r, height, if (adds[r]) *sum[r] = __riscv_vfmacc(*sum[r], factor[r], terms, vl));
+        UNROLL(r, height, if (adds[r]) * sum[r] = __riscv_vfmacc(*sum[r], factor[r], terms, vl));
         UNROLL(r, height, vec_store((elem_t *)(to.start + r * to.row_step) + col, *sum[r], vl));
     }
 }

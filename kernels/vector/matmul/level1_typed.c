@@ -150,7 +150,8 @@ INLINE size_t first_with_magnitude(tc_strided x, size_t count, elem_t magnitude)
 {
     for (size_t done = 0, vl;; done += vl) {
         vl = vec_length(count - done);
-        long lane = __riscv_vfirst(__riscv_vmfeq(__riscv_vfabs(take(&x, vl), vl), magnitude, vl), vl);
+        long lane =
+            __riscv_vfirst(__riscv_vmfeq(__riscv_vfabs(take(&x, vl), vl), magnitude, vl), vl);
         if (lane >= 0)
             return done + (size_t)lane;
     }

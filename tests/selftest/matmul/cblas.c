@@ -13,10 +13,11 @@
 #if __riscv_v_elen_fp >= 64
 #define CALL(dtype, routine, ...)                                                                  \
     ((dtype) == TC_F64 ? cblas_d##routine(__VA_ARGS__) : cblas_s##routine(__VA_ARGS__))
-#define IAMAX(dtype, ...)  ((dtype) == TC_F64 ? cblas_idamax(__VA_ARGS__) : cblas_isamax(__VA_ARGS__))
+#define IAMAX(dtype, ...)                                                                          \
+    ((dtype) == TC_F64 ? cblas_idamax(__VA_ARGS__) : cblas_isamax(__VA_ARGS__))
 #else
 #define CALL(dtype, routine, ...) ((void)(dtype), cblas_s##routine(__VA_ARGS__))
-#define IAMAX(dtype, ...) ((void)(dtype), cblas_isamax(__VA_ARGS__))
+#define IAMAX(dtype, ...)         ((void)(dtype), cblas_isamax(__VA_ARGS__))
 #endif
 
 static int refused_position;
@@ -153,6 +154,19 @@ TEST(cblas_gemv)
         check_gemv(round % 2 ? 3 : 370, round % 2 ? 45000 : 360, 0.5);
 }
 
+/* A refused launch leaves the result right, as one hart then does the work; but it leaves a
+ * message. */
+static void check_no_launch_was_refused(void)
+{
+    if (strstr(tc_last_error(), "cblas"))
+        FAIL("%s", tc_last_error());
+}
+
+static void forget_last_error(void)
+{
+    (void)tc_fail(TC_ERROR_ARGUMENT, "none");
+}
+
 static void check_ger(int m, int n, double alpha)
 {
     tc_dtype dtype = any_real();
@@ -175,15 +189,18 @@ static void check_ger(int m, int n, double alpha)
 
 TEST(cblas_ger)
 {
+    forget_last_error();
     for (int round = 0; round < 24 * ROUNDS; round++)
         check_ger((int)any_length(40), (int)any_length(140), any_factor());
     check_ger(3, 0, 1);
     check_ger(0, 3, 1);
     for (int round = 0; round < ROUNDS / 3; round++) /* enough to be shared among harts */
         check_ger(round % 2 ? 3 : 181, round % 2 ? 11003 : 183, 0.5);
+    check_no_launch_was_refused();
 }
 
-/* Netlib's loop passes over a stored line whose own factor is zero, and scales that factor first. */
+/* Netlib's loop passes over a stored line whose own factor is zero, and scales that factor first.
+ */
 TEST(cblas_ger_skips_zeros_and_scales_first)
 {
     enum { LINES = 11 };
@@ -210,10 +227,12 @@ static void on_many_lengths(void (*check)(int n))
 {
     int lanes = (int)tc_device()->vlen / 4; /* of f32, in eight registers */
     const int lengths[] = {0, 1, 7, lanes / 2 + 1, lanes, lanes + 1, 2 * lanes - 1};
+    forget_last_error();
     for (size_t round = 0; round < 2 * ROUNDS * COUNT_OF(lengths); round++)
         check(lengths[round % COUNT_OF(lengths)]);
     for (int round = 0; round < ROUNDS / 3; round++)
         check(33001);
+    check_no_launch_was_refused();
 }
 
 static void check_arithmetic(int n)
@@ -346,6 +365,23 @@ TEST(cblas_takes_elements_in_order_if_an_increment_is_zero)
     cblas_scopy(2, x, 0, y + 1, 1);
     CHECK(y[0] == 42 && y[1] == 44 && y[2] == 44);
     CHECK_EXACT(0, 0, cblas_sasum(3, x, 0));
+}
+
+TEST(cblas_keeps_that_order_in_a_vector_long_enough_to_share)
+{
+    enum { LENGTH = ROUNDS > 1 ? 33001 : 301 };
+    float *x = test_tensor(TC_F32, TC_SHAPE(LENGTH)).data, carried = -1;
+    for (int i = 0; i < LENGTH; i++)
+        x[i] = (float)i;
+    cblas_sswap(LENGTH, x, 1, &carried, 0);
+    CHECK_EXACT(0, LENGTH - 1, carried);
+    for (int i = 0; i < LENGTH; i++)
+        CHECK_EXACT(i, i - 1, x[i]);
+    cblas_scopy(LENGTH, x, 1, &carried, 0);
+    CHECK_EXACT(0, LENGTH - 2, carried);
+    cblas_scopy(LENGTH, &carried, 0, x, 1);
+    for (int i = 0; i < LENGTH; i++)
+        CHECK_EXACT(i, LENGTH - 2, x[i]);
 }
 
 TEST(cblas_ignores_a_negative_length)
