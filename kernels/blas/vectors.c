@@ -1,6 +1,7 @@
 /* The routines of level 1, on vectors alone. */
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "kernels/blas/strided.h"
 #include "kernels/ops/axes.h"
@@ -141,7 +142,8 @@ static __attribute__((noinline, unused)) tc_finding reduce_on_all_harts(const me
     const size_t blocks = blocks_for(v->count);
     double values[blocks];
     int32_t positions[blocks];
-    values[0] = positions[0] = 0;
+    memset(values, 0, sizeof values);
+    memset(positions, 0, sizeof positions);
     if (!launch(how, v, tc_tensor_wrap(values, how->dtype, TC_SHAPE(blocks)),
                 tc_tensor_wrap(positions, TC_I32, TC_SHAPE(blocks))))
         return how->reduce(v);

@@ -181,8 +181,9 @@ static void check_ger(int m, int n, double alpha)
     refused_position = 0;
     CALL(dtype, ger, layout, m, n, alpha, x_array, incx, y_array, incy, a.tensor.data, lda);
     CHECK_INT(0, 0, refused_position);
-    for (int i = 0; i < m * n; i++)
-        check_element(&a.tensor, i, a.values[i] + alpha * x.values[i / n] * y.values[i % n]);
+    for (int row = 0, i = 0; row < m; row++)
+        for (int col = 0; col < n; col++, i++)
+            check_element(&a.tensor, i, a.values[i] + alpha * x.values[row] * y.values[col]);
     check_gaps(&a);
     test_release();
 }
