@@ -99,7 +99,7 @@ SECTIONS
     __image_bytes = ABSOLUTE(__heap_start) - ORIGIN(CODE); /* what a loader must leave free */
 
     ASSERT(__max_harts >= 1 && __max_harts <= 32, "the memory map's __max_harts must be from 1 to 32")
-    ASSERT(__heap_start <= __heap_end, "region DATA cannot hold the variables, and for each of __max_harts a stack (STACK_KIB) and a local buffer (LOCAL_KIB)")
+    ASSERT(__heap_start <= __heap_end, "region DATA cannot hold the variables, and for each of __max_harts a stack (STACK_KIB) and a local buffer (LOCAL_KIB); on an emulated board, MEMORY_MIB enlarges it")
 
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note .note.*) }
 }
