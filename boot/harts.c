@@ -45,7 +45,7 @@ void tc_worker_sleep(void)
 void tc_workers_start(void (*loop)(void))
 {
     TC_PUBLISH(worker_loop, loop);
-    for (unsigned worker = 1; worker < tc_machine.workers; worker++)
+    for (unsigned worker = 1; worker < tc_machine.workers && worker < TC_MAX_HARTS; worker++)
         tc_worker_wake(worker);
 }
 

@@ -125,7 +125,8 @@ bool tc_sweep_fit(tc_sweep *sweep, unsigned axis);
 /* Where tiles are views and the board has caches: shortens tiles that fit local memory, on the axes
  * with a bit in `free_axes`, so that an input which is read again and again stays in the cache. It
  * may also cut their parts, and route an operand through a packed copy. It knows a product that
- * is summed over axis 0, and a transposed input. Planning does this for the tiles that it chooses. */
+ * is summed over axis 0, and a transposed input. Planning does this for the tiles that it chooses.
+ */
 void tc_sweep_suit_caches(tc_sweep *sweep, unsigned free_axes);
 
 /* Chooses what is left to choose. In a tiling function, also sets the number of blocks and keeps

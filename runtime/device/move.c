@@ -7,8 +7,6 @@
 
 /* A strided access takes about a cycle for each element, where an adjacent one moves four. */
 enum { STRIDED_COST = 4 };
-/* Elements that lie this far apart crowd into few sets of a cache, and count double. */
-enum { FAR_BYTES = 1024 };
 
 void tc_move_bytes(void *to, const void *from, size_t bytes)
 {
@@ -101,6 +99,11 @@ static void move_64(tc_transfer t)
 }
 #endif
 
+inline tc_mover *tc_element_mover(size_t size)
+{
+    return size == 4 ? move_32 : size == 1 ? move_8 : size == 2 ? move_16 : move_64;
+}
+
 /* Repeats the first `period` bytes over all of `bytes`. They are doubled until they fill a group of
  * registers, or nearly, and that is then stored again and again. */
 static void repeat_start(uint8_t *start, size_t period, size_t bytes)
@@ -128,7 +131,7 @@ static uint64_t cost_by_rows(tc_transfer t)
     size_t row = (t.cols * t.element_bytes + 2 * __riscv_vlenb() - 1) & -__riscv_vlenb();
     unsigned each = (t.to.col_step == size ? 1 : STRIDED_COST) +
                     (t.from.col_step == size || !t.from.col_step ? 1 : STRIDED_COST);
-    each <<= (t.to.col_step | t.from.col_step) >= FAR_BYTES;
+    each <<= (t.to.col_step | t.from.col_step) >= TC_FAR_BYTES;
     return (uint64_t)row * t.rows * each;
 }
 
@@ -154,7 +157,7 @@ static __attribute__((noinline)) void move_any(const tc_transfer *transfer)
     if (t.to.col_step == size && t.from.col_step == size)
         move_rows(t);
     else
-        (size == 4 ? move_32 : size == 1 ? move_8 : size == 2 ? move_16 : move_64)(t);
+        tc_element_mover(t.element_bytes)(t);
     if (repeats)
         repeat_start((uint8_t *)t.to.start, t.cols * t.element_bytes, bytes);
 }

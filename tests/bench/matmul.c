@@ -36,8 +36,8 @@ static void run_cblas(const void *parameters)
               b = bench_tensor(TC_F32, TC_SHAPE(p->k, p->n));
     tc_tensor y = test_tensor(TC_F32, TC_SHAPE(p->m, p->n));
     int m = (int)p->m, n = (int)p->n, k = (int)p->k;
-    BENCH_TWICE(cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, a.data, k, b.data,
-                            n, 0, y.data, n));
+    BENCH_TWICE(cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, a.data, k,
+                            b.data, n, 0, y.data, n));
     check_product(p, &a, &b, &y);
 }
 
@@ -58,8 +58,9 @@ static void run_batch(const void *parameters)
         const tc_tensor *whole[] = {&a, &b, &y};
         tc_tensor one[3];
         for (size_t t = 0; t < COUNT_OF(one); t++)
-            one[t] = tc_tensor_wrap((char *)whole[t]->data + i * tc_tensor_bytes(whole[t]) / all->count,
-                                    p->dtype, TC_SHAPE(whole[t]->shape.dim[1], whole[t]->shape.dim[2]));
+            one[t] =
+                tc_tensor_wrap((char *)whole[t]->data + i * tc_tensor_bytes(whole[t]) / all->count,
+                               p->dtype, TC_SHAPE(whole[t]->shape.dim[1], whole[t]->shape.dim[2]));
         check_product(p, &one[0], &one[1], &one[2]);
     }
 }
@@ -117,7 +118,8 @@ static void register_other_sweeps(void)
         all.each.k = test_between(4, 32);
         const size_t each = all.each.m * all.each.n * all.each.k;
         all.count = BATCH_MACS / each + 2;
-        snprintf(name, sizeof name, "%zux%zux%zux%zu", all.count, all.each.m, all.each.n, all.each.k);
+        snprintf(name, sizeof name, "%zux%zux%zux%zu", all.count, all.each.m, all.each.n,
+                 all.each.k);
         bench_register_shape("bmm", name, all.count * each, run_batch, &all, sizeof all);
 
         product p = {"", TC_F32, .m = test_between(8, 400), .n = 1, .trans_a = shape % 2};

@@ -23,7 +23,8 @@ static void run_transpose(const void *parameters)
 {
     const permutation *p = parameters;
     tc_tensor x = bench_tensor(TC_F32, p->shape);
-    const tc_attr *attrs = TC_ATTRS(TC_LIST_ATTR("perm", TC_ATTR_INT64_LIST, p->axes, p->shape.rank));
+    const tc_attr *attrs =
+        TC_ATTRS(TC_LIST_ATTR("perm", TC_ATTR_INT64_LIST, p->axes, p->shape.rank));
     const tc_tensor z = launch_inferred(&tc_op_transpose, (tc_args){.in = {&x}, .attrs = attrs});
     for (int sample = 0; sample < SAMPLES; sample++) {
         size_t to = 0, from = 0;
@@ -58,14 +59,21 @@ static void run_pad(const void *shape)
     const size_t rows = x.shape.dim[1], cols = x.shape.dim[2];
     for (int sample = 0; sample < SAMPLES; sample++) {
         const size_t to = test_between(0, tc_tensor_count(&z) - 1), line = to / (cols + 2);
-        const size_t col = to % (cols + 2) - 1, row = line % (rows + 2) - 1, plane = line / (rows + 2);
+        const size_t col = to % (cols + 2) - 1, row = line % (rows + 2) - 1,
+                     plane = line / (rows + 2);
         const bool inside = row < rows && col < cols;
-        CHECK_NEAR(to, inside ? test_get(&x, (plane * rows + row) * cols + col) : 0, test_get(&z, to), 0);
+        CHECK_NEAR(to, inside ? test_get(&x, (plane * rows + row) * cols + col) : 0,
+                   test_get(&z, to), 0);
     }
 }
 
 #define TRANSPOSE(rows, cols)                                                                      \
-    {"transpose_f32_" #rows "x" #cols, 1, run_transpose, &(permutation){{2, {rows, cols}}, {1, 0}}}
+    {                                                                                              \
+        "transpose_f32_" #rows "x" #cols, 1, run_transpose, &(permutation)                         \
+        {                                                                                          \
+            {2, {rows, cols}}, {1, 0}                                                              \
+        }                                                                                          \
+    }
 
 static const workload all[] = {
     TRANSPOSE(128, 128),

@@ -20,7 +20,7 @@ def test_products_have_the_same_bits_on_every_engine():
         done = make("run", APP="tests/programs/matmul_bits", COPY=copy, LOCAL_KIB=8, HARTS=3)
         assert done.returncode == 0, done.stdout
         hashes.append([line for line in done.stdout.splitlines() if line.startswith("f")])
-    assert len(hashes[0]) == 40
+    assert len(hashes[0]) == 48
     assert hashes[0] == hashes[1] == hashes[2]
 
 

@@ -43,7 +43,8 @@ static inline void describe(tc_product *p, const tc_product_plan *plan, const tc
     p->by_dots = plan->by_dots;
 }
 
-static inline void multiply(const job *j, const tc_step *step, const tc_tile *sums, const tc_tile *y)
+static inline void multiply(const job *j, const tc_step *step, const tc_tile *sums,
+                            const tc_tile *y)
 {
     tc_product p;
     describe(&p, j->plan, step, sums, y);
@@ -107,7 +108,8 @@ static void compute_stack(void *state, const tc_step *step)
     describe(&p, plan, step, NULL, &step->tile[Y]);
     tc_multiply_stack(plan->kernels, &p,
                       &(tc_stack){products, stacked_step(step, A, products),
-                                  stacked_step(step, B, products), stacked_step(step, Y, products)});
+                                  stacked_step(step, B, products),
+                                  stacked_step(step, Y, products)});
 }
 
 void tc_stacked_product_kernel(const tc_block *block)

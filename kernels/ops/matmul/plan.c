@@ -5,8 +5,8 @@
 
 enum { MOST_DEEP_SUMS = 1024 }; /* in a result that blocks share by depth: bounds the workspace */
 enum { STEPS_WORTH_STACKING = 16 }; /* To a longer product, its step adds only a few percent. */
-/* B is gathered again for each block of A's rows. One has about so many elements, to suit an L2, and
- * is no lower than this depth makes it. */
+/* B is gathered again for each block of A's rows. One has about so many elements, to suit an L2,
+ * and is no lower than this depth makes it. */
 enum { BLOCK_OF_A = 1 << 16, LONGEST_BLOCKED_DEPTH = 1024 };
 
 /* The axes of each operand's rows and columns. */
@@ -88,7 +88,8 @@ static float cost_of(const tc_sweep *sweep, const tc_product_kernels *kernels, t
     const bool dots = suits_dots(sweep, kernels);
     const float of_b = (float)size.depth * (float)size.cols,
                 of_y = (float)size.rows * (float)size.cols;
-    const float row_blocks = (float)size.rows * (float)MIN(size.depth, LONGEST_BLOCKED_DEPTH) / BLOCK_OF_A;
+    const float row_blocks =
+        (float)size.rows * (float)MIN(size.depth, LONGEST_BLOCKED_DEPTH) / BLOCK_OF_A;
     float gathered = is_adjacent(sweep, B, dots ? DEPTH : COLS) ? 0 : of_b * MAX(row_blocks, 1);
     gathered += is_adjacent(sweep, Y, COLS) ? 0 : of_y;
     gathered += sweep->operands <= C || is_adjacent(sweep, C, COLS) ? 0 : of_y;

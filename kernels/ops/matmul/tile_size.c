@@ -37,9 +37,9 @@ static void set_tile(const search *s, tc_product_size tile)
     sweep->tile[ROWS] = tile.rows;
     sweep->tile[COLS] = tile.cols;
     sweep->tile[DEPTH] = tile.depth;
-    s->plan->sums_apart = tile.depth < sweep->part[DEPTH] &&
-                          !(sweep->operand[Y].flags & TC_UNMOVED) &&
-                          (kernels->sum_shift > kernels->element_shift || may_be_c || s->y_is_crowded);
+    s->plan->sums_apart =
+        tile.depth < sweep->part[DEPTH] && !(sweep->operand[Y].flags & TC_UNMOVED) &&
+        (kernels->sum_shift > kernels->element_shift || may_be_c || s->y_is_crowded);
     sweep->operand[Y].scratch = (uint16_t)(s->plan->sums_apart << kernels->sum_shift);
 }
 
@@ -134,10 +134,12 @@ static void choose_dot_tile(const search *s, tc_product_size part)
     }
     const size_t lanes = tc_dot_lanes(s->plan->kernels);
     s->plan->cuts_dots = part.depth > lanes;
-    sweep->operand[Y].scratch = (uint16_t)(s->plan->cuts_dots * lanes << s->plan->kernels->sum_shift);
+    sweep->operand[Y].scratch =
+        (uint16_t)(s->plan->cuts_dots * lanes << s->plan->kernels->sum_shift);
     sweep->tile[ROWS] = MIN(part.rows, CUT_DOT_ROWS);
     sweep->tile[DEPTH] = MIN(part.depth, lanes);
-    while (tc_sweep_bytes(sweep) > tc_device()->local_bytes && sweep->tile[ROWS] * sweep->tile[COLS] > 1) {
+    while (tc_sweep_bytes(sweep) > tc_device()->local_bytes &&
+           sweep->tile[ROWS] * sweep->tile[COLS] > 1) {
         size_t *longer = &sweep->tile[sweep->tile[ROWS] > sweep->tile[COLS] ? ROWS : COLS];
         *longer = howmany(*longer, 2);
     }

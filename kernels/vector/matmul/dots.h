@@ -52,8 +52,8 @@ INLINE void add_lanes(one_register *const total[], sum_vec *const sum[], int hei
     }
 }
 
-INLINE void some_dots(sum_t *totals, size_t apart, int height, const char *a, ptrdiff_t a_step, const elem_t *b,
-                      size_t depth, size_t lanes)
+INLINE void some_dots(sum_t *totals, size_t apart, int height, const char *a, ptrdiff_t a_step,
+                      const elem_t *b, size_t depth, size_t lanes)
 {
     sum_vec s0, s1, s2, s3, *const sum[TC_DOT_ROWS] = {&s0, &s1, &s2, &s3};
     *sum[height - 1] = sum_zeros(lanes); /* Its first piece is added as a WHOLE one. */
@@ -130,8 +130,8 @@ INLINE void some_stretches(sum_t *totals, size_t apart, int height, const char *
     UNROLL(r, height, sum_store(totals + r * apart, *total[r], 1));
 }
 
-INLINE void some_rows(sum_t *totals, size_t apart, int height, const char *a, ptrdiff_t a_step, const elem_t *b,
-                      size_t depth, waiting *w)
+INLINE void some_rows(sum_t *totals, size_t apart, int height, const char *a, ptrdiff_t a_step,
+                      const elem_t *b, size_t depth, waiting *w)
 {
     if (!w) {
         some_dots(totals, apart, height, a, a_step, b, depth, MIN(depth, vec_max_length()));
@@ -145,22 +145,28 @@ INLINE void some_rows(sum_t *totals, size_t apart, int height, const char *a, pt
 INLINE void all_rows(const tc_product *p, waiting *w)
 {
     enum { MOST_ROWS = 64 }; /* finished in one vector; bounds the stack on very long ones */
+    enum { CACHED_BYTES = 16 << 10 }; /* half of a usual L1 */
     sum_t totals[MOST_ROWS];
     const ptrdiff_t a_step = p->a.row_step;
     const size_t depth = p->depth;
     size_t most = MIN(vec_max_length(), MOST_ROWS);
     if (most > TC_DOT_ROWS)
         most -= most % TC_DOT_ROWS;
+    /* Each column reads the rows again, so they should be few enough to stay in a cache. */
+    while (!w && p->cols > 1 && most >= 2 * TC_DOT_ROWS &&
+           most * depth * sizeof(elem_t) > CACHED_BYTES)
+        most /= 2;
     for (size_t row = 0; row < p->rows; row += most) {
         size_t rows = MIN(most, p->rows - row);
         for (size_t col = 0; col < p->cols; col++) {
             const char *a = tc_grid_from(p->a, row, 0).start;
             const elem_t *b = (const elem_t *)tc_grid_from(p->b, 0, col).start;
-            /* Rows that go together lie `apart`, so that each is followed by the next in memory, and
-             * a prefetcher can run on from one into the other. */
+            /* Rows that go together lie `apart`, so that each is followed by the next in memory,
+             * and a prefetcher can run on from one into the other. */
             const size_t apart = rows / TC_DOT_ROWS;
             for (size_t i = 0; i < apart; i++, a += a_step)
-                some_rows(totals + i, apart, TC_DOT_ROWS, a, (ptrdiff_t)apart * a_step, b, depth, w);
+                some_rows(totals + i, apart, TC_DOT_ROWS, a, (ptrdiff_t)apart * a_step, b, depth,
+                          w);
             a += (ptrdiff_t)apart * (TC_DOT_ROWS - 1) * a_step;
             for (size_t i = apart * TC_DOT_ROWS; i < rows; i++, a += a_step)
                 some_rows(totals + i, 0, 1, a, a_step, b, depth, w);

@@ -1,6 +1,6 @@
 /* All the product kernels for one type: register tiles of each width and height (register_tile.h),
- * stacks of narrow products (narrow.h), and dot products (dots.h). The includer sets WIDENS, to 1 for f32 sums of f16,
- * and FAMILY, the name of the table.
+ * stacks of narrow products (narrow.h), and dot products (dots.h). The includer sets WIDENS, to 1
+ * for f32 sums of f16, and FAMILY, the name of the table.
  *
  * The statements of the inner loops stand in the order in which an in-order core should issue them.
  * GCC's passes would undo that; docs/architecture.md has what it costs. */

@@ -51,17 +51,17 @@ INLINE void narrow_rows(const tc_product *p, const tc_stack *stack, int height, 
     }
 }
 
-/* A last tile that would be too low starts higher, and computes some rows again. */
+/* The tiles have one height. So the last may start higher than it need, and compute some rows
+ * again. */
 static void narrow_stack(const tc_product *p, const tc_stack *stack)
 {
-    for (size_t row = 0; row < p->rows;) {
-        if (p->rows - row > TC_LEAST_NARROW_ROWS && p->rows >= NARROW_ROWS) {
-            narrow_rows(p, stack, NARROW_ROWS, MIN(row, p->rows - NARROW_ROWS));
-            row += NARROW_ROWS;
-        } else {
-            narrow_rows(p, stack, TC_LEAST_NARROW_ROWS, MIN(row, p->rows - TC_LEAST_NARROW_ROWS));
-            row += TC_LEAST_NARROW_ROWS;
-        }
+    const size_t height = howmany(p->rows, howmany(p->rows, NARROW_ROWS));
+    for (size_t row = 0; row < p->rows; row += height) {
+        const size_t first = MIN(row, p->rows - height);
+        UNROLL(more, NARROW_ROWS - TC_LEAST_NARROW_ROWS + 1, {
+            if (height == (size_t)(TC_LEAST_NARROW_ROWS + more))
+                narrow_rows(p, stack, TC_LEAST_NARROW_ROWS + more, first);
+        });
     }
 }
 

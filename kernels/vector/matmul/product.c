@@ -127,8 +127,9 @@ enum { NARROW_AT_ONCE = 16 };
 void tc_multiply_stack(const tc_product_kernels *kernels, tc_product *p, const tc_stack *stack)
 {
     const ptrdiff_t size = 1 << kernels->element_shift;
-    const bool narrow = p->cols <= tc_sums_per_register(kernels) && p->rows >= TC_LEAST_NARROW_ROWS &&
-                        p->a.col_step == size && p->b.col_step == size && !p->by_dots && !p->scaled;
+    const bool narrow = p->cols <= tc_sums_per_register(kernels) &&
+                        p->rows >= TC_LEAST_NARROW_ROWS && p->a.col_step == size &&
+                        p->b.col_step == size && !p->by_dots && !p->scaled;
     tc_stack some = *stack;
     for (size_t left = stack->count; left > 0; left -= some.count) {
         some.count = narrow ? MIN(left, NARROW_AT_ONCE) : 1;

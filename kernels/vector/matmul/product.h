@@ -45,7 +45,8 @@ enum { TC_TILE_ROWS = 6, TC_WIDEST_TILE_ROWS = 2 };
 /* Dot products that share each load of b. An even number, as two buffers of a take turns. */
 enum { TC_DOT_ROWS = 4, TC_DOT_REGISTERS = 4 /* that hold the sums of each */ };
 
-/* Products of one shape, with no c and nothing begun. The steps from each to the next are in bytes. */
+/* Products of one shape, with no c and nothing begun. The steps from each to the next are in bytes.
+ */
 typedef struct tc_stack {
     size_t count;
     ptrdiff_t a_step, b_step, y_step;
@@ -60,8 +61,8 @@ typedef struct tc_product_kernels {
     void (*narrow_stack)(const tc_product *p, const tc_stack *stack);
     void (*dots)(const tc_product *p);
     /* Dot products that are cut along their depth, with the bits of whole ones. Between stretches,
-     * `lanes` holds TC_DOT_REGISTERS of sums for each result; only the `last` writes y. All but that
-     * have a depth that is a multiple of the sums in those registers. */
+     * `lanes` holds TC_DOT_REGISTERS of sums for each result; only the `last` writes y. All but
+     * that have a depth that is a multiple of the sums in those registers. */
     void (*stretch_of_dots)(const tc_product *p, void *lanes, bool first, bool last);
 } tc_product_kernels;
 

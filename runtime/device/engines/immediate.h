@@ -1,5 +1,6 @@
 /* The body of an engine whose worker does the copying, and so has nothing to wait for. A
- * checked build keeps the engine's routes, but makes its copies late. */
+ * checked build keeps the engine's routes, but makes its copies late. The includer names its form
+ * of tc_move in ENGINE_MOVE. */
 #ifdef TC_CHECK
 #include "runtime/device/engines/late.h"
 #define IMMEDIATE false
@@ -11,7 +12,7 @@ void tc_engine_start(const tc_transfer *transfer, unsigned lane, bool inward)
 {
     (void)lane;
     (void)inward;
-    tc_move(transfer);
+    ENGINE_MOVE(transfer);
 }
 
 void tc_engine_wait(unsigned lane)

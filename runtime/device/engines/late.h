@@ -16,7 +16,7 @@ static void finish(unsigned oldest, unsigned lane)
     unsigned kept = 0;
     for (unsigned i = 0; i < count; i++) {
         if (i < oldest || pending[i].lane == lane)
-            tc_move(&pending[i].transfer);
+            ENGINE_MOVE(&pending[i].transfer);
         else if (kept++ != i)
             pending[kept - 1] = pending[i];
     }

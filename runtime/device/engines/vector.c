@@ -1,4 +1,5 @@
 /* For scratchpads without DMA: the worker stages every tile with vector loads and stores. */
+#define ENGINE_MOVE tc_move
 #include "runtime/device/engines/immediate.h"
 
 const char tc_engine_name[] = "vector";

@@ -6,8 +6,9 @@
  *     a product     output[r][c] += passing[r][d] * held[d][c]
  *     a turn        output[r][c] = turned[c][r]
  *
- * Tiles are cut so that what is read again stays in the L1. Rows that lie a power of two apart crowd
- * into a few of its sets, so such a tile is packed: copied to local memory, with a kinder pitch. */
+ * Tiles are cut so that what is read again stays in the L1. Rows that lie a power of two apart
+ * crowd into a few of its sets, so such a tile is packed: copied to local memory, with a kinder
+ * pitch. */
 #include "runtime/device/sweep/caches.h"
 
 #include <string.h>
@@ -21,11 +22,11 @@ enum {
     MOST_SETS = 256, /* that are told apart */
     STRIP_REGISTERS = 4,
     ROWS_ABREAST = 6, /* as many strips of sums as the registers hold */
-    /* With fewer rows, `held` is read at most twice, and a copy would cost more than it saves. */
+    /* With fewer rows, `held` is read at most twice, and a copy costs as much as the L1 misses. */
     LEAST_ROWS = 2 * ROWS_ABREAST + 1,
     /* Each step loads and stores its sums, which takes about as long as ten terms. */
     LEAST_DEPTH = 128,
-    /* Each block of rows packs `held` again, which takes about as long as five rows. */
+    /* Each tile of rows packs `held` again, which takes about as long as five rows. */
     LEAST_BLOCK_ROWS = 48,
 };
 #define NO_AXIS TC_SWEEP_AXES
@@ -90,20 +91,20 @@ static void shorten(const blocking *b, unsigned axis, size_t most, size_t unit)
 {
     const size_t part = b->sweep->part[axis];
     if (is_free(b, axis) && b->sweep->tile[axis] > most)
-        b->sweep->tile[axis] = round_up(howmany(part, howmany(part, most)), unit);
+        b->sweep->tile[axis] =
+            MIN(round_up(howmany(part, howmany(part, most)), unit), b->sweep->tile[axis]);
 }
 
-/* If that fits local memory, with `axis` shortened to no less than `least`. A tile that is read down
- * its columns gets an odd number of lines from row to row, which visits every set. */
-static void pack(const blocking *b, tc_operand *operand, bool read_down, unsigned axis, size_t least)
+/* If that fits local memory, with `axis` shortened to no less than `least`. A tile that is read
+ * down its columns gets an odd number of lines from row to row, which visits every set. */
+static void pack(const blocking *b, tc_operand *operand, bool read_down, unsigned axis,
+                 size_t least)
 {
     tc_sweep *sweep = b->sweep;
     const size_t before = sweep->tile[axis], part = sweep->part[axis];
     if (operand->route.kind != TC_ROUTE_VIEW)
         return;
-    const size_t row_bytes = operand->route.cols << operand->route.shift;
-    const bool spread = read_down && operand->route.owner & TC_OWNER_PITCHED && row_bytes % (2 * LINE) == 0;
-    operand->packing = (uint8_t)(1 + (spread ? LINE >> operand->route.shift : 0));
+    operand->packing = (uint8_t)(1 + (read_down ? LINE >> operand->route.shift : 0));
     sweep->part[axis] = before; /* So that fitting does not lengthen it. */
     const bool fits = tc_sweep_fit(sweep, axis);
     const size_t longest = sweep->tile[axis];
@@ -114,13 +115,18 @@ static void pack(const blocking *b, tc_operand *operand, bool read_down, unsigne
     else
         operand->packing = 0;
     tc_sweep_bytes(sweep);
+    const bool even_lines = (operand->route.cols << operand->route.shift) % (2 * LINE) == 0;
+    if (!even_lines || !(operand->route.owner & TC_OWNER_PITCHED))
+        operand->packing = MIN(operand->packing, 1);
 }
 
 /* An input whose tile lies along both axes, either way round. */
 static tc_operand *input_along(tc_sweep *sweep, unsigned a, unsigned b)
 {
-    for (tc_operand *operand = sweep->operand; operand < sweep->operand + sweep->operands; operand++) {
-        const unsigned rows = only_axis(sweep, operand->rows), cols = only_axis(sweep, operand->cols);
+    for (tc_operand *operand = sweep->operand; operand < sweep->operand + sweep->operands;
+         operand++) {
+        const unsigned rows = only_axis(sweep, operand->rows),
+                       cols = only_axis(sweep, operand->cols);
         if (tc_is_input(operand) && operand->route.kind != TC_ROUTE_NONE && operand->stride[a] &&
             operand->stride[b] && ((rows == a && cols == b) || (rows == b && cols == a)))
             return operand;
@@ -149,16 +155,21 @@ static void block_product(const blocking *b, tc_operand *passing, tc_operand *he
     tc_sweep *sweep = b->sweep;
     const size_t l1 = tc_this_board.l1_bytes, strip = strip_of(held);
     const unsigned shift = held->route.shift;
-    if (sweep->tile[b->rows] < LEAST_ROWS)
+    /* Rows that share one or two sets of the L1 crowd the L2 as well. */
+    const bool crowds_l2 = crowding(2 * ways() + 1, pitch_bytes(held), 1) > ways();
+    if (sweep->tile[b->rows] < (crowds_l2 ? ROWS_ABREAST + 1 : LEAST_ROWS))
         return;
     /* One of the L1's four quarters is left to the other operands. */
     if ((uint64_t)sweep->tile[depth] * sweep->tile[b->cols] << shift > l1 / 4 * 3 ||
         pitch_bytes(held) > sweep->tile[b->cols] << shift) {
         const size_t width = MIN(strip, sweep->part[b->cols]);
-        shorten(b, depth, MAX(l1 / 8 * 5 / width >> shift, LEAST_DEPTH), 1);
+        /* Half of the L1, in whole lines; a little more is not worth another step. */
+        const size_t most = MAX(l1 / 2 / width >> shift, LEAST_DEPTH);
+        if (sweep->tile[depth] > most + most / 4)
+            shorten(b, depth, most, LINE >> shift);
         tc_sweep_bytes(sweep);
-        const bool crowded = crowding(sweep->tile[depth], pitch_bytes(held), width << shift) >=
-                             ways();
+        const bool crowded =
+            crowding(sweep->tile[depth], pitch_bytes(held), width << shift) >= ways();
         const bool stays = sweep->tile[depth] * width << shift < l1;
         if (stays && (crowded || held->route.kind != TC_ROUTE_VIEW ||
                       sweep->tile[depth] < sweep->part[depth]))
@@ -167,7 +178,8 @@ static void block_product(const blocking *b, tc_operand *passing, tc_operand *he
         tc_sweep_bytes(sweep);
         if (stays && crowded)
             pack(b, held, false, depth, LEAST_DEPTH / 4);
-        /* Sums that wait in crowded rows would be pushed out of the L2 too, by the rows of `held`. */
+        /* Sums that wait in crowded rows would be pushed out of the L2 too, by the rows of `held`.
+         */
         if (sweep->tile[depth] < sweep->part[depth] &&
             crowding(sweep->tile[b->rows], pitch_bytes(b->output), width << shift) > ways())
             pack(b, b->output, false, b->rows, LEAST_BLOCK_ROWS);
@@ -184,14 +196,16 @@ static void block_turn(const blocking *b, tc_operand *turned)
 {
     tc_sweep *sweep = b->sweep;
     const size_t strip = strip_of(turned), abreast = MIN(strip, sweep->tile[b->cols]);
-    const uint64_t bytes = (uint64_t)sweep->part[b->rows] * sweep->part[b->cols] << turned->route.shift;
+    const uint64_t bytes = (uint64_t)sweep->part[b->rows] * sweep->part[b->cols]
+                           << turned->route.shift;
     const bool from_memory = 2 * bytes > tc_this_board.l2_bytes && abreast > ROWS_ABREAST &&
                              sweep->part[b->rows] >= 2 * strip;
     if (turned->route.kind != TC_ROUTE_VIEW ||
         (!from_memory && crowding(abreast, pitch_bytes(turned), 1) < ways()))
         return;
     shorten(b, b->cols, strip, strip);
-    shorten(b, b->rows, MAX(tc_this_board.l1_bytes / 2 / strip >> turned->route.shift, strip), strip);
+    shorten(b, b->rows, MAX(tc_this_board.l1_bytes / 2 / strip >> turned->route.shift, strip),
+            strip);
     tc_sweep_bytes(sweep);
     pack(b, turned, true, b->rows, LINE >> turned->route.shift);
 }
@@ -211,8 +225,8 @@ void tc_block_for_caches(tc_sweep *sweep, unsigned free_axes)
         output++;
     if (output == end || !output->route.rows)
         return;
-    const blocking b = {sweep, sweep->repeatable ? 0 : free_axes, output, only_axis(sweep, output->rows),
-                        only_axis(sweep, output->cols)};
+    const blocking b = {sweep, sweep->repeatable ? 0 : free_axes, output,
+                        only_axis(sweep, output->rows), only_axis(sweep, output->cols)};
     if (b.rows == NO_AXIS || b.cols == NO_AXIS || !sweep->length[b.cols])
         return;
     tc_operand *turned = input_along(sweep, b.rows, b.cols);

@@ -21,8 +21,8 @@ static void print_hash(tc_dtype dtype, const size_t size[3], bool trans_a, bool 
 
 int main(void)
 {
-    static const size_t sizes[][3] = {
-        {33, 45, 150}, {70, 1, 60}, {40, 2, 700}, {1, 90, 300}, {3, 2, 9000}};
+    static const size_t sizes[][3] = {{33, 45, 150}, {70, 1, 60},  {40, 2, 700},
+                                      {1, 90, 300},  {3, 2, 9000}, {13, 256, 170}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         for (int form = 0; form < 8; form++)
             print_hash(form / 4 ? TC_F16 : TC_F32, sizes[i], form & 1, form & 2);

@@ -75,6 +75,21 @@ TEST(gemm_one_long_dimension)
     }
 }
 
+/* Under `direct`, these are cut for the caches, and each has some operand packed. */
+TEST(gemm_with_rows_a_power_of_two_apart)
+{
+    for (int round = 0; round < 1 + ROUNDS / 4; round++) {
+        check_gemm(13, 256, 170, DENSE, DENSE);
+        check_gemm(7, 1024, 9, DENSE, DENSE);
+        check_gemm(13, 64, 256, DENSE, BY_COLUMNS);
+    }
+    for (int round = 0; round < ROUNDS / 4; round++) {
+        check_gemm(14, 40, 2048, DENSE, DENSE);
+        check_gemm(256, 33, 170, BY_COLUMNS, DENSE);
+        check_gemm(100, 65, 1100, DENSE, DENSE);
+    }
+}
+
 TEST(gemm_empty_dimensions)
 {
     for (int round = 0; round < 4; round++) {

@@ -59,6 +59,26 @@ TEST(mat_mul_broadcasts_batches_and_takes_vectors)
     }
 }
 
+TEST(mat_mul_of_many_small_products)
+{
+    for (size_t m = 3; m < 10 + 2 * ROUNDS; m++) {
+        const tc_dtype dtype = any_float();
+        const size_t count = test_between(15, 20), n = test_between(1, 9), k = test_between(1, 11);
+        test_note("%s %zu of %zux%zux%zu", tc_dtype_name(dtype), count, m, n, k);
+        operand a = random_operand(dtype, TC_SHAPE(count, m, k), m % 4 ? DENSE : any_layout());
+        operand b = random_operand(dtype, TC_SHAPE(count, k, n), DENSE);
+        operand y = blank_operand(dtype, TC_SHAPE(count, m, n), m % 3 ? DENSE : any_layout());
+        CHECK_OK(
+            tc_run(&tc_op_mat_mul, &(tc_args){.in = {&a.tensor, &b.tensor}, .out = {&y.tensor}}));
+        for (size_t i = 0; i < count * m * n; i++)
+            check_element(
+                &y.tensor, i,
+                dot_of(a.values + i / n * k, 1, b.values + i / (m * n) * k * n + i % n, n, k));
+        check_gaps(&y);
+        test_release();
+    }
+}
+
 static tc_status infer(tc_shape a_shape, tc_shape b_shape, tc_tensor *y)
 {
     tc_tensor a = tc_tensor_wrap(NULL, TC_F32, a_shape), b = tc_tensor_wrap(NULL, TC_F32, b_shape);
