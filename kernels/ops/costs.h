@@ -26,11 +26,15 @@
 #define COST_PICKED        CYCLES(1)    /* an element of an indexed load */
 
 /* Lines: one element, and the reduction across lanes that ends a row. */
-#define COST_FOLD          CYCLES(0.25)
-#define COST_FOLD_ROW      CYCLES(64)
-#define COST_FOLD_STRIDED  CYCLES(1) /* the most, as a fold can always take lines abreast */
-#define COST_NORMALIZE     CYCLES(2)
-#define COST_NORMALIZE_ROW CYCLES(160) /* two reductions and a division */
+#define COST_FOLD                CYCLES(0.25)
+#define COST_FOLD_ROW            CYCLES(64)
+#define COST_FOLD_STRIDED        CYCLES(1)   /* the most, as a fold can always take lines abreast */
+#define COST_FOLD_MATRIX         CYCLES(48)  /* each of a stack, within one call */
+#define COST_FOLD_CALL           CYCLES(160) /* the same, with a call for each */
+#define COST_SEARCH              CYCLES(1)   /* a fold that keeps positions, or exact sums */
+#define COST_NORMALIZE           CYCLES(2)
+#define COST_NORMALIZE_ROW       CYCLES(160) /* two reductions and a division */
+#define COST_NORMALIZE_SHORT_ROW CYCLES(64)  /* the same, with several rows together */
 
 /* Products: a term of a row of a register tile, by the registers in that row. One or two cannot
  * hide the latency of a multiplication, and three cost as much as four. */

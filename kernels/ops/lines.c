@@ -1,6 +1,7 @@
 #include "kernels/ops/lines.h"
 
 #include "kernels/ops/costs.h"
+#include "kernels/vector/reduce/fold.h"
 
 enum {
     MOST_MEETING_LINES = 64, /* bounds the workspace */
@@ -9,20 +10,52 @@ enum {
     /* Columns get at least this many rows in a piece, since their totals are loaded and stored once
      * for each. */
     LEAST_DEPTH = 16,
+    /* A larger local buffer makes no larger groups. This counts two buffers of each operand, so a
+     * group stays in an L1 of half the size from one pass to the next. */
+    MOST_GROUP_BYTES = 64 << 10,
+    MOST_RECORD_BYTES = 4 << 10, /* of a group, so that the least local buffer holds them */
+    /* A wide matrix that outgrows the L2 is read in *bands* of a few rows, each of which a
+     * prefetcher can follow. Strips of columns would wait for memory at every row. */
+    LEAST_BANDED_BYTES = 512 << 10,
+    LEAST_BANDED_COLUMNS = 128,
+    BAND_STREAMS = 6, /* rows of a band, in all operands */
 };
+
+static size_t row_cost_of(size_t width, size_t rows, const tc_line_needs *needs)
+{
+    if (needs->short_row_cost && rows >= TC_ROWS_TOGETHER &&
+        tc_is_short_row(width, sizeof(float), tc_register_bytes())) /* in half vectors */
+        return tc_cost_in_vectors(needs->element_cost, 2 * width) + needs->short_row_cost / width;
+    return tc_cost_in_vectors(needs->element_cost, width) + needs->row_cost / width;
+}
 
 static size_t cost_of(const tc_sweep *sweep, const tc_line_tiling *t, const tc_line_needs *needs)
 {
     const ptrdiff_t *stride = sweep->operand[0].stride;
     unsigned cols = t->down ? t->across : t->along, rows = t->down ? t->along : t->across;
-    size_t width = MAX(sweep->length[cols], 1);
-    size_t compute = tc_cost_in_vectors(needs->element_cost, width);
-    if (!t->down)
-        compute += needs->row_cost / width;
+    size_t width = MAX(sweep->length[cols], 1), height = sweep->length[rows];
+    size_t compute = !t->down ? row_cost_of(width, height, needs)
+                     : t->dense && needs->joins_rows && width < tc_group_lanes()
+                         ? needs->element_cost
+                         : tc_cost_in_vectors(needs->element_cost, width);
     bool one_run = stride[rows] == (ptrdiff_t)width && stride[cols] == 1;
     size_t copy = tc_cost_of_copy(one_run ? SIZE_MAX : width, width > 1 && stride[cols] != 1);
-    return tc_cost_of_step(width, sweep->length[rows]) + MIN(compute, needs->worst_cost) +
-           needs->copies * copy;
+    size_t step = t->stack ? needs->matrix_cost / (width * height) +
+                                 tc_cost_of_step(width * height, sweep->length[t->stack])
+                           : tc_cost_of_step(width, height);
+    return step + MIN(compute, needs->worst_cost) + needs->copies * copy;
+}
+
+static void find_stack(tc_line_tiling *t, const tc_sweep *sweep, const tc_line_needs *needs)
+{
+    const ptrdiff_t *stride = sweep->operand[0].stride;
+    const size_t width = sweep->length[t->across], height = sweep->length[t->along];
+    t->dense = t->down && height && stride[t->across] == 1 && stride[t->along] == (ptrdiff_t)width;
+    t->stack = 0;
+    for (unsigned axis = 1; t->dense && needs->matrix_cost && t->reduced == 1 && axis < sweep->axes;
+         axis++)
+        if (axis != t->across && stride[axis] == (ptrdiff_t)(width * height))
+            t->stack = (uint8_t)axis;
 }
 
 static void choose_axes(tc_line_tiling *t, const tc_sweep *sweep, unsigned reduced_axes,
@@ -36,6 +69,7 @@ static void choose_axes(tc_line_tiling *t, const tc_sweep *sweep, unsigned reduc
             trial.along = (uint8_t)along;
             for (int down = 0; down <= (sweep->length[trial.across] > 1); down++) {
                 trial.down = down;
+                find_stack(&trial, sweep, needs);
                 size_t cost = cost_of(sweep, &trial, needs);
                 if (cost < least)
                     least = cost, *t = trial;
@@ -61,9 +95,9 @@ static size_t piece_within(size_t bytes, const tc_line_tiling *t, size_t length,
 }
 
 /* Lines stay whole if enough of them fit: one row, or a vector of columns. */
-static size_t lines_in_a_group(bool down, size_t lines, size_t length, const tc_line_needs *needs)
+static size_t lines_within(size_t bytes, bool down, size_t lines, size_t length, const tc_line_needs *needs)
 {
-    size_t budget = tc_device()->local_bytes - ALIGNMENT_SLACK;
+    size_t budget = bytes - ALIGNMENT_SLACK;
     size_t deep_columns = budget / (LEAST_DEPTH * needs->element_bytes + needs->line_bytes);
     size_t fewest = down ? MIN(MIN(lines, tc_group_lanes()), deep_columns) : 1;
     size_t whole = budget / (MIN(length, budget) * needs->element_bytes + needs->line_bytes);
@@ -107,11 +141,20 @@ static size_t points_of(const tc_sweep *sweep, unsigned first, unsigned end)
     return points;
 }
 
+/* The most elements of a line that a piece should have, for the caches' sake. */
+static size_t longest_piece(const tc_line_tiling *t, const tc_sweep *sweep, const tc_line_needs *needs)
+{
+    const size_t length = MAX(sweep->length[t->along], 1), lines = sweep->length[t->across];
+    const float bytes = (float)points_of(sweep, 0, sweep->axes) * (float)needs->element_bytes / 2;
+    const bool banded = t->down && lines >= LEAST_BANDED_COLUMNS && bytes > LEAST_BANDED_BYTES;
+    return banded ? MIN(length, BAND_STREAMS / needs->copies) : length;
+}
+
 void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, unsigned first_kept,
                   const tc_line_needs *needs, tc_tiling *tiling)
 {
     choose_axes(t, sweep, reduced_axes, first_kept, needs);
-    const size_t lines = sweep->length[t->across], length = MAX(sweep->length[t->along], 1);
+    const size_t lines = sweep->length[t->across], length = longest_piece(t, sweep, needs);
     const size_t outer = points_of(sweep, first_kept, sweep->axes) / lines;
     const float cost = (float)(outer * lines) * (float)points_of(sweep, 0, reduced_axes) *
                        (float)needs->element_cost;
@@ -119,7 +162,10 @@ void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, uns
     size_t share = howmany(lines, howmany(sweep->blocks, outer));
     if (t->down)
         share = MIN(round_up(share, MIN(tc_group_lanes(), MOST_MEETING_LINES)), lines);
-    t->count = lines_in_a_group(t->down, share, length, needs);
+    const size_t room = MIN(tc_device()->local_bytes, MOST_GROUP_BYTES);
+    t->count = lines_within(room, t->down, share, length, needs);
+    t->best_count = (uint16_t)trimmed(lines_within(MOST_GROUP_BYTES, t->down, share, length, needs),
+                                      MOST_RECORD_BYTES / needs->record_bytes);
     t->length = piece_within(tc_device()->local_bytes, t, length, needs);
 
     for (unsigned axis = 0; axis < first_kept; axis++)
@@ -132,6 +178,7 @@ void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, uns
         cut_into_parts(t, sweep, sweep->blocks / groups, needs);
         tiling->workspace_bytes = tc_device()->workers * MOST_MEETING_LINES * needs->record_bytes;
     }
+    t->dense &= t->count == lines;
     sweep->tile[t->along] = t->length;
     sweep->tile[t->across] = t->count;
 }
@@ -152,13 +199,25 @@ static bool widens(tc_sweep *sweep, unsigned axis)
     return sweep->tile[axis] == TC_WHOLE;
 }
 
-bool tc_widen_to_lines(tc_sweep *sweep, const tc_line_tiling *t)
+static void regroup(tc_sweep *sweep, tc_line_tiling *t, size_t line_scratch)
+{
+    const size_t scratch = sweep->scratch;
+    if (t->best_count > t->count)
+        sweep->scratch += (t->best_count - t->count) * line_scratch + ALIGNMENT_SLACK;
+    if (tc_sweep_bytes(sweep) <= tc_device()->local_bytes)
+        t->count = t->best_count;
+    else
+        sweep->scratch = scratch;
+}
+
+bool tc_widen_to_lines(tc_sweep *sweep, tc_line_tiling *t, size_t line_scratch)
 {
     bool whole_lines = widens(sweep, t->along);
     for (unsigned axis = 0; t->reduced >> axis & 1; axis++)
         whole_lines &= axis == t->along || MIN(sweep->part[axis], sweep->length[axis]) <= 1;
-    if (whole_lines) /* No totals outlast a step, so it may have any number of groups. */
-        widens(sweep, t->across);
+    /* No totals outlast a step with whole lines, so it may have any number of groups. */
+    if (whole_lines && widens(sweep, t->across) && t->parts == 1 && !t->dense)
+        regroup(sweep, t, line_scratch);
     return whole_lines;
 }
 

@@ -10,8 +10,11 @@
  *             |       |       |    |
  *             +-------+-------+----+
  *
- * Pieces are the same under every copy engine, and so is the order of a sum. A tile is one piece,
- * or all of them if they fit. Blocks share out the groups; when those are too few, several blocks
+ * Pieces are the same under every copy engine, and so is the order of a sum. That order does not
+ * depend on the groups. A tile is one piece, or all of them if they fit. Where groups of columns
+ * are dense matrices that follow each other, a reduction's tile may be a *stack* of those.
+ *
+ * Blocks share out the groups; when those are too few, several blocks
  * each take a *part* of a group's lines, and then meet. */
 #ifndef KERNELS_OPS_LINES_H
 #define KERNELS_OPS_LINES_H
@@ -24,6 +27,9 @@ typedef struct tc_line_needs {
     size_t record_bytes;              /* of each line's state, in all meetings */
     unsigned element_cost;            /* when vectors are full */
     unsigned row_cost;                /* for each line that is a row of its tile */
+    unsigned short_row_cost;          /* the same, if the row is short; 0 if it makes no odds */
+    unsigned matrix_cost;             /* for each of a stack; 0 if it takes none */
+    bool joins_rows;                  /* of a dense matrix, to fill its vectors */
     unsigned worst_cost;              /* for an element, however narrow the tile */
     unsigned copies;                  /* of each element, in and out */
 } tc_line_needs;
@@ -31,9 +37,12 @@ typedef struct tc_line_needs {
 typedef struct tc_line_tiling {
     size_t count, length; /* the most lines in a group, and the most elements of each in a piece */
     uint16_t reduced;     /* a bit for each such axis */
+    uint16_t best_count;  /* for a tile with all of a part's lines, whatever the local buffer */
     uint8_t along, across;
+    uint8_t stack; /* the axis on which dense matrices follow each other, or 0 */
     uint8_t parts;
-    bool down; /* lines are the tile's columns */
+    bool down;  /* lines are the tile's columns */
+    bool dense; /* they are, and the input has no gaps between their rows */
 } tc_line_tiling;
 
 /* For a sweep whose operand 0 is the input, with at least one axis of each kind. Gives it tiles of
@@ -45,8 +54,8 @@ void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, uns
 void tc_lay_out_lines(tc_operand *operand, const tc_line_tiling *t, bool one_line);
 
 /* Widens the tiles to all of a part if that fits. Returns whether they then hold all of its lines'
- * elements. */
-bool tc_widen_to_lines(tc_sweep *sweep, const tc_line_tiling *t);
+ * elements. It may regroup the lines, for each of which the kernel takes `line_scratch` bytes. */
+bool tc_widen_to_lines(tc_sweep *sweep, tc_line_tiling *t, size_t line_scratch);
 
 /* The address of element `at` of line `line`, in a tile that starts at `first`. */
 static inline char *tc_line_element(const void *first, size_t pitch, size_t size, bool down,

@@ -8,6 +8,8 @@ enum {
     KEPT_OPERANDS = 6,   /* that a plan has room for */
     SMALL_TILE = 1024,   /* elements that do not repay a step */
     LONG_ROW_GROUPS = 2, /* of eight registers: a call for each row costs less than joining them */
+    /* The same, where joining them would mean spreading a column across the rows. */
+    SCALED_ROW_REGISTERS = 4,
 };
 
 /* One for each item of a port, or for a port that was left out. Counts even those beyond the limit.
@@ -38,18 +40,19 @@ static void shape_tiles(tc_sweep *sweep, tc_elementwise_plan *plan)
     const int rows = choose_rows(sweep);
     const size_t row_bytes = sweep->length[COLS] * tc_dtype_size(sweep->call->args.out[0]->dtype);
     const bool long_rows = row_bytes >= LONG_ROW_GROUPS * 8 * tc_register_bytes();
+    const bool scaled_rows = row_bytes > SCALED_ROW_REGISTERS * tc_register_bytes();
     const unsigned may_be_narrow = plan->narrow;
     plan->narrow = 0;
     for (unsigned i = sweep->operands; i-- > 0;) {
         tc_operand *operand = &sweep->operand[i];
         bool varies_down = rows >= 0 && operand->stride[rows];
         bool narrow = may_be_narrow >> i & 1 && !operand->stride[COLS] &&
-                      (long_rows || !varies_down) && !(plan->narrow && plan->at_most_one_narrow);
+                      (scaled_rows || !varies_down) && !(plan->narrow && plan->at_most_one_narrow);
         plan->narrow |= (unsigned)narrow << i;
         operand->cols = TC_AXES(narrow ? -1 : COLS);
         operand->rows = TC_AXES(narrow && !varies_down ? -1 : rows);
         operand->flags =
-            (long_rows ? 0 : TC_DENSE) | (plan->spec.read_first >> i & 1 ? TC_READ_FIRST : 0);
+            (long_rows || narrow ? 0 : TC_DENSE) | (plan->spec.read_first >> i & 1 ? TC_READ_FIRST : 0);
     }
 }
 

@@ -6,18 +6,19 @@
 #include "kernels/ops/lines.h"
 
 enum { X, Z };
-enum { WIDENED_ROW = 128 }; /* elements at most, which wait on the stack */
+enum { STACKED_LINES = 256 }; /* in a group, which repay its calls and have a small record */
 
 typedef struct reduction {
     tc_line_tiling lines;
     tc_reduction_result result;
     tc_fold *fold, *fold_parts;
+    tc_stack_fold *fold_stack; /* null unless groups are dense matrices */
     tc_quotients *quotients; /* null if the totals are the results already */
     size_t divisor;
     tc_dtype dtype, total_type; /* the second is TC_NO_TYPE for exact sums */
     size_t x_size, z_size, total_size;
     size_t record_bytes; /* 0 if the totals are kept in z's tile */
-    size_t abreast;      /* rows of a narrow, dense tile that are taken as one */
+    size_t matrices;     /* of a stack, that make a group */
 } reduction;
 
 typedef struct job {
@@ -27,36 +28,34 @@ typedef struct job {
 
 static tc_totals totals_in(const reduction *r, void *record)
 {
-    size_t values_bytes = round_up(r->lines.count * r->total_size, sizeof(uint32_t));
+    size_t values_bytes = round_up(r->matrices * r->lines.count * r->total_size, sizeof(uint32_t));
     return (tc_totals){record, (uint32_t *)((char *)record + values_bytes), 0, false};
 }
 
-/* A few dense columns would leave most lanes idle, so runs of rows are first folded as wider ones.
- */
-static __attribute__((noinline)) void
-fold_narrow_columns(const reduction *r, const tc_totals *totals, const tc_lines *x)
+/* Folds one piece of each matrix. */
+static __attribute__((noinline)) void fold_matrices(const reduction *r, tc_totals totals, tc_lines x, size_t matrices)
 {
-    uint64_t lanes[WIDENED_ROW];
-    size_t width = r->abreast * x->count, runs = x->length / r->abreast;
-    r->fold(&(tc_totals){.values = lanes},
-            &(tc_lines){x->first, width, runs, width, x->dtype, true});
-    tc_lines rest = *x;
-    rest.first = (const char *)x->first + runs * width * r->x_size;
-    rest.length -= runs * r->abreast;
-    r->fold_parts(totals, &(tc_lines){lanes, x->count, r->abreast, x->count, r->total_type, true});
-    if (rest.length)
-        r->fold(&(tc_totals){.values = totals->values, .begun = true}, &rest);
+    if (r->fold_stack && r->fold_stack(&totals, &x, matrices))
+        return;
+    for (;;) {
+        r->fold(&totals, &x);
+        if (--matrices == 0)
+            return;
+        x.first = (const char *)x.first + x.length * x.pitch * r->x_size;
+        totals.values = (char *)totals.values + x.count * r->total_size;
+        if (r->result == TC_POSITIONS)
+            totals.positions += x.count;
+    }
 }
 
-/* Folds the pieces of one group, which `x` has whole. */
-static inline void fold_group(const reduction *r, tc_totals *totals, tc_lines x)
+/* Folds the pieces of one group, which `x` has whole. A group of several matrices is one piece. */
+static inline void fold_group(const reduction *r, tc_totals *totals, tc_lines x, size_t matrices)
 {
-    enum { RUNS_WORTH_WIDENING = 4 }; /* Fewer do not repay the second fold. */
     const size_t piece_step = r->lines.length * r->x_size * (x.down ? x.pitch : 1);
     for (size_t left = x.length;; x.first = (const char *)x.first + piece_step) {
         x.length = MIN(left, r->lines.length);
-        if (r->abreast && x.length >= RUNS_WORTH_WIDENING * r->abreast)
-            fold_narrow_columns(r, totals, &x);
+        if (r->lines.dense)
+            fold_matrices(r, *totals, x, matrices);
         else
             r->fold(totals, &x);
         left -= x.length;
@@ -88,7 +87,7 @@ static void combine_parts(const job *j, tc_global results)
     bool converts = r->quotients || r->result == TC_POSITIONS;
     tc_totals totals = totals_in(r, tc_tile_mutable_data(converts ? j->record : z));
     r->fold_parts(&totals, &(tc_lines){parts, z.cols, records.rows, records.pitch / r->total_size,
-                                       r->total_type, true});
+                                       r->total_type, true, 0});
     for (size_t i = 0; r->result == TC_POSITIONS && i < z.cols; i++)
         totals.positions[i] =
             totals_in(r, parts + totals.positions[i] * records.pitch).positions[i];
@@ -97,16 +96,17 @@ static void combine_parts(const job *j, tc_global results)
     tc_copy_wait();
 }
 
-static inline void compute(void *state, const tc_step *step)
+/* Takes some matrices of the tile's stack, from the `first` on. Other tiles count as one. */
+static inline void reduce_matrices(const job *j, const tc_step *step, size_t first, size_t matrices)
 {
-    const job *j = state;
     const reduction *r = j->block->tiling;
     const tc_line_tiling *t = &r->lines;
     const tc_tile *x = &step->tile[X];
-    const void *first = tc_tile_data(*x);
-    char *z = tc_tile_mutable_data(step->tile[Z]);
+    const size_t lines = step->count[t->across], length = step->count[t->along];
+    const char *from = (const char *)tc_tile_data(*x) + first * length * x->pitch * r->x_size;
+    char *z = (char *)tc_tile_mutable_data(step->tile[Z]) + first * lines * r->z_size;
     const bool ends = !(step->unfinished & t->reduced);
-    for (size_t line = 0, lines = step->count[t->across]; line < lines; line += t->count) {
+    for (size_t line = 0; line < lines; line += t->count) {
         size_t count = MIN(t->count, lines - line);
         tc_totals totals = {.values = z + line * r->z_size};
         if (r->record_bytes)
@@ -114,13 +114,23 @@ static inline void compute(void *state, const tc_step *step)
         totals.next = step->index[t->along];
         totals.begun = step->begun & t->reduced;
         fold_group(r, &totals,
-                   (tc_lines){tc_line_element(first, x->pitch, r->x_size, t->down, line, 0), count,
-                              step->count[t->along], x->pitch, r->dtype, t->down});
+                   (tc_lines){tc_line_element(from, x->pitch, r->x_size, t->down, line, 0), count,
+                              length, x->pitch, r->dtype, t->down, t->best_count},
+                   matrices);
         if (r->record_bytes && ends && t->parts > 1)
             combine_parts(j, tc_step_window(step, Z));
         else if (r->record_bytes && ends)
-            finish(r, z + line * r->z_size, &totals, count);
+            finish(r, z + line * r->z_size, &totals, matrices * count);
     }
+}
+
+static inline void compute(void *state, const tc_step *step)
+{
+    const job *j = state;
+    const reduction *r = j->block->tiling;
+    const size_t matrices = r->lines.stack ? step->count[r->lines.stack] : 1;
+    for (size_t first = 0; first < matrices; first += r->matrices)
+        reduce_matrices(j, step, first, MIN(r->matrices, matrices - first));
 }
 
 static void kernel(const tc_block *block)
@@ -153,16 +163,32 @@ static void add_axes(tc_sweep *sweep, unsigned reduced, bool kept)
     tc_pad_axes(sweep, first + 1);
 }
 
-static size_t rows_abreast(const reduction *r, const tc_sweep *sweep)
+/* Lets tiles that hold a whole matrix take as many more as fit. Returns whether it did. */
+static bool stack_tiles(reduction *r, tc_sweep *sweep, size_t line_record)
 {
-    size_t cols = r->lines.count, width = MIN(tc_group_lanes(), WIDENED_ROW);
-    bool dense = r->lines.down && cols == sweep->length[r->lines.across] &&
-                 sweep->operand[X].stride[r->lines.along] == (ptrdiff_t)cols;
-    bool plain_totals = r->result != TC_POSITIONS && r->total_type != TC_NO_TYPE;
-    return dense && cols <= width / 2 && plain_totals ? width / cols : 0;
+    const tc_line_tiling *t = &r->lines;
+    const size_t lines = sweep->length[t->across], scratch = sweep->scratch;
+    if (!t->stack || t->parts > 1 || sweep->part[t->across] < lines ||
+        sweep->tile[t->across] < lines || sweep->tile[t->along] < sweep->length[t->along])
+        return false;
+    sweep->operand[X].rows = TC_AXES(t->along, t->stack);
+    sweep->operand[Z].rows = TC_AXES(t->stack);
+    sweep->operand[Z].flags = TC_DENSE;
+    if (!t->dense || t->length < sweep->length[t->along])
+        return true;
+    const size_t matrices = howmany(STACKED_LINES, lines);
+    sweep->scratch = round_up(matrices * lines * line_record, TC_LOCAL_ALIGN);
+    /* A second matrix may bring a second buffer. */
+    sweep->tile[t->stack] = 2;
+    if (tc_sweep_bytes(sweep) <= tc_device()->local_bytes)
+        r->matrices = matrices;
+    else
+        sweep->scratch = scratch;
+    sweep->tile[t->stack] = 0;
+    return true;
 }
 
-static void choose_totals(reduction *r, tc_fold *const *folds)
+static void choose_totals(reduction *r, const tc_reducer *reducer)
 {
     const bool integers = TC_TYPE(r->dtype) & TC_INTEGERS;
     if (integers && r->divisor > 1) { /* The mean of one integer, or of none, is its sum. */
@@ -176,15 +202,17 @@ static void choose_totals(reduction *r, tc_fold *const *folds)
     const bool adds = r->result == TC_SUMS || r->result == TC_MEANS;
     r->total_type = adds ? tc_total_type(r->dtype) : r->dtype;
     r->total_size = tc_dtype_size(r->total_type);
-    r->fold = folds[r->dtype];
-    r->fold_parts = folds[r->total_type];
+    r->fold = reducer->folds[r->dtype];
+    r->fold_parts = reducer->folds[r->total_type];
+    r->fold_stack = reducer->stacks ? reducer->stacks[r->dtype] : NULL;
     if (!integers && (r->divisor != 1 || r->total_type != r->dtype))
         r->quotients = tc_quotients_table[r->dtype];
 }
 
 tc_status tc_reduction_tiling(const tc_call *call, tc_tiling *tiling, unsigned reduced,
-                              tc_fold *const *folds, tc_reduction_result result)
+                              const tc_reducer *reducer)
 {
+    const tc_reduction_result result = reducer->result;
     tc_sweep sweep = {
         .call = call, .operands = 2, .operand = {{.port = TC_INPUT(0)}, {.port = TC_OUTPUT(0)}}};
     add_axes(&sweep, reduced, false);
@@ -197,27 +225,32 @@ tc_status tc_reduction_tiling(const tc_call *call, tc_tiling *tiling, unsigned r
     r->divisor = 1;
     for (unsigned axis = 0; result == TC_MEANS && axis < reduced_axes; axis++)
         r->divisor *= sweep.length[axis];
-    choose_totals(r, folds);
+    choose_totals(r, reducer);
     r->x_size = tc_dtype_size(r->dtype);
     r->z_size = tc_dtype_size(call->args.out[0]->dtype);
 
     size_t line_record = r->total_size + (result == TC_POSITIONS ? sizeof(uint32_t) : 0);
+    const bool plain = r->fold_stack;
     tc_cut_lines(&r->lines, &sweep, reduced_axes, reduced_axes,
                  &(tc_line_needs){.element_bytes = 2 * r->x_size,
                                   .line_bytes = 2 * r->z_size + line_record,
                                   .record_bytes = line_record,
-                                  .element_cost = COST_FOLD,
-                                  .row_cost = COST_FOLD_ROW,
-                                  .worst_cost = COST_FOLD_STRIDED,
+                                  .element_cost = plain ? COST_FOLD : COST_SEARCH,
+                                  .row_cost = plain ? COST_FOLD_ROW : COST_FOLD_CALL,
+                                  .matrix_cost = plain ? COST_FOLD_MATRIX : COST_FOLD_CALL,
+                                  .joins_rows = plain,
+                                  .worst_cost = COST_FOLD_STRIDED + (plain ? 0 : COST_SEARCH),
                                   .copies = 1},
                  tiling);
-    if (r->quotients || result == TC_POSITIONS || r->lines.parts > 1)
-        r->record_bytes = round_up(r->lines.count * line_record, sizeof(uint64_t));
-    r->abreast = rows_abreast(r, &sweep);
     tc_lay_out_lines(&sweep.operand[X], &r->lines, false);
     sweep.operand[Z].cols = TC_AXES(r->lines.across);
     sweep.operand[Z].flags = r->lines.parts > 1 ? TC_UNMOVED : 0;
-    tc_widen_to_lines(&sweep, &r->lines);
+    tc_widen_to_lines(&sweep, &r->lines, line_record);
+    r->matrices = 1;
+    if (!stack_tiles(r, &sweep, line_record))
+        r->lines.stack = 0;
+    if (r->quotients || result == TC_POSITIONS || r->lines.parts > 1)
+        r->record_bytes = round_up(r->matrices * r->lines.count * line_record, sizeof(uint64_t));
     tiling->kernel = kernel;
     return tc_sweep_plan(&sweep, tiling);
 }

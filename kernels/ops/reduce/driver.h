@@ -12,8 +12,14 @@ typedef enum tc_reduction_result {
     TC_POSITIONS
 } tc_reduction_result;
 
+typedef struct tc_reducer {
+    tc_reduction_result result;
+    tc_fold *const *folds;
+    tc_stack_fold *const *stacks; /* may be null */
+} tc_reducer;
+
 /* `reduced` has a bit for each axis of the input that the output lacks, or keeps with length 1. */
 tc_status tc_reduction_tiling(const tc_call *call, tc_tiling *tiling, unsigned reduced,
-                              tc_fold *const *folds, tc_reduction_result result);
+                              const tc_reducer *reducer);
 
 #endif

@@ -27,11 +27,6 @@ static unsigned listed_axes(const tc_call *call)
     return reduced;
 }
 
-typedef struct reduce {
-    tc_fold *const *folds;
-    tc_reduction_result result;
-} reduce;
-
 static tc_status reduce_infer(const tc_call *call)
 {
     return set_reduced_output(call, listed_axes(call));
@@ -39,8 +34,7 @@ static tc_status reduce_infer(const tc_call *call)
 
 static tc_status reduce_tiling(const tc_call *call, tc_tiling *tiling)
 {
-    const reduce *spec = call->op->data;
-    return tc_reduction_tiling(call, tiling, listed_axes(call), spec->folds, spec->result);
+    return tc_reduction_tiling(call, tiling, listed_axes(call), call->op->data);
 }
 
 static const tc_port only_reduced[] = {{.name = "reduced"}, {0}};
@@ -60,15 +54,15 @@ static const tc_attr reduce_attrs[] = {
         .strided = true,                                                                           \
         .infer = reduce_infer,                                                                     \
         .tiling = reduce_tiling,                                                                   \
-        .data = &(const reduce){__VA_ARGS__},                                                      \
+        .data = &(const tc_reducer){__VA_ARGS__},                                                  \
     }
 
 #define ORDERED_TYPES (TC_NUMBERS | TC_TYPE(TC_BOOL))
 
-TC_OPERATOR(tc_op_reduce_sum) = REDUCE("ReduceSum", TC_NUMBERS, tc_sum_folds, TC_SUMS);
-TC_OPERATOR(tc_op_reduce_mean) = REDUCE("ReduceMean", TC_NUMBERS, tc_sum_folds, TC_MEANS);
-TC_OPERATOR(tc_op_reduce_max) = REDUCE("ReduceMax", ORDERED_TYPES, tc_max_folds, TC_EXTREMES);
-TC_OPERATOR(tc_op_reduce_min) = REDUCE("ReduceMin", ORDERED_TYPES, tc_min_folds, TC_EXTREMES);
+TC_OPERATOR(tc_op_reduce_sum) = REDUCE("ReduceSum", TC_NUMBERS, TC_SUMS, tc_sum_folds, tc_sum_stacks);
+TC_OPERATOR(tc_op_reduce_mean) = REDUCE("ReduceMean", TC_NUMBERS, TC_MEANS, tc_sum_folds, tc_sum_stacks);
+TC_OPERATOR(tc_op_reduce_max) = REDUCE("ReduceMax", ORDERED_TYPES, TC_EXTREMES, tc_max_folds, tc_max_stacks);
+TC_OPERATOR(tc_op_reduce_min) = REDUCE("ReduceMin", ORDERED_TYPES, TC_EXTREMES, tc_min_folds, tc_min_stacks);
 
 static tc_status arg_max_infer(const tc_call *call)
 {
@@ -84,7 +78,7 @@ static tc_status arg_max_tiling(const tc_call *call, tc_tiling *tiling)
 {
     bool last = tc_attr_int(call, "select_last_index");
     return tc_reduction_tiling(call, tiling, 1U << tc_axis_attribute(call),
-                               last ? tc_last_max_folds : tc_first_max_folds, TC_POSITIONS);
+                               &(tc_reducer){TC_POSITIONS, last ? tc_last_max_folds : tc_first_max_folds, NULL});
 }
 
 TC_OPERATOR(tc_op_arg_max) = {

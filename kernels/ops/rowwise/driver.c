@@ -54,7 +54,7 @@ static void meet(const progress *s, pass p)
     tc_tile records = tc_line_meet(&r->lines, s->block, tc_tile_reinterpret(found, TC_U8), true, p);
     tc_rowwise_job all = s->job;
     all.x = (tc_lines){
-        tc_tile_data(records), s->job.x.count, records.rows, found.cols, found.dtype, true};
+        tc_tile_data(records), s->job.x.count, records.rows, found.cols, found.dtype, true, 0};
     if (p == FIND_CENTRES) {
         r->statistic_function(&all, has_residues ? TC_JOIN_CENTRES : TC_FIND_CENTRES);
     } else {
@@ -160,6 +160,7 @@ static void kernel(const tc_block *block)
     s.job.residues = (char *)s.job.centres + RESIDUES * row_bytes;
     s.job.x.dtype = block->call->args.in[0]->dtype;
     s.job.x.down = r->lines.down;
+    s.job.x.among = r->lines.best_count;
     s.job.whole_length = r->whole_length;
     s.job.epsilon = r->epsilon;
     tc_sweep_run(block->sweep, block, compute, &s);
@@ -217,13 +218,14 @@ tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned red
                                   .record_bytes = in_meetings,
                                   .element_cost = COST_NORMALIZE,
                                   .row_cost = COST_NORMALIZE_ROW,
+                                  .short_row_cost = COST_NORMALIZE_SHORT_ROW,
                                   .worst_cost = UINT16_MAX,
                                   .copies = 2},
                  tiling);
     sweep.scratch += reports * round_up(r->lines.count * sizeof(float), TC_LOCAL_ALIGN);
     lay_out(&sweep, r);
     r->at_once = r->whole_length <= r->lines.length && r->lines.parts == 1 && pass_axis == 1;
-    if (!tc_widen_to_lines(&sweep, &r->lines))
+    if (!tc_widen_to_lines(&sweep, &r->lines, record + reports * sizeof(float)))
         sweep.length[pass_axis] = PASSES - r->first_pass;
     tiling->kernel = kernel;
     return tc_sweep_plan(&sweep, tiling);

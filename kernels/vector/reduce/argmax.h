@@ -101,7 +101,7 @@ INLINE void argmax_abreast(const tc_totals *totals, const tc_lines *x,
 static __attribute__((noinline)) void fold_argmax(const tc_totals *totals, const tc_lines *x,
                                                   bool last)
 {
-    if (goes_abreast(x))
+    if (goes_abreast(x, REDUCTION))
         argmax_abreast(totals, x, order_of(x->dtype, false), last);
     else
         argmax_along(totals, x, order_of(x->dtype, false), last);

@@ -112,7 +112,7 @@ INLINE void fold_extreme(const tc_totals *totals, const tc_lines *x, order by)
     const elem_t *line = x->first;
     size_t count = x->count, length = x->length, pitch = x->pitch;
     bool begun = totals->begun;
-    if (length && !goes_abreast(x)) {
+    if (length && !goes_abreast(x, REDUCTION)) {
         for (size_t i = 0; i < count; i++) {
             elem_t best = begun ? scalar_key(values[i], by) : WORST(by);
             best = x->down ? best_along(line + i, length, pitch, by, best)

@@ -4,15 +4,27 @@
 
 #include <tilecore/tile.h>
 
-/* `count` lines of `length` elements. The order of additions follows from the shape and `down`,
- * never from the pitch, so a view of global memory gives the same sums as a staged tile. */
+/* `count` lines of `length` elements. The order of additions follows from the shape, `down` and
+ * `among`, never from the pitch, so a view of global memory gives the same sums as a staged tile. */
 typedef struct tc_lines {
     const void *first;
     size_t count, length; /* only the length may be 0 */
     size_t pitch;
     tc_dtype dtype;
     bool down; /* the lines are the columns */
+    /* If not 0, it stands for `count` in that order, so lines may come in groups of any size. */
+    uint16_t among;
 } tc_lines;
+
+/* Short rows of floats are taken several together. Up to these limits that is the faster way; the
+ * second also bounds what softmax keeps on the stack. */
+enum { TC_ROWS_TOGETHER = 4, TC_SHORT_ROW_REGISTERS = 32, TC_SHORT_ROW_BYTES = 1024 };
+
+static inline bool tc_is_short_row(size_t length, size_t total_size, size_t register_bytes)
+{
+    return length <= TC_SHORT_ROW_BYTES / total_size &&
+           length * total_size <= TC_SHORT_ROW_REGISTERS * register_bytes;
+}
 
 /* What is known of each line so far. */
 typedef struct tc_totals {
@@ -25,6 +37,12 @@ typedef struct tc_totals {
 typedef void tc_fold(const tc_totals *totals, const tc_lines *x);
 extern tc_fold *const tc_sum_folds[], *const tc_max_folds[], *const tc_min_folds[];
 extern tc_fold *const tc_first_max_folds[], *const tc_last_max_folds[];
+
+/* Folds the columns of x, which has elements and no gaps, and of the like matrices that follow it.
+ * Their totals follow each other too. False if there may be a NaN among extremes: each matrix must
+ * then go through its tc_fold as well. */
+typedef bool tc_stack_fold(const tc_totals *totals, const tc_lines *x, size_t matrices);
+extern tc_stack_fold *const tc_sum_stacks[], *const tc_max_stacks[], *const tc_min_stacks[];
 
 /* The type of a sum's totals. Those of the other folds have the elements' type. */
 static inline tc_dtype tc_total_type(tc_dtype dtype)

@@ -4,4 +4,5 @@
 #include "kernels/vector/reduce/argmax.h"
 #include "kernels/vector/reduce/extreme.h"
 #include "kernels/vector/reduce/mean.h"
+#include "kernels/vector/reduce/stack.h"
 #include "kernels/vector/reduce/sum.h"

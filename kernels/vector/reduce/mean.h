@@ -87,7 +87,7 @@ void TYPED(fold_exact_sum)(const tc_totals *totals, const tc_lines *x)
 {
     tc_exact_sum *sums = totals->values;
     const size_t step = within_line(x), apart = between_lines(x);
-    const size_t together = goes_abreast(x) ? MIN(vec_max_length(), MOST_ABREAST) : 1;
+    const size_t together = goes_abreast(x, REDUCTION) ? MIN(vec_max_length(), MOST_ABREAST) : 1;
     const unsigned_t bias = bias_of(x->dtype);
     for (size_t i = 0; !totals->begun && i < x->count; i++)
         sums[i] = (tc_exact_sum){0};

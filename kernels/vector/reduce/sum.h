@@ -3,6 +3,9 @@
 #define KERNELS_VECTOR_REDUCE_SUM_H
 
 #include "kernels/vector/reduce/walk.h"
+#if IS_FLOAT
+#include "kernels/vector/reduce/short_rows.h"
+#endif
 
 #define wide_add    BY_KIND(__riscv_vfadd, __riscv_vadd, )
 #define wide_reduce BY_KIND(__riscv_vfredusum, __riscv_vredsum, )
@@ -77,7 +80,7 @@ static __attribute__((noinline)) void sum_lines(const tc_totals *totals, const t
     if (length == 0) {
         for (size_t i = 0; !begun && i < count; i++)
             sums[i] = 0;
-    } else if (goes_abreast(x)) {
+    } else if (goes_abreast(x, REDUCTION)) {
         for (size_t i = 0, vl; i < count; i += vl) {
             vl = vec_length(count - i);
             wide_vec_t sum = x->down ? sum_abreast(line + i, length, pitch, 1, vl)
@@ -93,11 +96,27 @@ static __attribute__((noinline)) void sum_lines(const tc_totals *totals, const t
     }
 }
 
+#if IS_FLOAT
+static __attribute__((noinline)) void sum_short_rows(const tc_totals *totals, const tc_lines *x)
+{
+    enum { SHARED_REDUCTION = 80 }; /* REDUCTION, for rows that are taken together */
+    if (totals->begun || x->length == 0 || goes_abreast(x, SHARED_REDUCTION))
+        sum_lines(totals, x);
+    else
+        total_short_rows(totals->values, ROW_SUM, (rows_t){x->first, x->pitch, false}, x->count,
+                         x->length, NULL);
+}
+#endif
+
 void TYPED(fold_sum)(const tc_totals *totals, const tc_lines *x)
 {
     wide_t *sum = totals->values;
-    if (x->count == 1 && x->length && !x->down)
+    if (lines_in_all(x) == 1 && x->count == 1 && x->length && !x->down)
         *sum = sum_along(x->first, x->length, 1, true, totals->begun ? *sum : NOTHING);
+#if IS_FLOAT
+    else if (has_short_rows(x))
+        sum_short_rows(totals, x);
+#endif
     else
         sum_lines(totals, x);
 }

@@ -19,6 +19,9 @@ TABLE(tc_fold, tc_max_folds, fold_max, [TC_BOOL] = tc_fold_max_i8);
 TABLE(tc_fold, tc_min_folds, fold_min, [TC_BOOL] = tc_fold_min_i8);
 TABLE(tc_fold, tc_first_max_folds, fold_first_max);
 TABLE(tc_fold, tc_last_max_folds, fold_last_max);
+TABLE(tc_stack_fold, tc_sum_stacks, stack_sum);
+TABLE(tc_stack_fold, tc_max_stacks, stack_max, [TC_BOOL] = tc_stack_max_i8);
+TABLE(tc_stack_fold, tc_min_stacks, stack_min, [TC_BOOL] = tc_stack_min_i8);
 TABLE(tc_quotients, tc_quotients_table, quotients);
 
 EACH_SIGNED(TYPED_DECLARATION, tc_fold, fold_exact_sum)

@@ -23,16 +23,22 @@ INLINE size_t within_line(const tc_lines *x)
     return x->down ? x->pitch : 1;
 }
 
-/* Compares rough costs, in adjacent elements loaded. */
-INLINE bool goes_abreast(const tc_lines *x)
+INLINE size_t lines_in_all(const tc_lines *x)
 {
-    enum { STRIDED = 4, REDUCTION = 256 };
-    if (x->count == 1)
+    return x->among ? x->among : x->count;
+}
+
+/* Rough costs, in adjacent elements loaded: of a strided element, and of ending a line. */
+enum { STRIDED = 4, REDUCTION = 256 };
+
+INLINE bool goes_abreast(const tc_lines *x, size_t reduction)
+{
+    const size_t count = lines_in_all(x), group = vec_max_length();
+    if (count == 1)
         return false;
-    size_t group = vec_max_length();
-    size_t abreast = ((x->count + group - 1) & -group) * x->length * (x->down ? 1 : STRIDED);
-    size_t along = ((x->length + group - 1) & -group) * (x->down ? STRIDED : 1) + REDUCTION;
-    return abreast < along * x->count;
+    size_t abreast = ((count + group - 1) & -group) * x->length * (x->down ? 1 : STRIDED);
+    size_t along = ((x->length + group - 1) & -group) * (x->down ? STRIDED : 1) + reduction;
+    return abreast < along * count;
 }
 
 #endif

@@ -5,6 +5,7 @@
 #define KERNELS_VECTOR_ROWWISE_NORMALIZATION_H
 
 #include "kernels/vector/rowwise/moments.h"
+#include "kernels/vector/rowwise/short_maps.h"
 
 tc_fold TYPED(fold_sum);
 
@@ -43,9 +44,23 @@ INLINE wide_t row_squares(const elem_t *x, size_t n, wide_t mean, bool centred, 
     return sum_of_lanes(sum, lanes, start);
 }
 
+static __attribute__((noinline)) void sum_short_squares(const tc_rowwise_job *job, bool centred)
+{
+    const size_t count = job->x.count, length = job->x.length;
+    if (centred)
+        total_short_rows(job->spreads, ROW_CENTRED_SQUARES, input_rows(job), count, length,
+                         job->centres);
+    else
+        total_short_rows(job->spreads, ROW_SQUARES, input_rows(job), count, length, NULL);
+}
+
 /* Only rows can be `centred`. */
 INLINE void sum_squares(const tc_rowwise_job *job, bool begun, bool centred)
 {
+    if (!begun && has_short_rows(&job->x)) {
+        sum_short_squares(job, centred);
+        return;
+    }
     wide_t *means = job->centres, *squares = job->spreads;
     const elem_t *x = job->x.first;
     size_t count = job->x.count, length = job->x.length, pitch = job->x.pitch;
@@ -168,6 +183,23 @@ static void normalize_columns(const tc_rowwise_job *job, bool centred)
     }
 }
 
+/* The results are those of normalize_rows. */
+static __attribute__((noinline)) void normalize_short_rows(const tc_rowwise_job *job, bool centred)
+{
+    enum { SCALED = TIMES_SPREAD | TIMES_SCALE };
+    if (!centred)
+        map_short_rows(job, output_rows(job), input_rows(job), SCALED);
+    else if (job->bias.first)
+        map_short_rows(job, output_rows(job), input_rows(job), LESS_CENTRE | SCALED | PLUS_BIAS);
+    else
+        map_short_rows(job, output_rows(job), input_rows(job), LESS_CENTRE | SCALED);
+}
+
+INLINE bool short_rows_share_weights(const tc_rowwise_job *job)
+{
+    return has_short_rows(&job->x) && job->scale.shared && (!job->bias.first || job->bias.shared);
+}
+
 INLINE void apply_centred(const tc_rowwise_job *job, centring how)
 {
     if (job->bias.first)
@@ -184,6 +216,20 @@ INLINE bool is_small_mean(wide_t mean, wide_t inverse_deviation)
 {
     wide_t deviations = mean * inverse_deviation;
     return deviations * deviations <= SMALL_MEAN * SMALL_MEAN;
+}
+
+INLINE bool all_means_are_small(const tc_rowwise_job *job)
+{
+    const wide_t *means = job->centres, *factors = job->spreads;
+    if (job->x.count == 1)
+        return is_small_mean(*means, *factors);
+    EACH_VECTOR (at, vl, job->x.count) {
+        wide_vec_t v = __riscv_vfmul(wide_load(means + at, vl), wide_load(factors + at, vl), vl);
+        v = __riscv_vfmul(v, v, vl);
+        if (__riscv_vcpop(__riscv_vmfle(v, SMALL_MEAN * SMALL_MEAN, vl), vl) < vl)
+            return false;
+    }
+    return true;
 }
 
 static __attribute__((noinline)) void find_with_residues(const tc_rowwise_job *job, unsigned stages)
@@ -219,18 +265,14 @@ static __attribute__((noinline)) void mend_large_means(const tc_rowwise_job *job
 /* Returns whether all the means are small, so that no row has a residue. */
 INLINE bool find_in_whole_rows(const tc_rowwise_job *job)
 {
-    const wide_t *means = job->centres, *factors = job->spreads;
     TYPED(fold_sum)(&(tc_totals){.values = job->centres}, &job->x);
     settle_means(job);
     sum_squares(job, false, true);
     invert_deviations(job);
-    for (size_t i = 0; i < job->x.count; i++) {
-        if (!is_small_mean(means[i], factors[i])) {
-            mend_large_means(job);
-            return false;
-        }
-    }
-    return true;
+    if (all_means_are_small(job))
+        return true;
+    mend_large_means(job);
+    return false;
 }
 
 void TYPED(layer_normalization)(const tc_rowwise_job *job, unsigned stages)
@@ -246,6 +288,8 @@ void TYPED(layer_normalization)(const tc_rowwise_job *job, unsigned stages)
         return;
     if (job->x.down)
         normalize_columns(job, true);
+    else if (small_means && short_rows_share_weights(job))
+        normalize_short_rows(job, true);
     else if (small_means)
         apply_centred(job, BY_MEAN);
     else
@@ -260,6 +304,8 @@ void TYPED(rms_normalization)(const tc_rowwise_job *job, unsigned stages)
         invert_deviations(job);
     if (stages & TC_APPLY && job->x.down)
         normalize_columns(job, false);
+    else if (stages & TC_APPLY && short_rows_share_weights(job))
+        normalize_short_rows(job, false);
     else if (stages & TC_APPLY)
         normalize_rows(job, UNCENTRED, false);
 }

@@ -3,6 +3,7 @@
 #define KERNELS_VECTOR_ROWWISE_SOFTMAX_H
 
 #include "kernels/vector/rowwise/common.h"
+#include "kernels/vector/rowwise/short_maps.h"
 /* These need the vector type that common.h chooses. */
 #include "kernels/vector/math/exp.h"
 #include "kernels/vector/math/log.h"
@@ -207,8 +208,58 @@ INLINE void scale_kept_weights(const tc_rowwise_job *job)
     }
 }
 
+INLINE void take_logarithms_of_sums(const tc_rowwise_job *job)
+{
+    wide_t *sums = job->spreads;
+    EACH_VECTOR (at, vl, job->x.count)
+        wide_store(sums + at, vreal_log(__riscv_vfdiv(wide_load(sums + at, vl), UNIT, vl), vl), vl);
+}
+
+/* Finds the maxima and the sums, and leaves the weights in dense rows. There the exponentials run
+ * on from one row into the next, so they fill their vectors whatever the length. */
+static __attribute__((noinline)) void weigh_short_rows(const tc_rowwise_job *job, wide_t *weights)
+{
+    const size_t count = job->x.count, length = job->x.length;
+    const rows_t dense = {weights, length, true};
+    total_short_rows(job->centres, ROW_MAXIMUM, input_rows(job), count, length, NULL);
+    map_short_rows(job, dense, input_rows(job), LESS_CENTRE);
+    WITH_WEIGHTS;
+    for (size_t left = count * length, vl; left > 0; left -= vl, weights += vl) {
+        vl = vec_length(left);
+        wide_store(weights, WEIGHT(wide_load(weights, vl), vl), vl);
+    }
+    total_short_rows(job->spreads, ROW_SUM, dense, count, length, NULL);
+}
+
+/* All the stages, for as many rows at a time as the stack has room for. */
+static __attribute__((noinline)) void softmax_of_short_rows(const tc_rowwise_job *job, bool logarithm)
+{
+    enum { ROOM = TC_ROWS_TOGETHER * TC_SHORT_ROW_BYTES / sizeof(wide_t) };
+    wide_t weights[ROOM];
+    const size_t most = ROOM / job->x.length & -(size_t)TC_ROWS_TOGETHER;
+    tc_rowwise_job some = *job;
+    for (size_t row = 0; row < job->x.count; row += most) {
+        some.x.count = MIN(most, job->x.count - row);
+        some.x.first = row_at(input_rows(job), row);
+        some.y = row_at(output_rows(job), row);
+        weigh_short_rows(&some, weights);
+        if (logarithm) {
+            take_logarithms_of_sums(&some);
+            map_short_rows(&some, output_rows(&some), input_rows(&some), LESS_CENTRE | LESS_SPREAD);
+        } else {
+            invert_sums(&some);
+            map_short_rows(&some, output_rows(&some), (rows_t){weights, some.x.length, true},
+                           TIMES_SPREAD);
+        }
+    }
+}
+
 void TYPED(softmax)(const tc_rowwise_job *job, unsigned stages)
 {
+    if (stages == TC_AT_ONCE && has_short_rows(&job->x)) {
+        softmax_of_short_rows(job, false);
+        return;
+    }
     bool begun = stages & TC_BEGUN;
     bool keep = !WIDENS && stages & TC_Y_LASTS; /* f16 would round the weights. */
     if (stages & TC_FIND_CENTRES)
@@ -227,13 +278,16 @@ void TYPED(softmax)(const tc_rowwise_job *job, unsigned stages)
 
 void TYPED(log_softmax)(const tc_rowwise_job *job, unsigned stages)
 {
-    wide_t *sums = job->spreads;
+    if (stages == TC_AT_ONCE && has_short_rows(&job->x)) {
+        softmax_of_short_rows(job, true);
+        return;
+    }
     if (stages & TC_FIND_CENTRES)
         find_maxima(job, stages & TC_BEGUN);
     if (stages & TC_FIND_SPREADS)
         sum_weights(job, stages & TC_BEGUN);
-    EACH_VECTOR (at, vl, stages & TC_SETTLE_SPREADS ? job->x.count : 0)
-        wide_store(sums + at, vreal_log(__riscv_vfdiv(wide_load(sums + at, vl), UNIT, vl), vl), vl);
+    if (stages & TC_SETTLE_SPREADS)
+        take_logarithms_of_sums(job);
     if (stages & TC_APPLY)
         map_lines(job, true);
 }

@@ -1,0 +1,106 @@
+/* For typed sources of floats: rows of a few vectors.
+ *
+ * Taken alone, such a row spends most of its time on its reduction and on a last vector that is
+ * nearly empty. So these loops take four rows together, in vectors of half the usual length: the
+ * reductions are shorter and overlap, and fewer lanes idle. */
+#ifndef KERNELS_VECTOR_REDUCE_SHORT_ROWS_H
+#define KERNELS_VECTOR_REDUCE_SHORT_ROWS_H
+
+#include <math.h>
+
+#include "kernels/vector/reduce/walk.h"
+
+#if WIDENS
+#define HALF_LMUL      m1
+#define half_wide_load __riscv_vle32_v_f32m2
+#else
+#define HALF_LMUL      m2
+#define half_wide_load vec_load_as(m2)
+#endif
+#define half_max_length JOIN(__riscv_vsetvlmax_e, SEW, HALF_LMUL, )
+typedef __typeof__(half_wide_load(NULL, 0)) half_vec_t;
+
+INLINE bool has_short_rows(const tc_lines *x)
+{
+    return lines_in_all(x) >= TC_ROWS_TOGETHER && !x->down &&
+           tc_is_short_row(x->length, sizeof(wide_t), __riscv_vlenb());
+}
+
+/* Rows of elem_t, or of wide_t if `wide`, which must be a constant. */
+typedef struct rows_t {
+    const void *first;
+    size_t pitch;
+    bool wide;
+} rows_t;
+
+INLINE char *row_at(rows_t rows, size_t row)
+{
+    return (char *)rows.first + row * rows.pitch * (rows.wide ? sizeof(wide_t) : sizeof(elem_t));
+}
+
+INLINE half_vec_t load_half(const void *row, bool wide, size_t at, size_t vl)
+{
+    if (wide)
+        return half_wide_load((const wide_t *)row + at, vl);
+    return widen(vec_load_as(HALF_LMUL)((const elem_t *)row + at, vl), vl);
+}
+
+INLINE void store_half(void *row, bool wide, size_t at, half_vec_t v, size_t vl)
+{
+    if (wide)
+        wide_store((wide_t *)row + at, v, vl);
+    else
+        vec_store((elem_t *)row + at, narrow(v, vl), vl);
+}
+
+/* Of the rows taken together from `first` on. The last row stands in for those beyond it. */
+INLINE size_t row_number(size_t first, int k, size_t count)
+{
+    return k == 0 ? first : MIN(first + (size_t)k, count - 1);
+}
+
+#define EACH_ROW_TOGETHER(k, ...) UNROLL(k, TC_ROWS_TOGETHER, __VA_ARGS__)
+
+typedef enum row_total { ROW_SUM, ROW_MAXIMUM, ROW_SQUARES, ROW_CENTRED_SQUARES } row_total;
+
+/* Only ROW_CENTRED_SQUARES reads the centres. A maximum passes over NaN. */
+INLINE void total_short_rows(wide_t *totals, row_total kind, rows_t x, size_t count, size_t length,
+                             const wide_t *centres)
+{
+    const bool centred = kind == ROW_CENTRED_SQUARES, squared = centred || kind == ROW_SQUARES;
+    const size_t lanes = MIN(length, half_max_length());
+    const __auto_type seed = wide_seed(kind == ROW_MAXIMUM ? -INFINITY : -0.0F);
+    for (size_t first = 0; first < count; first += TC_ROWS_TOGETHER) {
+        half_vec_t t0, t1, t2, t3, *const total[] = {&t0, &t1, &t2, &t3};
+        half_vec_t v0, v1, v2, v3, *const v[] = {&v0, &v1, &v2, &v3};
+        const char *row[TC_ROWS_TOGETHER];
+        wide_t centre[TC_ROWS_TOGETHER];
+        EACH_ROW_TOGETHER(k, row[k] = row_at(x, row_number(first, k, count)));
+        EACH_ROW_TOGETHER(k, centre[k] = centred ? centres[row_number(first, k, count)] : 0);
+        EACH_ROW_TOGETHER(k, *total[k] = load_half(row[k], x.wide, 0, lanes));
+        if (centred)
+            EACH_ROW_TOGETHER(k, *total[k] = __riscv_vfsub(*total[k], centre[k], lanes));
+        if (squared)
+            EACH_ROW_TOGETHER(k, *total[k] = __riscv_vfmul(*total[k], *total[k], lanes));
+        for (size_t at = lanes; at < length; at += lanes) {
+            const size_t vl = MIN(length - at, lanes);
+            EACH_ROW_TOGETHER(k, *v[k] = load_half(row[k], x.wide, at, vl));
+            if (centred)
+                EACH_ROW_TOGETHER(k, *v[k] = __riscv_vfsub(*v[k], centre[k], vl));
+            if (squared)
+                EACH_ROW_TOGETHER(k, *total[k] = __riscv_vfmacc_tu(*total[k], *v[k], *v[k], vl));
+            else if (kind == ROW_SUM)
+                EACH_ROW_TOGETHER(k, *total[k] = __riscv_vfadd_tu(*total[k], *total[k], *v[k], vl));
+            else
+                EACH_ROW_TOGETHER(k, *total[k] = __riscv_vfmax_tu(*total[k], *total[k], *v[k], vl));
+        }
+        __typeof__(wide_seed(0)) r0, r1, r2, r3, *const reduced[] = {&r0, &r1, &r2, &r3};
+        if (kind == ROW_MAXIMUM)
+            EACH_ROW_TOGETHER(k, *reduced[k] = __riscv_vfredmax(*total[k], seed, lanes));
+        else
+            EACH_ROW_TOGETHER(k, *reduced[k] = __riscv_vfredusum(*total[k], seed, lanes));
+        EACH_ROW_TOGETHER(k, wide_store(totals + row_number(first, k, count), *reduced[k], 1));
+    }
+}
+
+#endif
