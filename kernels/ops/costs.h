@@ -34,7 +34,7 @@
 #define COST_SEARCH              CYCLES(1)   /* a fold that keeps positions, or exact sums */
 #define COST_NORMALIZE           CYCLES(2)
 #define COST_NORMALIZE_ROW       CYCLES(160) /* two reductions and a division */
-#define COST_NORMALIZE_SHORT_ROW CYCLES(64)  /* the same, with several rows together */
+#define COST_NORMALIZE_SHORT_ROW CYCLES(42)  /* the same, with several rows together */
 
 /* Products: a term of a row of a register tile, by the registers in that row. One or two cannot
  * hide the latency of a multiplication, and three cost as much as four. */

@@ -24,8 +24,8 @@ enum {
 static size_t row_cost_of(size_t width, size_t rows, const tc_line_needs *needs)
 {
     if (needs->short_row_cost && rows >= TC_ROWS_TOGETHER &&
-        tc_is_short_row(width, sizeof(float), tc_register_bytes())) /* in half vectors */
-        return tc_cost_in_vectors(needs->element_cost, 2 * width) + needs->short_row_cost / width;
+        tc_is_short_row(width, sizeof(float), tc_register_bytes()))
+        return needs->element_cost + needs->short_row_cost / width;
     return tc_cost_in_vectors(needs->element_cost, width) + needs->row_cost / width;
 }
 

@@ -53,13 +53,31 @@ INLINE void store_half(void *row, bool wide, size_t at, half_vec_t v, size_t vl)
         vec_store((elem_t *)row + at, narrow(v, vl), vl);
 }
 
-/* Of the rows taken together from `first` on. The last row stands in for those beyond it. */
-INLINE size_t row_number(size_t first, int k, size_t count)
+#define EACH_ROW_TOGETHER(k, ...) UNROLL(k, TC_ROWS_TOGETHER, __VA_ARGS__)
+
+/* Goes through `count` rows, or an array with an element for each. The last stands in for those
+ * beyond it. */
+typedef struct cursor {
+    uintptr_t next, last, step;
+} cursor;
+
+INLINE cursor cursor_on(rows_t rows, size_t count)
 {
-    return k == 0 ? first : MIN(first + (size_t)k, count - 1);
+    const uintptr_t first = (uintptr_t)rows.first;
+    return (cursor){first, (uintptr_t)row_at(rows, count - 1), (uintptr_t)row_at(rows, 1) - first};
 }
 
-#define EACH_ROW_TOGETHER(k, ...) UNROLL(k, TC_ROWS_TOGETHER, __VA_ARGS__)
+INLINE cursor cursor_on_array(const wide_t *array, size_t count)
+{
+    return cursor_on((rows_t){array, 1, true}, count);
+}
+
+INLINE void *take(cursor *c)
+{
+    const uintptr_t taken = MIN(c->next, c->last);
+    c->next = taken + c->step;
+    return (void *)taken;
+}
 
 typedef enum row_total { ROW_SUM, ROW_MAXIMUM, ROW_SQUARES, ROW_CENTRED_SQUARES } row_total;
 
@@ -70,13 +88,15 @@ INLINE void total_short_rows(wide_t *totals, row_total kind, rows_t x, size_t co
     const bool centred = kind == ROW_CENTRED_SQUARES, squared = centred || kind == ROW_SQUARES;
     const size_t lanes = MIN(length, half_max_length());
     const __auto_type seed = wide_seed(kind == ROW_MAXIMUM ? -INFINITY : -0.0F);
+    cursor rows = cursor_on(x, count), results = cursor_on_array(totals, count);
+    cursor means = cursor_on_array(centred ? centres : totals, count);
     for (size_t first = 0; first < count; first += TC_ROWS_TOGETHER) {
         half_vec_t t0, t1, t2, t3, *const total[] = {&t0, &t1, &t2, &t3};
         half_vec_t v0, v1, v2, v3, *const v[] = {&v0, &v1, &v2, &v3};
         const char *row[TC_ROWS_TOGETHER];
         wide_t centre[TC_ROWS_TOGETHER];
-        EACH_ROW_TOGETHER(k, row[k] = row_at(x, row_number(first, k, count)));
-        EACH_ROW_TOGETHER(k, centre[k] = centred ? centres[row_number(first, k, count)] : 0);
+        EACH_ROW_TOGETHER(k, row[k] = take(&rows));
+        EACH_ROW_TOGETHER(k, centre[k] = centred ? *(wide_t *)take(&means) : 0);
         EACH_ROW_TOGETHER(k, *total[k] = load_half(row[k], x.wide, 0, lanes));
         if (centred)
             EACH_ROW_TOGETHER(k, *total[k] = __riscv_vfsub(*total[k], centre[k], lanes));
@@ -99,7 +119,7 @@ INLINE void total_short_rows(wide_t *totals, row_total kind, rows_t x, size_t co
             EACH_ROW_TOGETHER(k, *reduced[k] = __riscv_vfredmax(*total[k], seed, lanes));
         else
             EACH_ROW_TOGETHER(k, *reduced[k] = __riscv_vfredusum(*total[k], seed, lanes));
-        EACH_ROW_TOGETHER(k, wide_store(totals + row_number(first, k, count), *reduced[k], 1));
+        EACH_ROW_TOGETHER(k, wide_store((wide_t *)take(&results), *reduced[k], 1));
     }
 }
 

@@ -163,21 +163,28 @@ INLINE wide_vec_t weights_at(tc_weights weights, size_t row, size_t col, size_t 
     return weights.shared ? wide_splat(*first, vl) : load_wide(first + col, vl);
 }
 
-static void normalize_columns(const tc_rowwise_job *job, bool centred)
+INLINE void normalize_columns(const tc_rowwise_job *job, bool centred)
 {
-    tc_weights scale = job->scale, bias = job->bias;
+    const tc_weights scale = job->scale, bias = job->bias;
+    const size_t length = job->x.length, pitch = job->x.pitch, y_pitch = job->y_pitch;
     EACH_VECTOR (at, vl, job->x.count) {
         const elem_t *x = (const elem_t *)job->x.first + at;
         elem_t *y = (elem_t *)job->y + at;
         wide_vec_t factor = wide_load((wide_t *)job->spreads + at, vl);
         wide_vec_t mean = centred ? wide_load((wide_t *)job->centres + at, vl) : factor;
         wide_vec_t residue = centred ? wide_load((wide_t *)job->residues + at, vl) : factor;
-        for (size_t row = 0; row < job->x.length; row++, x += job->x.pitch, y += job->y_pitch) {
+        for (size_t row = 0; row < length; row++, x += pitch, y += y_pitch) {
             wide_vec_t v = CENTRED(CENTRED(load_wide(x, vl), mean, vl), residue, vl);
             v = __riscv_vfmul(v, factor, vl);
-            wide_vec_t s = weights_at(scale, row, at, vl);
-            v = bias.first ? __riscv_vfmadd(v, s, weights_at(bias, row, at, vl), vl)
-                           : __riscv_vfmul(v, s, vl);
+            const elem_t *s = (const elem_t *)scale.first + row * scale.pitch;
+            if (centred && bias.first) {
+                wide_vec_t b = weights_at(bias, row, at, vl);
+                v = scale.shared ? __riscv_vfmadd(v, (wide_t)*s, b, vl)
+                                 : __riscv_vfmadd(v, load_wide(s + at, vl), b, vl);
+            } else {
+                v = scale.shared ? __riscv_vfmul(v, (wide_t)*s, vl)
+                                 : __riscv_vfmul(v, load_wide(s + at, vl), vl);
+            }
             store_narrow(y, v, vl);
         }
     }

@@ -22,17 +22,18 @@ INLINE rows_t output_rows(const tc_rowwise_job *job)
 INLINE void map_short_rows(const tc_rowwise_job *job, rows_t to, rows_t from, unsigned steps)
 {
     const size_t count = job->x.count, length = job->x.length, lanes = half_max_length();
-    const wide_t *centres = job->centres, *spreads = job->spreads;
+    cursor inputs = cursor_on(from, count), outputs = cursor_on(to, count);
+    cursor centres = cursor_on_array(job->centres, count);
+    cursor spreads = cursor_on_array(job->spreads, count);
     const void *scales = job->scale.first, *biases = job->bias.first;
     for (size_t first = 0; first < count; first += TC_ROWS_TOGETHER) {
         char *x[TC_ROWS_TOGETHER], *y[TC_ROWS_TOGETHER];
         wide_t centre[TC_ROWS_TOGETHER], spread[TC_ROWS_TOGETHER];
         EACH_ROW_TOGETHER(k, {
-            const size_t row = row_number(first, k, count);
-            x[k] = row_at(from, row);
-            y[k] = row_at(to, row);
-            centre[k] = steps & LESS_CENTRE ? centres[row] : 0;
-            spread[k] = steps & (LESS_SPREAD | TIMES_SPREAD) ? spreads[row] : 0;
+            x[k] = take(&inputs);
+            y[k] = take(&outputs);
+            centre[k] = steps & LESS_CENTRE ? *(wide_t *)take(&centres) : 0;
+            spread[k] = steps & (LESS_SPREAD | TIMES_SPREAD) ? *(wide_t *)take(&spreads) : 0;
         });
         for (size_t at = 0; at < length; at += lanes) {
             const size_t vl = MIN(length - at, lanes);

@@ -175,8 +175,10 @@ INLINE void invert_sums(const tc_rowwise_job *job)
         for (size_t i = 0; i < count; i++)
             sums[i] = 1 / sums[i];
     else
-        EACH_VECTOR (at, vl, count)
-            wide_store(sums + at, __riscv_vfrdiv(wide_load(sums + at, vl), 1, vl), vl);
+        for (size_t at = 0; at < count; at += half_max_length()) { /* A division costs by its group. */
+            const size_t vl = MIN(count - at, half_max_length());
+            wide_store(sums + at, __riscv_vfrdiv(half_wide_load(sums + at, vl), 1, vl), vl);
+        }
 }
 
 INLINE void scale_row(elem_t *y, size_t n, elem_t factor)
