@@ -38,73 +38,89 @@ INLINE char *row_at(rows_t rows, size_t row)
     return (char *)rows.first + row * rows.pitch * (rows.wide ? sizeof(wide_t) : sizeof(elem_t));
 }
 
-INLINE half_vec_t load_half(const void *row, bool wide, size_t at, size_t vl)
-{
-    if (wide)
-        return half_wide_load((const wide_t *)row + at, vl);
-    return widen(vec_load_as(HALF_LMUL)((const elem_t *)row + at, vl), vl);
-}
-
-INLINE void store_half(void *row, bool wide, size_t at, half_vec_t v, size_t vl)
-{
-    if (wide)
-        wide_store((wide_t *)row + at, v, vl);
-    else
-        vec_store((elem_t *)row + at, narrow(v, vl), vl);
-}
-
 #define EACH_ROW_TOGETHER(k, ...) UNROLL(k, TC_ROWS_TOGETHER, __VA_ARGS__)
 
-/* Goes through `count` rows, or an array with an element for each. The last stands in for those
- * beyond it. */
+/* The rows that are taken together, or their elements in an array. */
 typedef struct cursor {
-    uintptr_t next, last, step;
+    char *first;
+    size_t step, offset[TC_ROWS_TOGETHER]; /* in bytes */
 } cursor;
 
-INLINE cursor cursor_on(rows_t rows, size_t count)
+/* If too few rows are left, the last stands in for those beyond it. */
+INLINE void keep_within(cursor *c, size_t rows_left)
 {
-    const uintptr_t first = (uintptr_t)rows.first;
-    return (cursor){first, (uintptr_t)row_at(rows, count - 1), (uintptr_t)row_at(rows, 1) - first};
+    EACH_ROW_TOGETHER(k, c->offset[k] = MIN((size_t)k, rows_left - 1) * c->step);
 }
 
-INLINE cursor cursor_on_array(const wide_t *array, size_t count)
+INLINE cursor cursor_on(rows_t rows)
 {
-    return cursor_on((rows_t){array, 1, true}, count);
+    cursor c = {row_at(rows, 0), (size_t)(row_at(rows, 1) - row_at(rows, 0)), {0}};
+    keep_within(&c, TC_ROWS_TOGETHER);
+    return c;
 }
 
-INLINE void *take(cursor *c)
+INLINE cursor cursor_on_array(const wide_t *array)
 {
-    const uintptr_t taken = MIN(c->next, c->last);
-    c->next = taken + c->step;
-    return (void *)taken;
+    return cursor_on((rows_t){array, 1, true});
+}
+
+INLINE void *row_of(const cursor *c, int k)
+{
+    return c->first + c->offset[k];
+}
+
+INLINE void advance(cursor *c)
+{
+    c->first += TC_ROWS_TOGETHER * c->step;
+}
+
+INLINE half_vec_t load_and_widen_half(const elem_t *x, size_t vl)
+{
+    return widen(vec_load_as(HALF_LMUL)(x, vl), vl);
+}
+
+/* These take row k from its element `at`. */
+INLINE half_vec_t load_half(const cursor *c, int k, bool wide, size_t at, size_t vl)
+{
+    const char *x = c->first + at * (wide ? sizeof(wide_t) : sizeof(elem_t)) + c->offset[k];
+    return wide ? half_wide_load((const wide_t *)x, vl) : load_and_widen_half((const elem_t *)x, vl);
+}
+
+INLINE void store_half(const cursor *c, int k, bool wide, size_t at, half_vec_t v, size_t vl)
+{
+    char *y = c->first + at * (wide ? sizeof(wide_t) : sizeof(elem_t)) + c->offset[k];
+    if (wide)
+        wide_store((wide_t *)y, v, vl);
+    else
+        vec_store((elem_t *)y, narrow(v, vl), vl);
 }
 
 typedef enum row_total { ROW_SUM, ROW_MAXIMUM, ROW_SQUARES, ROW_CENTRED_SQUARES } row_total;
 
-/* Only ROW_CENTRED_SQUARES reads the centres. A maximum passes over NaN. */
+/* Only ROW_CENTRED_SQUARES reads the centres. A maximum passes over NaN. No size is 0. */
 INLINE void total_short_rows(wide_t *totals, row_total kind, rows_t x, size_t count, size_t length,
                              const wide_t *centres)
 {
     const bool centred = kind == ROW_CENTRED_SQUARES, squared = centred || kind == ROW_SQUARES;
     const size_t lanes = MIN(length, half_max_length());
     const __auto_type seed = wide_seed(kind == ROW_MAXIMUM ? -INFINITY : -0.0F);
-    cursor rows = cursor_on(x, count), results = cursor_on_array(totals, count);
-    cursor means = cursor_on_array(centred ? centres : totals, count);
-    for (size_t first = 0; first < count; first += TC_ROWS_TOGETHER) {
+    cursor rows = cursor_on(x), results = cursor_on_array(totals);
+    cursor means = cursor_on_array(centred ? centres : totals);
+    for (size_t left = count;; left -= TC_ROWS_TOGETHER) {
+        if (TC_UNLIKELY(left < TC_ROWS_TOGETHER))
+            keep_within(&rows, left), keep_within(&results, left), keep_within(&means, left);
         half_vec_t t0, t1, t2, t3, *const total[] = {&t0, &t1, &t2, &t3};
         half_vec_t v0, v1, v2, v3, *const v[] = {&v0, &v1, &v2, &v3};
-        const char *row[TC_ROWS_TOGETHER];
         wide_t centre[TC_ROWS_TOGETHER];
-        EACH_ROW_TOGETHER(k, row[k] = take(&rows));
-        EACH_ROW_TOGETHER(k, centre[k] = centred ? *(wide_t *)take(&means) : 0);
-        EACH_ROW_TOGETHER(k, *total[k] = load_half(row[k], x.wide, 0, lanes));
+        EACH_ROW_TOGETHER(k, centre[k] = centred ? *(wide_t *)row_of(&means, k) : 0);
+        EACH_ROW_TOGETHER(k, *total[k] = load_half(&rows, k, x.wide, 0, lanes));
         if (centred)
             EACH_ROW_TOGETHER(k, *total[k] = __riscv_vfsub(*total[k], centre[k], lanes));
         if (squared)
             EACH_ROW_TOGETHER(k, *total[k] = __riscv_vfmul(*total[k], *total[k], lanes));
         for (size_t at = lanes; at < length; at += lanes) {
             const size_t vl = MIN(length - at, lanes);
-            EACH_ROW_TOGETHER(k, *v[k] = load_half(row[k], x.wide, at, vl));
+            EACH_ROW_TOGETHER(k, *v[k] = load_half(&rows, k, x.wide, at, vl));
             if (centred)
                 EACH_ROW_TOGETHER(k, *v[k] = __riscv_vfsub(*v[k], centre[k], vl));
             if (squared)
@@ -119,7 +135,10 @@ INLINE void total_short_rows(wide_t *totals, row_total kind, rows_t x, size_t co
             EACH_ROW_TOGETHER(k, *reduced[k] = __riscv_vfredmax(*total[k], seed, lanes));
         else
             EACH_ROW_TOGETHER(k, *reduced[k] = __riscv_vfredusum(*total[k], seed, lanes));
-        EACH_ROW_TOGETHER(k, wide_store((wide_t *)take(&results), *reduced[k], 1));
+        EACH_ROW_TOGETHER(k, wide_store((wide_t *)row_of(&results, k), *reduced[k], 1));
+        if (left <= TC_ROWS_TOGETHER)
+            return;
+        advance(&rows), advance(&results), advance(&means);
     }
 }
 

@@ -22,23 +22,23 @@ INLINE rows_t output_rows(const tc_rowwise_job *job)
 INLINE void map_short_rows(const tc_rowwise_job *job, rows_t to, rows_t from, unsigned steps)
 {
     const size_t count = job->x.count, length = job->x.length, lanes = half_max_length();
-    cursor inputs = cursor_on(from, count), outputs = cursor_on(to, count);
-    cursor centres = cursor_on_array(job->centres, count);
-    cursor spreads = cursor_on_array(job->spreads, count);
-    const void *scales = job->scale.first, *biases = job->bias.first;
-    for (size_t first = 0; first < count; first += TC_ROWS_TOGETHER) {
-        char *x[TC_ROWS_TOGETHER], *y[TC_ROWS_TOGETHER];
+    const elem_t *scales = job->scale.first, *biases = job->bias.first;
+    cursor x = cursor_on(from), y = cursor_on(to);
+    cursor centres = cursor_on_array(job->centres), spreads = cursor_on_array(job->spreads);
+    for (size_t left = count;; left -= TC_ROWS_TOGETHER) {
+        if (TC_UNLIKELY(left < TC_ROWS_TOGETHER)) {
+            keep_within(&x, left), keep_within(&y, left);
+            keep_within(&centres, left), keep_within(&spreads, left);
+        }
         wide_t centre[TC_ROWS_TOGETHER], spread[TC_ROWS_TOGETHER];
-        EACH_ROW_TOGETHER(k, {
-            x[k] = take(&inputs);
-            y[k] = take(&outputs);
-            centre[k] = steps & LESS_CENTRE ? *(wide_t *)take(&centres) : 0;
-            spread[k] = steps & (LESS_SPREAD | TIMES_SPREAD) ? *(wide_t *)take(&spreads) : 0;
-        });
+        if (steps & LESS_CENTRE)
+            EACH_ROW_TOGETHER(k, centre[k] = *(wide_t *)row_of(&centres, k));
+        if (steps & (LESS_SPREAD | TIMES_SPREAD))
+            EACH_ROW_TOGETHER(k, spread[k] = *(wide_t *)row_of(&spreads, k));
         for (size_t at = 0; at < length; at += lanes) {
             const size_t vl = MIN(length - at, lanes);
             half_vec_t v0, v1, v2, v3, *const v[] = {&v0, &v1, &v2, &v3};
-            EACH_ROW_TOGETHER(k, *v[k] = load_half(x[k], from.wide, at, vl));
+            EACH_ROW_TOGETHER(k, *v[k] = load_half(&x, k, from.wide, at, vl));
             if (steps & LESS_CENTRE)
                 EACH_ROW_TOGETHER(k, *v[k] = __riscv_vfsub(*v[k], centre[k], vl));
             if (steps & LESS_SPREAD)
@@ -46,15 +46,18 @@ INLINE void map_short_rows(const tc_rowwise_job *job, rows_t to, rows_t from, un
             if (steps & TIMES_SPREAD)
                 EACH_ROW_TOGETHER(k, *v[k] = __riscv_vfmul(*v[k], spread[k], vl));
             if (steps & PLUS_BIAS) {
-                half_vec_t scale = load_half(scales, false, at, vl);
-                half_vec_t bias = load_half(biases, false, at, vl);
+                half_vec_t scale = load_and_widen_half(scales + at, vl);
+                half_vec_t bias = load_and_widen_half(biases + at, vl);
                 EACH_ROW_TOGETHER(k, *v[k] = __riscv_vfmadd(*v[k], scale, bias, vl));
             } else if (steps & TIMES_SCALE) {
-                half_vec_t scale = load_half(scales, false, at, vl);
+                half_vec_t scale = load_and_widen_half(scales + at, vl);
                 EACH_ROW_TOGETHER(k, *v[k] = __riscv_vfmul(*v[k], scale, vl));
             }
-            EACH_ROW_TOGETHER(k, store_half(y[k], to.wide, at, *v[k], vl));
+            EACH_ROW_TOGETHER(k, store_half(&y, k, to.wide, at, *v[k], vl));
         }
+        if (left <= TC_ROWS_TOGETHER)
+            return;
+        advance(&x), advance(&y), advance(&centres), advance(&spreads);
     }
 }
 

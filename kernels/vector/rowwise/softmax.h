@@ -226,7 +226,14 @@ static __attribute__((noinline)) void weigh_short_rows(const tc_rowwise_job *job
     total_short_rows(job->centres, ROW_MAXIMUM, input_rows(job), count, length, NULL);
     map_short_rows(job, dense, input_rows(job), LESS_CENTRE);
     WITH_WEIGHTS;
-    for (size_t left = count * length, vl; left > 0; left -= vl, weights += vl) {
+    size_t left = count * length, vl = vec_length(left);
+    wide_vec_t next = wide_load(weights, vl); /* Each load runs a step ahead of its store. */
+    for (; left >= 2 * vl; left -= vl, weights += vl) {
+        wide_vec_t w = WEIGHT(next, vl);
+        next = wide_load(weights + vl, vl);
+        wide_store(weights, w, vl);
+    }
+    for (; left > 0; left -= vl, weights += vl) {
         vl = vec_length(left);
         wide_store(weights, WEIGHT(wide_load(weights, vl), vl), vl);
     }
