@@ -151,9 +151,11 @@ static size_t longest_piece(const tc_line_tiling *t, const tc_sweep *sweep, cons
 }
 
 void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, unsigned first_kept,
-                  const tc_line_needs *needs, tc_tiling *tiling)
+                  const tc_line_needs *stated, tc_tiling *tiling)
 {
-    choose_axes(t, sweep, reduced_axes, first_kept, needs);
+    choose_axes(t, sweep, reduced_axes, first_kept, stated);
+    tc_line_needs for_these_axes = *stated, *const needs = &for_these_axes;
+    needs->element_bytes += t->down ? 0 : stated->row_scratch;
     const size_t lines = sweep->length[t->across], length = longest_piece(t, sweep, needs);
     const size_t outer = points_of(sweep, first_kept, sweep->axes) / lines;
     const float cost = (float)(outer * lines) * (float)points_of(sweep, 0, reduced_axes) *

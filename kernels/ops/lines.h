@@ -24,6 +24,7 @@
 /* What an operator needs. The costs are from costs.h. */
 typedef struct tc_line_needs {
     size_t element_bytes, line_bytes; /* of local memory, with two buffers of every operand */
+    size_t row_scratch; /* more for each element, where lines are rows */
     size_t record_bytes;              /* of each line's state, in all meetings */
     unsigned element_cost;            /* when vectors are full */
     unsigned row_cost;                /* for each line that is a row of its tile */
@@ -48,7 +49,7 @@ typedef struct tc_line_tiling {
 /* For a sweep whose operand 0 is the input, with at least one axis of each kind. Gives it tiles of
  * one piece, its parts, blocks and scratch, and the call its workspace. */
 void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, unsigned first_kept,
-                  const tc_line_needs *needs, tc_tiling *tiling);
+                  const tc_line_needs *stated, tc_tiling *tiling);
 
 /* Lays an operand out as the input is, or as one of its lines. */
 void tc_lay_out_lines(tc_operand *operand, const tc_line_tiling *t, bool one_line);

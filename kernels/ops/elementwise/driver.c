@@ -3,8 +3,9 @@
 #include "kernels/ops/axes.h"
 #include "kernels/ops/sizes.h"
 
+enum { COLS, ROWS, UNUSED = TC_SWEEP_AXES - 1 }; /* axes; tensors have too few for the last */
+
 enum {
-    COLS = 0,            /* the axis */
     KEPT_OPERANDS = 6,   /* that a plan has room for */
     SMALL_TILE = 1024,   /* elements that do not repay a step */
     LONG_ROW_GROUPS = 2, /* of eight registers: a call for each row costs less than joining them */
@@ -24,33 +25,37 @@ static void add_operands(tc_sweep *sweep, const tc_port *ports, const uint32_t *
                     (tc_operand){.port = (uint8_t)(first_port + port), .item = item};
 }
 
-/* The next axis, unless that would make tiles tiny and a longer one would not. */
-static int choose_rows(const tc_sweep *sweep)
+/* The longest of the outer axes, if tiles would be tiny without one.  */
+static unsigned outer_axis(const tc_sweep *sweep)
 {
-    unsigned rows = COLS + 1;
-    for (unsigned axis = rows + 1; axis < sweep->axes; axis++)
-        if (sweep->length[COLS] * sweep->length[rows] < SMALL_TILE &&
-            sweep->length[axis] > sweep->length[rows])
-            rows = axis;
-    return rows < sweep->axes ? (int)rows : -1;
+    unsigned outer = UNUSED;
+    for (unsigned axis = ROWS + 1; axis < sweep->axes; axis++)
+        if (sweep->length[COLS] * sweep->length[ROWS] < SMALL_TILE &&
+            sweep->length[axis] > sweep->length[outer])
+            outer = axis;
+    return outer;
 }
 
 static void shape_tiles(tc_sweep *sweep, tc_elementwise_plan *plan)
 {
-    const int rows = choose_rows(sweep);
     const size_t row_bytes = sweep->length[COLS] * tc_dtype_size(sweep->call->args.out[0]->dtype);
     const bool long_rows = row_bytes >= LONG_ROW_GROUPS * 8 * tc_register_bytes();
     const bool scaled_rows = row_bytes > SCALED_ROW_REGISTERS * tc_register_bytes();
+    unsigned rows = ROWS, outer = outer_axis(sweep);
+    if (long_rows) { /* They take one axis, on which every operand can be a view. */
+        rows = sweep->length[outer] > sweep->length[ROWS] ? outer : ROWS;
+        outer = UNUSED;
+    }
     const unsigned may_be_narrow = plan->narrow;
     plan->narrow = 0;
     for (unsigned i = sweep->operands; i-- > 0;) {
         tc_operand *operand = &sweep->operand[i];
-        bool varies_down = rows >= 0 && operand->stride[rows];
+        bool varies_down = operand->stride[rows] | operand->stride[outer];
         bool narrow = may_be_narrow >> i & 1 && !operand->stride[COLS] &&
                       (scaled_rows || !varies_down) && !(plan->narrow && plan->at_most_one_narrow);
         plan->narrow |= (unsigned)narrow << i;
         operand->cols = TC_AXES(narrow ? -1 : COLS);
-        operand->rows = TC_AXES(narrow && !varies_down ? -1 : rows);
+        operand->rows = narrow && !varies_down ? TC_AXES(-1) : TC_AXES(rows, outer);
         operand->flags =
             (long_rows || narrow ? 0 : TC_DENSE) | (plan->spec.read_first >> i & 1 ? TC_READ_FIRST : 0);
     }

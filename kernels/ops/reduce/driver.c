@@ -70,8 +70,9 @@ static void finish(const reduction *r, void *z, const tc_totals *totals, size_t 
 {
     if (r->quotients)
         r->quotients(z, totals->values, count, r->divisor, r->dtype);
-    for (size_t i = 0; r->result == TC_POSITIONS && i < count; i++)
-        ((int64_t *)z)[i] = totals->positions[i];
+    if (r->result == TC_POSITIONS)
+        for (size_t i = 0; i < count; i++)
+            ((int64_t *)z)[i] = totals->positions[i];
 }
 
 /* The first part of each group folds the totals of all its parts, and stores the results. */

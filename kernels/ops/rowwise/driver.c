@@ -14,6 +14,7 @@ TYPED_TABLE(tc_fold, fold_sum, EACH_FLOAT);
 
 enum { X, Y, SCALE, BIAS, MEAN, INVERSE, OPERANDS };
 enum { CENTRES, SPREADS, RESIDUES }; /* the rows of the statistics */
+enum { MOST_KEPT_BYTES = TC_ROWS_TOGETHER * TC_SHORT_ROW_BYTES }; /* of short rows' exponentials */
 typedef enum pass { FIND_CENTRES, FIND_SPREADS, APPLY, PASSES } pass;
 
 typedef struct rowwise_plan {
@@ -22,6 +23,7 @@ typedef struct rowwise_plan {
     tc_rowwise *statistic_function; /* the same, for the type of the statistics */
     size_t whole_length;
     double epsilon;
+    uint16_t kept_rows;
     uint8_t first_pass, pass_axis;
     uint8_t size, statistic_type, statistic_rows;
     bool at_once;          /* a line is one piece */
@@ -158,6 +160,10 @@ static void kernel(const tc_block *block)
     const size_t row_bytes = r->lines.count * tc_dtype_size(s.statistics.dtype);
     s.job.spreads = (char *)s.job.centres + SPREADS * row_bytes;
     s.job.residues = (char *)s.job.centres + RESIDUES * row_bytes;
+    s.job.kept = NULL;
+    s.job.kept_rows = r->kept_rows;
+    if (r->kept_rows)
+        s.job.kept = tc_tile_mutable_data(tc_scratch(s.statistics.dtype, r->kept_rows, r->whole_length));
     s.job.x.dtype = block->call->args.in[0]->dtype;
     s.job.x.down = r->lines.down;
     s.job.x.among = r->lines.best_count;
@@ -174,6 +180,22 @@ static void lay_out(tc_sweep *sweep, rowwise_plan *r)
         sweep->operand[i].only_last = i == X ? 0 : 1U << r->pass_axis;
     }
     sweep->operand[MEAN].cols = sweep->operand[INVERSE].cols = TC_AXES(r->lines.across);
+}
+
+/* Takes room for the exponentials of up to `rows` short rows, if that fits. How many there is room
+ * for makes no difference to the results. */
+static void keep_rows(tc_sweep *sweep, rowwise_plan *r, size_t rows)
+{
+    const size_t row_bytes = r->whole_length * tc_dtype_size((tc_dtype)r->statistic_type);
+    const size_t scratch = sweep->scratch;
+    rows = MIN(rows, round_down(MOST_KEPT_BYTES / row_bytes, TC_ROWS_TOGETHER));
+    if (rows <= r->kept_rows)
+        return;
+    sweep->scratch += round_up((rows - r->kept_rows) * row_bytes, TC_LOCAL_ALIGN);
+    if (r->kept_rows && tc_sweep_bytes(sweep) > tc_device()->local_bytes)
+        sweep->scratch = scratch;
+    else
+        r->kept_rows = (uint16_t)rows;
 }
 
 tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned reduced,
@@ -212,8 +234,12 @@ tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned red
     const size_t record = r->statistic_rows * tc_dtype_size(tc_total_type(dtype));
     /* Of two meetings, each takes one row of the statistics, or all if they have residues. */
     const size_t in_meetings = centre == TC_CENTRE_ON_MEAN ? 2 * record : record;
+    const size_t total_size = tc_dtype_size(tc_total_type(dtype));
+    const bool may_keep = centre == TC_CENTRE_ON_MAXIMUM && r->whole_length &&
+                          tc_is_short_row(r->whole_length, total_size, tc_register_bytes());
     tc_cut_lines(&r->lines, &sweep, pass_axis, pass_axis + 1,
                  &(tc_line_needs){.element_bytes = 2 * (2 + weights) * r->size,
+.row_scratch = may_keep ? total_size : 0,
                                   .line_bytes = record + reports * sizeof(float),
                                   .record_bytes = in_meetings,
                                   .element_cost = COST_NORMALIZE,
@@ -225,8 +251,13 @@ tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned red
     sweep.scratch += reports * round_up(r->lines.count * sizeof(float), TC_LOCAL_ALIGN);
     lay_out(&sweep, r);
     r->at_once = r->whole_length <= r->lines.length && r->lines.parts == 1 && pass_axis == 1;
+    const bool keeps = may_keep && r->at_once && !r->lines.down && r->lines.best_count >= TC_ROWS_TOGETHER;
+    if (keeps)
+        keep_rows(&sweep, r, r->lines.count);
     if (!tc_widen_to_lines(&sweep, &r->lines, record + reports * sizeof(float)))
         sweep.length[pass_axis] = PASSES - r->first_pass;
+    if (keeps) /* The groups may have grown. */
+        keep_rows(&sweep, r, r->lines.count);
     tiling->kernel = kernel;
     return tc_sweep_plan(&sweep, tiling);
 }

@@ -17,7 +17,7 @@ typedef struct tc_lines {
 } tc_lines;
 
 /* Short rows of floats are taken several together. Up to these limits that is the faster way; the
- * second also bounds what softmax keeps on the stack. */
+ * second also lets the least local buffer hold what softmax keeps of them. */
 enum { TC_ROWS_TOGETHER = 4, TC_SHORT_ROW_REGISTERS = 32, TC_SHORT_ROW_BYTES = 1024 };
 
 static inline bool tc_is_short_row(size_t length, size_t total_size, size_t register_bytes)

@@ -21,6 +21,9 @@ typedef struct tc_rowwise_job {
     void *centres;  /* maxima, or means */
     void *spreads;  /* sums of exponentials or squares, which settle into a factor or a term */
     void *residues; /* of layer normalization: what each mean lost when it was rounded */
+    /* For softmax of short rows: so many whole rows in that type. Null for other lines. */
+    void *kept;
+    size_t kept_rows;
     size_t whole_length;
     double epsilon;
 } tc_rowwise_job;

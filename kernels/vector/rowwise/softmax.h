@@ -240,12 +240,11 @@ static __attribute__((noinline)) void weigh_short_rows(const tc_rowwise_job *job
     total_short_rows(job->spreads, ROW_SUM, dense, count, length, NULL);
 }
 
-/* All the stages, for as many rows at a time as the stack has room for. */
+/* All the stages, for as many rows at a time as there is room to keep. */
 static __attribute__((noinline)) void softmax_of_short_rows(const tc_rowwise_job *job, bool logarithm)
 {
-    enum { ROOM = TC_ROWS_TOGETHER * TC_SHORT_ROW_BYTES / sizeof(wide_t) };
-    wide_t weights[ROOM];
-    const size_t most = ROOM / job->x.length & -(size_t)TC_ROWS_TOGETHER;
+    wide_t *weights = job->kept;
+    const size_t most = job->kept_rows;
     tc_rowwise_job some = *job;
     for (size_t row = 0; row < job->x.count; row += most) {
         some.x.count = MIN(most, job->x.count - row);
@@ -265,7 +264,7 @@ static __attribute__((noinline)) void softmax_of_short_rows(const tc_rowwise_job
 
 void TYPED(softmax)(const tc_rowwise_job *job, unsigned stages)
 {
-    if (stages == TC_AT_ONCE && has_short_rows(&job->x)) {
+    if (job->kept) {
         softmax_of_short_rows(job, false);
         return;
     }
@@ -287,7 +286,7 @@ void TYPED(softmax)(const tc_rowwise_job *job, unsigned stages)
 
 void TYPED(log_softmax)(const tc_rowwise_job *job, unsigned stages)
 {
-    if (stages == TC_AT_ONCE && has_short_rows(&job->x)) {
+    if (job->kept) {
         softmax_of_short_rows(job, true);
         return;
     }

@@ -49,6 +49,8 @@ TEST(scalars_rows_and_columns_broadcast_from_either_side)
         {TC_SHAPE(9, 1), TC_SHAPE(1, 301)},
         {TC_SHAPE(401, 2, 3), TC_SHAPE(401, 1, 3)},
         {TC_SHAPE(3, 5, 259), TC_SHAPE(1, 5, 1)},
+        {TC_SHAPE(3, 4, 49), TC_SHAPE(1, 4, 1)},
+        {TC_SHAPE(5, 1, 3), TC_SHAPE(1, 7, 1)},
     };
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
         check_pair(pairs[i][0], pairs[i][1]);

@@ -128,6 +128,46 @@ TEST(reductions_pass_nan_on_and_need_no_positive_element)
     }
 }
 
+/* Few columns and several vectors of them, more matrices than a group, and rows left over. */
+TEST(reductions_of_a_middle_axis_match_scalar_loops)
+{
+    const tc_shape shapes[] = {{3, {3, 49, 10}}, {3, {2, 101, 3}}, {3, {3, 5, 70}},
+                               {3, {19, 7, 15}}, {3, {2, 23, 5}}};
+    for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++) {
+        const tc_shape shape = shapes[i % COUNT_OF(shapes)];
+        const tc_dtype dtype = type_in_turn(TC_NUMBERS, i + 3);
+        test_note("%s%s", tc_dtype_name(dtype), tc_shape_format(&shape).text);
+        const tc_tensor x = test_tensor(dtype, shape);
+        for (size_t k = 0; k < tc_tensor_count(&x); k++)
+            tc_element_set_int(x.data, dtype, (ptrdiff_t)k,
+                               (int)test_between(0, 200) - (TC_TYPE(dtype) & TC_UNSIGNED ? 0 : 100));
+        if (TC_TYPE(dtype) & TC_FLOATS && i % 2)
+            test_set(&x, test_between(0, tc_tensor_count(&x) - 1), NAN);
+        check_all(&x, 2);
+    }
+}
+
+/* One row stands for all those of a matrix that is too large for the caches. */
+TEST(reduction_in_bands_counts_every_row)
+{
+    enum { ROWS = 1031, COLS = 131 };
+    tc_tensor x = test_random_tensor(TC_I32, TC_SHAPE(1, COLS), -1000, 1000);
+    x.shape.dim[0] = ROWS;
+    x.stride[0] = 0;
+    tc_tensor z = reduced(&tc_op_reduce_sum, &x, 1);
+    for (size_t i = 0; i < COLS; i++)
+        CHECK_INT(i, ROWS * test_get(&x, i), test_get(&z, i));
+}
+
+TEST(reductions_of_short_rows_match_scalar_loops)
+{
+    test_needs(TC_F32);
+    for (size_t i = 0; i < 3; i++) {
+        tc_tensor x = laid_out_values(type_in_turn(TC_FLOATS, i), TC_SHAPE(5 + i, 37), -9, 9, 1);
+        check_all(&x, 2);
+    }
+}
+
 TEST(reductions_of_ones_count_every_lane)
 {
     for (size_t i = 0; i < 6; i++) {

@@ -57,6 +57,32 @@ TEST(softmax_matches_doubles)
     }
 }
 
+/* One, two and three rows are left over, and the longest take two turns. */
+TEST(softmax_of_short_rows_matches_doubles)
+{
+    test_needs(TC_F32);
+    const tc_shape shapes[] = {{2, {5, 25}}, {2, {6, 49}}, {2, {11, 100}}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        check_softmax(type_in_turn(TC_FLOATS, i + 2), shapes[i], 1);
+}
+
+TEST(softmax_of_short_rows_keeps_them_apart_in_place)
+{
+    test_needs(TC_F32);
+    enum { ROWS = 7, LENGTH = 29, WITH_NAN = 2, ALL_MASKED = 5 };
+    tc_tensor x = test_tensor(TC_F32, TC_SHAPE(ROWS, LENGTH));
+    float(*values)[LENGTH] = x.data;
+    for (int row = 0; row < ROWS; row++)
+        for (int i = 0; i < LENGTH; i++)
+            values[row][i] = i >= LENGTH - 2 && row != ALL_MASKED ? 200 * (row - 3) : -INFINITY;
+    values[WITH_NAN][1] = NAN;
+    CHECK_OK(tc_run(&tc_op_softmax, &(tc_args){.in = {&x}, .out = {&x}}));
+    for (int row = 0; row < ROWS; row++)
+        for (int i = 0; i < LENGTH; i++)
+            CHECK_EXACT(i, row == WITH_NAN || row == ALL_MASKED ? NAN : (i >= LENGTH - 2) / 2.0,
+                        values[row][i]);
+}
+
 TEST(softmax_keeps_its_range)
 {
     test_needs(TC_F32);
@@ -135,6 +161,21 @@ TEST(normalizations_match_doubles)
         tc_tensor x = laid_out_values(dtype, cases[i][0], 290, 310, 1);
         check_normalization(&x, cases[i][1], true, i % 2);
         check_normalization(&x, cases[i][1], false, false);
+        test_release();
+    }
+}
+
+/* The means are small, but for one row of the last. */
+TEST(normalizations_of_short_rows_match_doubles)
+{
+    test_needs(TC_F32);
+    for (size_t i = 0; i < 4; i++) {
+        const size_t length = 25 + 8 * i;
+        tc_tensor x = laid_out_values(type_in_turn(TC_FLOATS, i + 1), TC_SHAPE(7 + i, length), -9, 9, 1);
+        for (size_t at = 0; i == 3 && at < length; at++)
+            test_set(&x, length + at, 300 + test_get(&x, length + at));
+        check_normalization(&x, TC_SHAPE(1, length), true, i % 2);
+        check_normalization(&x, TC_SHAPE(i == 1 ? x.shape.dim[0] : 1, length), false, false);
         test_release();
     }
 }
