@@ -21,6 +21,11 @@ enum {
     BAND_STREAMS = 6, /* rows of a band, in all operands */
 };
 
+static size_t group_room(void)
+{
+    return MIN(tc_device()->local_bytes, MOST_GROUP_BYTES);
+}
+
 static size_t row_cost_of(size_t width, size_t rows, const tc_line_needs *needs)
 {
     if (needs->short_row_cost && rows >= TC_ROWS_TOGETHER &&
@@ -34,11 +39,14 @@ static size_t cost_of(const tc_sweep *sweep, const tc_line_tiling *t, const tc_l
     const ptrdiff_t *stride = sweep->operand[0].stride;
     unsigned cols = t->down ? t->across : t->along, rows = t->down ? t->along : t->across;
     size_t width = MAX(sweep->length[cols], 1), height = sweep->length[rows];
-    size_t compute = !t->down ? row_cost_of(width, height, needs)
-                     : t->dense && needs->joins_rows && width < tc_group_lanes()
-                         ? needs->element_cost
-                         : tc_cost_in_vectors(needs->element_cost, width);
-    bool one_run = stride[rows] == (ptrdiff_t)width && stride[cols] == 1;
+    size_t compute = tc_cost_in_vectors(needs->element_cost, width);
+    if (!t->down)
+        compute = row_cost_of(width, height, needs);
+    else if (t->side_by_side)
+        compute = tc_cost_in_vectors(needs->element_cost, width * sweep->length[t->stack]);
+    else if (t->dense && needs->joins_rows && width < tc_group_lanes())
+        compute = needs->element_cost;
+    bool one_run = stride[rows] == (ptrdiff_t)width && stride[cols] == 1 && !t->side_by_side;
     size_t copy = tc_cost_of_copy(one_run ? SIZE_MAX : width, width > 1 && stride[cols] != 1);
     size_t step = t->stack ? needs->matrix_cost / (width * height) +
                                  tc_cost_of_step(width * height, sweep->length[t->stack])
@@ -46,16 +54,26 @@ static size_t cost_of(const tc_sweep *sweep, const tc_line_tiling *t, const tc_l
     return step + MIN(compute, needs->worst_cost) + needs->copies * copy;
 }
 
+/* Whether matrices are narrow enough to repay the copies, and a vector's worth of them fits. */
+static bool go_side_by_side(size_t width, size_t height, const tc_line_needs *needs)
+{
+    const size_t each = (group_room() - ALIGNMENT_SLACK) / MAX(2 * width, tc_group_lanes());
+    return width < 2 * tc_group_lanes() && each > needs->line_bytes &&
+           height <= (each - needs->line_bytes) / needs->element_bytes;
+}
+
 static void find_stack(tc_line_tiling *t, const tc_sweep *sweep, const tc_line_needs *needs)
 {
     const ptrdiff_t *stride = sweep->operand[0].stride;
     const size_t width = sweep->length[t->across], height = sweep->length[t->along];
     t->dense = t->down && height && stride[t->across] == 1 && stride[t->along] == (ptrdiff_t)width;
+    const bool stacks = t->dense && needs->matrix_cost && t->reduced == 1 &&
+                        (!needs->side_by_side || go_side_by_side(width, height, needs));
     t->stack = 0;
-    for (unsigned axis = 1; t->dense && needs->matrix_cost && t->reduced == 1 && axis < sweep->axes;
-         axis++)
+    for (unsigned axis = 1; stacks && axis < sweep->axes; axis++)
         if (axis != t->across && stride[axis] == (ptrdiff_t)(width * height))
             t->stack = (uint8_t)axis;
+    t->side_by_side = t->stack && needs->side_by_side;
 }
 
 static void choose_axes(tc_line_tiling *t, const tc_sweep *sweep, unsigned reduced_axes,
@@ -95,7 +113,8 @@ static size_t piece_within(size_t bytes, const tc_line_tiling *t, size_t length,
 }
 
 /* Lines stay whole if enough of them fit: one row, or a vector of columns. */
-static size_t lines_within(size_t bytes, bool down, size_t lines, size_t length, const tc_line_needs *needs)
+static size_t lines_within(size_t bytes, bool down, size_t lines, size_t length,
+                           const tc_line_needs *needs)
 {
     size_t budget = bytes - ALIGNMENT_SLACK;
     size_t deep_columns = budget / (LEAST_DEPTH * needs->element_bytes + needs->line_bytes);
@@ -111,7 +130,7 @@ static void cut_into_parts(tc_line_tiling *t, tc_sweep *sweep, size_t parts,
 {
     const size_t half = tc_device()->local_bytes / 2, length = sweep->length[t->along];
     parts = MIN(parts, half / (round_up(t->count, 2) * needs->record_bytes) - 1);
-    t->length = piece_within(half, t, length, needs);
+    t->length = piece_within(group_room() / 2, t, length, needs);
     unsigned cut = t->along;
     for (unsigned axis = 0; t->reduced >> axis & 1; axis++)
         if (sweep->length[axis] >
@@ -130,7 +149,8 @@ static bool has_room_to_meet(const tc_line_tiling *t, const tc_line_needs *needs
     const size_t half = tc_device()->local_bytes / 2;
     return t->count <= MOST_MEETING_LINES &&
            3 * round_up(t->count, 2) * needs->record_bytes <= half &&
-           t->count * (needs->line_bytes + needs->element_bytes) + ALIGNMENT_SLACK <= half;
+           t->count * (needs->line_bytes + needs->element_bytes) + ALIGNMENT_SLACK <=
+               group_room() / 2;
 }
 
 static size_t points_of(const tc_sweep *sweep, unsigned first, unsigned end)
@@ -142,12 +162,24 @@ static size_t points_of(const tc_sweep *sweep, unsigned first, unsigned end)
 }
 
 /* The most elements of a line that a piece should have, for the caches' sake. */
-static size_t longest_piece(const tc_line_tiling *t, const tc_sweep *sweep, const tc_line_needs *needs)
+static size_t longest_piece(const tc_line_tiling *t, const tc_sweep *sweep,
+                            const tc_line_needs *needs)
 {
     const size_t length = MAX(sweep->length[t->along], 1), lines = sweep->length[t->across];
     const float bytes = (float)points_of(sweep, 0, sweep->axes) * (float)needs->element_bytes / 2;
     const bool banded = t->down && lines >= LEAST_BANDED_COLUMNS && bytes > LEAST_BANDED_BYTES;
     return banded ? MIN(length, BAND_STREAMS / needs->copies) : length;
+}
+
+/* Makes a group of as many whole matrices as fit, and as leave every block some. */
+static void set_side_by_side(tc_line_tiling *t, tc_sweep *sweep, const tc_line_needs *needs)
+{
+    const size_t width = t->count;
+    const size_t share = howmany(sweep->length[t->stack], sweep->blocks) * width;
+    const size_t lines = lines_within(group_room(), true, share, t->length, needs);
+    sweep->tile[t->stack] = MAX(lines / width, 1);
+    t->count = sweep->tile[t->stack] * width;
+    sweep->scratch = round_up(t->count * needs->record_bytes, TC_LOCAL_ALIGN);
 }
 
 void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, unsigned first_kept,
@@ -164,11 +196,10 @@ void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, uns
     size_t share = howmany(lines, howmany(sweep->blocks, outer));
     if (t->down)
         share = MIN(round_up(share, MIN(tc_group_lanes(), MOST_MEETING_LINES)), lines);
-    const size_t room = MIN(tc_device()->local_bytes, MOST_GROUP_BYTES);
-    t->count = lines_within(room, t->down, share, length, needs);
+    t->count = lines_within(group_room(), t->down, share, length, needs);
     t->best_count = (uint16_t)trimmed(lines_within(MOST_GROUP_BYTES, t->down, share, length, needs),
                                       MOST_RECORD_BYTES / needs->record_bytes);
-    t->length = piece_within(tc_device()->local_bytes, t, length, needs);
+    t->length = piece_within(group_room(), t, length, needs);
 
     for (unsigned axis = 0; axis < first_kept; axis++)
         sweep->part[axis] = TC_WHOLE;
@@ -183,12 +214,15 @@ void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, uns
     t->dense &= t->count == lines;
     sweep->tile[t->along] = t->length;
     sweep->tile[t->across] = t->count;
+    t->side_by_side &= t->dense && t->parts == 1 && t->length == sweep->length[t->along];
+    if (t->side_by_side)
+        set_side_by_side(t, sweep, needs);
 }
 
 void tc_lay_out_lines(tc_operand *operand, const tc_line_tiling *t, bool one_line)
 {
     int across = one_line ? -1 : t->across;
-    operand->cols = TC_AXES(t->down ? across : t->along);
+    operand->cols = TC_AXES(t->down ? across : t->along, t->side_by_side ? t->stack : -1);
     operand->rows = TC_AXES(t->down ? t->along : across);
 }
 

@@ -11,11 +11,12 @@
  *             +-------+-------+----+
  *
  * Pieces are the same under every copy engine, and so is the order of a sum. That order does not
- * depend on the groups. A tile is one piece, or all of them if they fit. Where groups of columns
- * are dense matrices that follow each other, a reduction's tile may be a *stack* of those.
+ * depend on the groups. A tile is one piece, or all of them if they fit. Blocks share out the
+ * groups; when those are too few, several blocks each take a *part* of a group's lines, and then
+ * meet.
  *
- * Blocks share out the groups; when those are too few, several blocks
- * each take a *part* of a group's lines, and then meet. */
+ * A middle axis makes a *stack* of dense matrices, whose columns are the lines. A tile may take
+ * several: one below the other, as they lie, or copied *side by side* to fill the vectors. */
 #ifndef KERNELS_OPS_LINES_H
 #define KERNELS_OPS_LINES_H
 
@@ -24,12 +25,13 @@
 /* What an operator needs. The costs are from costs.h. */
 typedef struct tc_line_needs {
     size_t element_bytes, line_bytes; /* of local memory, with two buffers of every operand */
-    size_t row_scratch; /* more for each element, where lines are rows */
+    size_t row_scratch;               /* more for each element, where lines are rows */
     size_t record_bytes;              /* of each line's state, in all meetings */
     unsigned element_cost;            /* when vectors are full */
     unsigned row_cost;                /* for each line that is a row of its tile */
-    unsigned short_row_cost;          /* the same, if the row is short; 0 if it makes no odds */
-    unsigned matrix_cost;             /* for each of a stack; 0 if it takes none */
+    unsigned short_row_cost;          /* the same, if the row is short; 0 if it is no less */
+    unsigned matrix_cost;             /* for each of a stack; 0 if it takes no stacks */
+    bool side_by_side;                /* it takes them so */
     bool joins_rows;                  /* of a dense matrix, to fill its vectors */
     unsigned worst_cost;              /* for an element, however narrow the tile */
     unsigned copies;                  /* of each element, in and out */
@@ -44,6 +46,7 @@ typedef struct tc_line_tiling {
     uint8_t parts;
     bool down;  /* lines are the tile's columns */
     bool dense; /* they are, and the input has no gaps between their rows */
+    bool side_by_side;
 } tc_line_tiling;
 
 /* For a sweep whose operand 0 is the input, with at least one axis of each kind. Gives it tiles of

@@ -103,7 +103,8 @@ static void run_where(const void *parameters)
 #define ELEMENTWISE(...)     1, run, (&(elementwise){__VA_ARGS__})
 #define UNARY(op, dtype, n)  ELEMENTWISE(&tc_op_##op, dtype, {1, 1, n}, {0})
 #define BINARY(op, dtype, n) ELEMENTWISE(&tc_op_##op, dtype, {1, 1, n}, {1, 1, n})
-#define BROADCAST_ADD(rows, cols, y_rows, y_cols) ELEMENTWISE(&tc_op_add, TC_F32, {1, rows, cols}, {1, y_rows, y_cols})
+#define BROADCAST_ADD(rows, cols, y_rows, y_cols)                                                  \
+    ELEMENTWISE(&tc_op_add, TC_F32, {1, rows, cols}, {1, y_rows, y_cols})
 
 static const workload all[] = {
     {"launch_1", BINARY(add, TC_F32, 1)},

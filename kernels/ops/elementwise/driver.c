@@ -56,8 +56,8 @@ static void shape_tiles(tc_sweep *sweep, tc_elementwise_plan *plan)
         plan->narrow |= (unsigned)narrow << i;
         operand->cols = TC_AXES(narrow ? -1 : COLS);
         operand->rows = narrow && !varies_down ? TC_AXES(-1) : TC_AXES(rows, outer);
-        operand->flags =
-            (long_rows || narrow ? 0 : TC_DENSE) | (plan->spec.read_first >> i & 1 ? TC_READ_FIRST : 0);
+        operand->flags = (long_rows || narrow ? 0 : TC_DENSE) |
+                         (plan->spec.read_first >> i & 1 ? TC_READ_FIRST : 0);
     }
 }
 

@@ -13,7 +13,7 @@ typedef struct reduction {
     tc_reduction_result result;
     tc_fold *fold, *fold_parts;
     tc_stack_fold *fold_stack; /* null unless groups are dense matrices */
-    tc_quotients *quotients; /* null if the totals are the results already */
+    tc_quotients *quotients;   /* null if the totals are the results already */
     size_t divisor;
     tc_dtype dtype, total_type; /* the second is TC_NO_TYPE for exact sums */
     size_t x_size, z_size, total_size;
@@ -33,7 +33,8 @@ static tc_totals totals_in(const reduction *r, void *record)
 }
 
 /* Folds one piece of each matrix. */
-static __attribute__((noinline)) void fold_matrices(const reduction *r, tc_totals totals, tc_lines x, size_t matrices)
+static __attribute__((noinline)) void fold_matrices(const reduction *r, tc_totals totals,
+                                                    tc_lines x, size_t matrices)
 {
     if (r->fold_stack && r->fold_stack(&totals, &x, matrices))
         return;

@@ -59,10 +59,14 @@ static const tc_attr reduce_attrs[] = {
 
 #define ORDERED_TYPES (TC_NUMBERS | TC_TYPE(TC_BOOL))
 
-TC_OPERATOR(tc_op_reduce_sum) = REDUCE("ReduceSum", TC_NUMBERS, TC_SUMS, tc_sum_folds, tc_sum_stacks);
-TC_OPERATOR(tc_op_reduce_mean) = REDUCE("ReduceMean", TC_NUMBERS, TC_MEANS, tc_sum_folds, tc_sum_stacks);
-TC_OPERATOR(tc_op_reduce_max) = REDUCE("ReduceMax", ORDERED_TYPES, TC_EXTREMES, tc_max_folds, tc_max_stacks);
-TC_OPERATOR(tc_op_reduce_min) = REDUCE("ReduceMin", ORDERED_TYPES, TC_EXTREMES, tc_min_folds, tc_min_stacks);
+TC_OPERATOR(tc_op_reduce_sum) = REDUCE("ReduceSum", TC_NUMBERS, TC_SUMS, tc_sum_folds,
+                                       tc_sum_stacks);
+TC_OPERATOR(tc_op_reduce_mean) = REDUCE("ReduceMean", TC_NUMBERS, TC_MEANS, tc_sum_folds,
+                                        tc_sum_stacks);
+TC_OPERATOR(tc_op_reduce_max) = REDUCE("ReduceMax", ORDERED_TYPES, TC_EXTREMES, tc_max_folds,
+                                       tc_max_stacks);
+TC_OPERATOR(tc_op_reduce_min) = REDUCE("ReduceMin", ORDERED_TYPES, TC_EXTREMES, tc_min_folds,
+                                       tc_min_stacks);
 
 static tc_status arg_max_infer(const tc_call *call)
 {
@@ -77,8 +81,9 @@ static tc_status arg_max_infer(const tc_call *call)
 static tc_status arg_max_tiling(const tc_call *call, tc_tiling *tiling)
 {
     bool last = tc_attr_int(call, "select_last_index");
-    return tc_reduction_tiling(call, tiling, 1U << tc_axis_attribute(call),
-                               &(tc_reducer){TC_POSITIONS, last ? tc_last_max_folds : tc_first_max_folds, NULL});
+    return tc_reduction_tiling(
+        call, tiling, 1U << tc_axis_attribute(call),
+        &(tc_reducer){TC_POSITIONS, last ? tc_last_max_folds : tc_first_max_folds, NULL});
 }
 
 TC_OPERATOR(tc_op_arg_max) = {

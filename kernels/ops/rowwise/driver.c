@@ -13,7 +13,7 @@
 TYPED_TABLE(tc_fold, fold_sum, EACH_FLOAT);
 
 enum { X, Y, SCALE, BIAS, MEAN, INVERSE, OPERANDS };
-enum { CENTRES, SPREADS, RESIDUES }; /* the rows of the statistics */
+enum { CENTRES, SPREADS, RESIDUES };                              /* the rows of the statistics */
 enum { MOST_KEPT_BYTES = TC_ROWS_TOGETHER * TC_SHORT_ROW_BYTES }; /* of short rows' exponentials */
 typedef enum pass { FIND_CENTRES, FIND_SPREADS, APPLY, PASSES } pass;
 
@@ -133,7 +133,8 @@ static inline void compute(void *state, const tc_step *step)
     progress *s = state;
     const rowwise_plan *r = s->block->tiling;
     const tc_line_tiling *t = &r->lines;
-    for (size_t line = 0, lines = step->count[t->across]; line < lines; line += t->count) {
+    const size_t lines = step->count[t->across] * (t->side_by_side ? step->count[t->stack] : 1);
+    for (size_t line = 0; line < lines; line += t->count) {
         s->job.x.count = MIN(t->count, lines - line);
         if (r->at_once) {
             point_at(&s->job, r, step, line, 0);
@@ -163,7 +164,8 @@ static void kernel(const tc_block *block)
     s.job.kept = NULL;
     s.job.kept_rows = r->kept_rows;
     if (r->kept_rows)
-        s.job.kept = tc_tile_mutable_data(tc_scratch(s.statistics.dtype, r->kept_rows, r->whole_length));
+        s.job.kept =
+            tc_tile_mutable_data(tc_scratch(s.statistics.dtype, r->kept_rows, r->whole_length));
     s.job.x.dtype = block->call->args.in[0]->dtype;
     s.job.x.down = r->lines.down;
     s.job.x.among = r->lines.best_count;
@@ -231,27 +233,30 @@ tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned red
                         .statistic_rows = 1 + (centre == TC_CENTRE_ON_MEAN ? RESIDUES : SPREADS)};
     for (unsigned axis = 0; axis < pass_axis; axis++)
         r->whole_length *= sweep.length[axis];
-    const size_t record = r->statistic_rows * tc_dtype_size(tc_total_type(dtype));
+    const size_t total_size = tc_dtype_size(tc_total_type(dtype));
+    const size_t record = r->statistic_rows * total_size;
     /* Of two meetings, each takes one row of the statistics, or all if they have residues. */
     const size_t in_meetings = centre == TC_CENTRE_ON_MEAN ? 2 * record : record;
-    const size_t total_size = tc_dtype_size(tc_total_type(dtype));
     const bool may_keep = centre == TC_CENTRE_ON_MAXIMUM && r->whole_length &&
                           tc_is_short_row(r->whole_length, total_size, tc_register_bytes());
     tc_cut_lines(&r->lines, &sweep, pass_axis, pass_axis + 1,
                  &(tc_line_needs){.element_bytes = 2 * (2 + weights) * r->size,
-.row_scratch = may_keep ? total_size : 0,
+                                  .row_scratch = may_keep ? total_size : 0,
                                   .line_bytes = record + reports * sizeof(float),
                                   .record_bytes = in_meetings,
                                   .element_cost = COST_NORMALIZE,
                                   .row_cost = COST_NORMALIZE_ROW,
                                   .short_row_cost = COST_NORMALIZE_SHORT_ROW,
+                                  .matrix_cost = weights ? 0 : 2 * COST_COPY_MATRIX,
+                                  .side_by_side = true,
                                   .worst_cost = UINT16_MAX,
                                   .copies = 2},
                  tiling);
     sweep.scratch += reports * round_up(r->lines.count * sizeof(float), TC_LOCAL_ALIGN);
     lay_out(&sweep, r);
     r->at_once = r->whole_length <= r->lines.length && r->lines.parts == 1 && pass_axis == 1;
-    const bool keeps = may_keep && r->at_once && !r->lines.down && r->lines.best_count >= TC_ROWS_TOGETHER;
+    const bool keeps =
+        may_keep && r->at_once && !r->lines.down && r->lines.best_count >= TC_ROWS_TOGETHER;
     if (keeps)
         keep_rows(&sweep, r, r->lines.count);
     if (!tc_widen_to_lines(&sweep, &r->lines, record + reports * sizeof(float)))

@@ -5,7 +5,8 @@
 #include <tilecore/tile.h>
 
 /* `count` lines of `length` elements. The order of additions follows from the shape, `down` and
- * `among`, never from the pitch, so a view of global memory gives the same sums as a staged tile. */
+ * `among`, never from the pitch, so a view of global memory gives the same sums as a staged tile.
+ */
 typedef struct tc_lines {
     const void *first;
     size_t count, length; /* only the length may be 0 */

@@ -83,7 +83,8 @@ INLINE half_vec_t load_and_widen_half(const elem_t *x, size_t vl)
 INLINE half_vec_t load_half(const cursor *c, int k, bool wide, size_t at, size_t vl)
 {
     const char *x = c->first + at * (wide ? sizeof(wide_t) : sizeof(elem_t)) + c->offset[k];
-    return wide ? half_wide_load((const wide_t *)x, vl) : load_and_widen_half((const elem_t *)x, vl);
+    return wide ? half_wide_load((const wide_t *)x, vl)
+                : load_and_widen_half((const elem_t *)x, vl);
 }
 
 INLINE void store_half(const cursor *c, int k, bool wide, size_t at, half_vec_t v, size_t vl)

@@ -97,7 +97,8 @@ bool TYPED(stack_sum)(const tc_totals *totals, const tc_lines *x, size_t matrice
 }
 
 #if IS_FLOAT
-#define stack_in_order(totals, x, matrices, by) fold_stack(totals, x, matrices, (folding){false, by})
+#define stack_in_order(totals, x, matrices, by)                                                    \
+    fold_stack(totals, x, matrices, (folding){false, by})
 #else
 static __attribute__((noinline)) bool stack_in_order(const tc_totals *totals, const tc_lines *x,
                                                      size_t matrices, order by)

@@ -175,7 +175,8 @@ INLINE void invert_sums(const tc_rowwise_job *job)
         for (size_t i = 0; i < count; i++)
             sums[i] = 1 / sums[i];
     else
-        for (size_t at = 0; at < count; at += half_max_length()) { /* A division costs by its group. */
+        for (size_t at = 0; at < count;
+             at += half_max_length()) { /* A division costs by its group. */
             const size_t vl = MIN(count - at, half_max_length());
             wide_store(sums + at, __riscv_vfrdiv(half_wide_load(sums + at, vl), 1, vl), vl);
         }
@@ -241,7 +242,8 @@ static __attribute__((noinline)) void weigh_short_rows(const tc_rowwise_job *job
 }
 
 /* All the stages, for as many rows at a time as there is room to keep. */
-static __attribute__((noinline)) void softmax_of_short_rows(const tc_rowwise_job *job, bool logarithm)
+static __attribute__((noinline)) void softmax_of_short_rows(const tc_rowwise_job *job,
+                                                            bool logarithm)
 {
     wide_t *weights = job->kept;
     const size_t most = job->kept_rows;

@@ -131,8 +131,8 @@ TEST(reductions_pass_nan_on_and_need_no_positive_element)
 /* Few columns and several vectors of them, more matrices than a group, and rows left over. */
 TEST(reductions_of_a_middle_axis_match_scalar_loops)
 {
-    const tc_shape shapes[] = {{3, {3, 49, 10}}, {3, {2, 101, 3}}, {3, {3, 5, 70}},
-                               {3, {19, 7, 15}}, {3, {2, 23, 5}}};
+    const tc_shape shapes[] = {
+        {3, {3, 49, 10}}, {3, {2, 101, 3}}, {3, {3, 5, 70}}, {3, {19, 7, 15}}, {3, {2, 23, 5}}};
     for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++) {
         const tc_shape shape = shapes[i % COUNT_OF(shapes)];
         const tc_dtype dtype = type_in_turn(TC_NUMBERS, i + 3);
@@ -140,7 +140,8 @@ TEST(reductions_of_a_middle_axis_match_scalar_loops)
         const tc_tensor x = test_tensor(dtype, shape);
         for (size_t k = 0; k < tc_tensor_count(&x); k++)
             tc_element_set_int(x.data, dtype, (ptrdiff_t)k,
-                               (int)test_between(0, 200) - (TC_TYPE(dtype) & TC_UNSIGNED ? 0 : 100));
+                               (int)test_between(0, 200) -
+                                   (TC_TYPE(dtype) & TC_UNSIGNED ? 0 : 100));
         if (TC_TYPE(dtype) & TC_FLOATS && i % 2)
             test_set(&x, test_between(0, tc_tensor_count(&x) - 1), NAN);
         check_all(&x, 2);

@@ -17,12 +17,13 @@ static tc_tensor along(const tc_op *op, const tc_tensor *x, int axis)
 }
 
 /* Elements are quarters from -8 to 0, so that a table holds their exponentials. */
-static void check_softmax(tc_dtype dtype, tc_shape shape, int axis)
+static void check_softmax_of(tc_tensor x, int axis)
 {
+    const tc_dtype dtype = x.dtype;
+    tc_shape shape = x.shape;
     double weights[33];
     for (int i = 0; i < 33; i++)
         weights[i] = exp(-i / 4.0);
-    tc_tensor x = laid_out_values(dtype, shape, -32, 0, 4);
     tc_tensor y = along(&tc_op_softmax, &x, axis), log_y = along(&tc_op_log_softmax, &x, axis);
     size_t index[TC_MAX_RANK] = {0}, length = shape.dim[axis];
     shape.dim[axis] = 1;
@@ -40,6 +41,23 @@ static void check_softmax(tc_dtype dtype, tc_shape shape, int axis)
         index[axis] = 0;
     } while (next_index(index, &shape));
     test_release();
+}
+
+static void check_softmax(tc_dtype dtype, tc_shape shape, int axis)
+{
+    check_softmax_of(laid_out_values(dtype, shape, -32, 0, 4), axis);
+}
+
+TEST(softmax_of_a_middle_axis_matches_doubles)
+{
+    test_needs(TC_F32);
+    const tc_shape shapes[] = {{3, {13, 5, 11}}, {3, {9, 3, 35}}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        const tc_tensor x = test_tensor(type_in_turn(TC_FLOATS, i), shapes[i]);
+        for (size_t k = 0; k < tc_tensor_count(&x); k++)
+            test_set(&x, k, -(double)test_between(0, 32) / 4);
+        check_softmax_of(x, 1);
+    }
 }
 
 TEST(softmax_matches_doubles)
@@ -71,7 +89,7 @@ TEST(softmax_of_short_rows_keeps_them_apart_in_place)
     test_needs(TC_F32);
     enum { ROWS = 7, LENGTH = 29, WITH_NAN = 2, ALL_MASKED = 5 };
     tc_tensor x = test_tensor(TC_F32, TC_SHAPE(ROWS, LENGTH));
-    float(*values)[LENGTH] = x.data;
+    float (*values)[LENGTH] = x.data;
     for (int row = 0; row < ROWS; row++)
         for (int i = 0; i < LENGTH; i++)
             values[row][i] = i >= LENGTH - 2 && row != ALL_MASKED ? 200 * (row - 3) : -INFINITY;
@@ -171,7 +189,8 @@ TEST(normalizations_of_short_rows_match_doubles)
     test_needs(TC_F32);
     for (size_t i = 0; i < 4; i++) {
         const size_t length = 25 + 8 * i;
-        tc_tensor x = laid_out_values(type_in_turn(TC_FLOATS, i + 1), TC_SHAPE(7 + i, length), -9, 9, 1);
+        tc_tensor x =
+            laid_out_values(type_in_turn(TC_FLOATS, i + 1), TC_SHAPE(7 + i, length), -9, 9, 1);
         for (size_t at = 0; i == 3 && at < length; at++)
             test_set(&x, length + at, 300 + test_get(&x, length + at));
         check_normalization(&x, TC_SHAPE(1, length), true, i % 2);
