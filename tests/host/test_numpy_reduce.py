@@ -119,7 +119,7 @@ def test_rms_normalization(case):
     assert_close(result, expected, x.dtype, 2 * sum_ulps(x.dtype, math.prod(x.shape[axis:])))
 
 
-LARGE_SHAPES = [(20001,), (3, 6001), (6001, 3), (2, 2001, 5), (70, 257)]
+LARGE_SHAPES = [(20001,), (3, 6001), (6001, 3), (2, 2001, 5), (70, 257), (30, 49, 10), (41, 50)]
 ENGINES = ("vector", "direct", "lazy")
 
 

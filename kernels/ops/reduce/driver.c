@@ -245,6 +245,7 @@ tc_status tc_reduction_tiling(const tc_call *call, tc_tiling *tiling, unsigned r
                                   .copies = 1},
                  tiling);
     tc_lay_out_lines(&sweep.operand[X], &r->lines, false);
+    sweep.operand[X].flags = r->lines.dense ? TC_DENSE : 0;
     sweep.operand[Z].cols = TC_AXES(r->lines.across);
     sweep.operand[Z].flags = r->lines.parts > 1 ? TC_UNMOVED : 0;
     tc_widen_to_lines(&sweep, &r->lines, line_record);
