@@ -189,7 +189,7 @@ static void register_sweep(const char *family, const named_op *ops, size_t op_co
         const bool middle = middle_axes && test_between(0, 1), half = test_between(0, 3) == 0;
         const size_t length = ragged_length(middle ? WIDEST : LONGEST);
         const size_t inner = middle ? ragged_length(WIDEST) : 1;
-        const size_t outer = 1 + elements / (length * inner);
+        const size_t outer = 1 + test_between(elements, elements * 5 / 4) / (length * inner);
         const along p = {op->op, half ? TC_F16 : TC_F32, 1,
                          middle ? TC_SHAPE(outer, length, inner) : TC_SHAPE(outer, length)};
         char name[64];

@@ -25,7 +25,7 @@ static void add_operands(tc_sweep *sweep, const tc_port *ports, const uint32_t *
                     (tc_operand){.port = (uint8_t)(first_port + port), .item = item};
 }
 
-/* The longest of the outer axes, if tiles would be tiny without one.  */
+/* The longest of the outer axes, if tiles would be tiny without one. */
 static unsigned outer_axis(const tc_sweep *sweep)
 {
     unsigned outer = UNUSED;
