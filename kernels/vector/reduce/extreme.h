@@ -94,9 +94,13 @@ INLINE elem_t best_along(const elem_t *x, size_t n, size_t step, order by, elem_
     return vec_first(BEST_LANE(by, best, vec_seed(start), lanes));
 }
 
+/* Of the lines, and of any extremes that are `held`. With none held, n is not 0. */
 INLINE vec_t best_abreast(const elem_t *x, size_t n, size_t step, size_t lane_step, order by,
-                          vec_t best, size_t vl)
+                          const elem_t *held, size_t vl)
 {
+    vec_t best = key_of(held ? vec_load(held, vl) : load_every(x, lane_step, vl), by, vl);
+    if (!held)
+        n--, x += step;
     BY_KIND(mask_t nans = nans_of(best, vl), , );
     for (; n > 0; n--, x += step) {
         vec_t v = key_of(load_every(x, lane_step, vl), by, vl);
@@ -123,9 +127,10 @@ INLINE void fold_extreme(const tc_totals *totals, const tc_lines *x, order by)
     }
     for (size_t i = 0, vl; i < count; i += vl) {
         vl = vec_length(count - i);
-        vec_t best = begun ? key_of(vec_load(values + i, vl), by, vl) : vec_splat(WORST(by), vl);
-        best = x->down ? best_abreast(line + i, length, pitch, 1, by, best, vl)
-                       : best_abreast(line + i * pitch, length, 1, pitch, by, best, vl);
+        const elem_t *held = begun ? values + i : NULL;
+        vec_t best = !begun && !length ? vec_splat(WORST(by), vl)
+                     : x->down ? best_abreast(line + i, length, pitch, 1, by, held, vl)
+                               : best_abreast(line + i * pitch, length, 1, pitch, by, held, vl);
         vec_store(values + i, key_of(best, by, vl), vl);
     }
 }
