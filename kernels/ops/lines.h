@@ -10,9 +10,13 @@
  *             |       |       |    |
  *             +-------+-------+----+
  *
- * Pieces are the same under every copy engine, and so is the order of a sum. A tile is one piece,
- * or all of them if they fit. Blocks share out the groups; when those are too few, several blocks
- * each take a *part* of a group's lines, and then meet. */
+ * Pieces are the same under every copy engine, and so is the order of a sum. That order does not
+ * depend on the groups. A tile is one piece, or all of them if they fit. Blocks share out the
+ * groups; when those are too few, several blocks each take a *part* of a group's lines, and then
+ * meet.
+ *
+ * A middle axis makes a *stack* of dense matrices, whose columns are the lines. A tile may take
+ * several: one below the other, as they lie, or copied *side by side* to fill the vectors. */
 #ifndef KERNELS_OPS_LINES_H
 #define KERNELS_OPS_LINES_H
 
@@ -21,9 +25,14 @@
 /* What an operator needs. The costs are from costs.h. */
 typedef struct tc_line_needs {
     size_t element_bytes, line_bytes; /* of local memory, with two buffers of every operand */
+    size_t row_scratch;               /* more for each element, where lines are rows */
     size_t record_bytes;              /* of each line's state, in all meetings */
     unsigned element_cost;            /* when vectors are full */
     unsigned row_cost;                /* for each line that is a row of its tile */
+    unsigned short_row_cost;          /* the same, if the row is short; 0 if it is no less */
+    unsigned matrix_cost;             /* for each of a stack; 0 if it takes no stacks */
+    bool side_by_side;                /* it takes them so */
+    bool joins_rows;                  /* of a dense matrix, to fill its vectors */
     unsigned worst_cost;              /* for an element, however narrow the tile */
     unsigned copies;                  /* of each element, in and out */
 } tc_line_needs;
@@ -31,22 +40,26 @@ typedef struct tc_line_needs {
 typedef struct tc_line_tiling {
     size_t count, length; /* the most lines in a group, and the most elements of each in a piece */
     uint16_t reduced;     /* a bit for each such axis */
+    uint16_t best_count;  /* for a tile with all of a part's lines, whatever the local buffer */
     uint8_t along, across;
+    uint8_t stack; /* the axis on which dense matrices follow each other, or 0 */
     uint8_t parts;
-    bool down; /* lines are the tile's columns */
+    bool down;  /* lines are the tile's columns */
+    bool dense; /* they are, and the input has no gaps between their rows */
+    bool side_by_side;
 } tc_line_tiling;
 
 /* For a sweep whose operand 0 is the input, with at least one axis of each kind. Gives it tiles of
  * one piece, its parts, blocks and scratch, and the call its workspace. */
 void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, unsigned first_kept,
-                  const tc_line_needs *needs, tc_tiling *tiling);
+                  const tc_line_needs *stated, tc_tiling *tiling);
 
 /* Lays an operand out as the input is, or as one of its lines. */
 void tc_lay_out_lines(tc_operand *operand, const tc_line_tiling *t, bool one_line);
 
 /* Widens the tiles to all of a part if that fits. Returns whether they then hold all of its lines'
- * elements. */
-bool tc_widen_to_lines(tc_sweep *sweep, const tc_line_tiling *t);
+ * elements. It may regroup the lines, for each of which the kernel takes `line_scratch` bytes. */
+bool tc_widen_to_lines(tc_sweep *sweep, tc_line_tiling *t, size_t line_scratch);
 
 /* The address of element `at` of line `line`, in a tile that starts at `first`. */
 static inline char *tc_line_element(const void *first, size_t pitch, size_t size, bool down,
