@@ -17,7 +17,8 @@ ELF := $(IMAGES)/$(APP_ID).elf
 # Users' warnings are shown, and do not stop them.
 APP_FLAGS = $(TARGET_CFLAGS) -Wall -Wextra -I$(APP_DIR) $(APP_CFLAGS)
 # The headers are listed because a new one may hide another of its name.
-APP_STAMP := $(call stamp,$(APP_BUILD)/flags,$(COMPILER_IDENTITY) $(APP_FLAGS) $(wildcard $(APP_DIR)/*.h))
+APP_STAMP := $(call stamp,$(APP_BUILD)/flags,$(COMPILER_IDENTITY) $(APP_FLAGS) $(SANITIZER) \
+    $(wildcard $(APP_DIR)/*.h))
 $(APP_BUILD)/app/%.o: $(APP_DIR)/% $(APP_STAMP)
 	$(call compile,$(APP_FLAGS) $(call quote,-ffile-prefix-map=$(APP_DIR)=$(patsubst %/,%,$(value APP))))
 $(APP_BUILD)/%.o: % $(APP_STAMP)

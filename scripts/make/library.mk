@@ -35,7 +35,7 @@ $(SMALL_BOOT:%=$(BOOT_BUILD)/boot/%.c.o) $(SMALL_RUNTIME:%=$(OBJECTS)/runtime/%.
 
 LIBRARY_CFLAGS = $(TARGET_CFLAGS) $(WARNINGS) -I. -fno-strict-aliasing -DTC_ARCH='"$(ARCH)"'
 FLAGS_STAMP := $(call stamp,$(OBJECTS)/flags,$(COMPILER_IDENTITY) $(LIBRARY_CFLAGS) \
-    $(FOR_SIZE) $(SMALL_BOOT) $(SMALL_RUNTIME) $(SMALL_KERNELS))
+    $(SANITIZER) $(FOR_SIZE) $(SMALL_BOOT) $(SMALL_RUNTIME) $(SMALL_KERNELS))
 
 # $(call compile,FLAGS)
 define compile

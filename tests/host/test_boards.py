@@ -195,7 +195,7 @@ def test_flash_refuses_a_damaged_image(tmp_path):
     assert make("image", BOARD="virt-flash", APP=ECHO, OUT=tmp_path / "a.elf").returncode == 0
     image = (tmp_path / "a.bin").read_bytes()
     flash = tmp_path / "flash"
-    command = [re.sub(r"file=.*", f"file={flash}", word) for word in command]
+    command = [re.sub(r"file=.*\.flash$", f"file={flash}", word) for word in command]
 
     def boot(content):
         flash.write_bytes(content)

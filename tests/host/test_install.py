@@ -44,7 +44,7 @@ def test_make_install(tmp_path):
     install(DESTDIR=tmp_path, PREFIX="/staged")
     sdk = (tmp_path / "staged").rename(tmp_path / "my sdk")
     for path in sdk.rglob("*"):
-        assert not path.is_file() or path.suffix == ".a" or str(ROOT) not in path.read_text()
+        assert not path.is_file() or path.suffix == ".a" or bytes(ROOT) not in path.read_bytes()
     project = new(tmp_path / "div", DIV_SPEC, "--compute", "z = x / y")
     (project / ".tilecore").unlink()
     user = {"cwd": project, "PATH": BARE_PATH, "PKG_CONFIG_PATH": sdk / "lib/pkgconfig"}
