@@ -57,7 +57,7 @@ static bool pmp_is_free(void)
 
 /* Only a locked entry binds machine mode. Each range takes two entries, and shrinks to the grain.
  */
-void tc_mode_forbid_writes(tc_bounds first, tc_bounds second)
+__attribute__((cold)) void tc_mode_forbid_writes(tc_bounds first, tc_bounds second)
 {
     if (!pmp_is_free() || !EXECUTES("csrr t1, pmpaddr3"))
         return;

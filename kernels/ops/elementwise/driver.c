@@ -61,7 +61,7 @@ static void shape_tiles(tc_sweep *sweep, tc_elementwise_plan *plan)
     }
 }
 
-static tc_status describe(tc_sweep *sweep, tc_elementwise_plan *plan)
+static __attribute__((cold)) tc_status describe(tc_sweep *sweep, tc_elementwise_plan *plan)
 {
     const tc_call *call = sweep->call;
     add_operands(sweep, call->op->inputs, call->args.in_count, TC_INPUT(0));
