@@ -13,17 +13,35 @@ static float vector_cost(const tc_int8_extent *size, size_t depth)
     return (float)(size->taps_down * size->taps_across * depth) * COST_INT8_TAP + COST_INT8_RESULT;
 }
 
-/* Pixels go several at once. A few left over go singly, on vectors twice as long. */
+/* A vector of half the usual length takes a little over half as long, and one of twice takes twice.
+ * Gathering x doubles a step's cost, and its sums are then folded. */
+static float cost_of_one_pixel(const tc_int8_layer *layer, const tc_int8_extent *size)
+{
+    const size_t lanes = tc_group_lanes(), terms = tc_int8_terms_at_once(layer, size, lanes);
+    const size_t runs = size->taps_down * (layer->across.dilation == 1 ? 1 : size->taps_across);
+    const size_t run = size->taps_down * size->taps_across * size->depth / runs;
+    const size_t vectors = size->outputs <= lanes ? 1 : round_up(howmany(size->outputs, lanes), 2);
+    const unsigned step = terms > 1                    ? COST_INT8_GATHERED
+                          : 2 * size->outputs <= lanes ? COST_INT8_HALF_TAP
+                                                       : COST_INT8_SINGLE_TAP;
+    float sums = (float)runs * ((float)howmany(run, terms) * (float)step + COST_INT8_RUN);
+    return (sums + COST_INT8_SINGLE_RESULT + (terms > 1 ? COST_INT8_FOLD : 0)) * (float)vectors;
+}
+
+static float cost_singly(const tc_int8_layer *layer, const tc_int8_extent *size)
+{
+    return (float)(size->rows * size->cols) * cost_of_one_pixel(layer, size);
+}
+
+/* Pixels go several at once, and a few left over go singly. */
 static float cost_by_channels(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
-    (void)layer;
-    const size_t lanes = tc_group_lanes();
     size_t pixels = size->rows * size->cols, rest = pixels % TC_INT8_PIXELS_AT_ONCE;
-    size_t singly = rest <= TC_INT8_PIXELS_AT_ONCE / 2 ? rest : 0;
-    size_t vectors =
-        round_up(pixels - singly, TC_INT8_PIXELS_AT_ONCE) * howmany(size->outputs, lanes) +
-        singly * 2 * howmany(size->outputs, 2 * lanes);
-    return vector_cost(size, size->depth) * (float)vectors;
+    size_t left = rest <= TC_INT8_PIXELS_AT_ONCE / 2 ? rest : 0;
+    size_t vectors = round_up(pixels - left, TC_INT8_PIXELS_AT_ONCE) *
+                     howmany(size->outputs, tc_group_lanes());
+    return vector_cost(size, size->depth) * (float)vectors +
+           (float)left * cost_of_one_pixel(layer, size);
 }
 
 /* Each input is gathered into a plane, and each result is scattered, at about a cycle a lane. One
@@ -43,7 +61,7 @@ static float cost_by_pixels(const tc_int8_layer *layer, const tc_int8_extent *si
 static float cost_depthwise(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
     const size_t lanes = tc_group_lanes();
-    size_t in_a_vector = layer->across.stride == 1 ? MAX(lanes / size->depth, 1) : 1;
+    size_t in_a_vector = MAX(lanes / size->depth, 1);
     size_t vectors =
         round_up(size->rows * howmany(size->cols, in_a_vector), TC_INT8_DEPTHWISE_VECTORS);
     return vector_cost(size, 2) *
@@ -51,6 +69,7 @@ static float cost_depthwise(const tc_int8_layer *layer, const tc_int8_extent *si
 }
 
 static const tc_int8_method by_channels = {tc_int8_conv_by_channels, NULL, cost_by_channels, false};
+static const tc_int8_method singly = {tc_int8_conv_singly, NULL, cost_singly, false};
 static const tc_int8_method by_pixels = {tc_int8_conv_by_pixels, tc_int8_conv_by_pixels_scratch,
                                          cost_by_pixels, true};
 static const tc_int8_method depthwise = {tc_int8_depthwise, tc_int8_depthwise_scratch,
@@ -131,12 +150,17 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling, tc_window window)
                      i, (long)multiplier[i], (long)shift[i]);
         layer->large_factors |= shift[i] <= 0;
     }
-    if (window.axis[CHANNELS].stride == 0)
-        return tc_int8_tile_window(call, tiling, window, padding, &by_channels,
-                                   window.groups == 1 ? &by_pixels : NULL);
+    if (window.axis[CHANNELS].stride == 0) {
+        const tc_int8_method *methods[MOST_METHODS + 1] = {&by_channels}, **next = methods + 1;
+        if (2 * window.axis[CHANNELS].outputs <= tc_group_lanes())
+            *next++ = &singly;
+        if (window.groups == 1)
+            *next = &by_pixels;
+        return tc_int8_tile_window(call, tiling, window, padding, methods);
+    }
     if (MAX(tc_tensor_count(call->args.in[PORT_X]), tc_tensor_count(call->args.out[0])) > INT32_MAX)
         return tc_fail(TC_ERROR_UNSUPPORTED, "x and y must each be less than 2 GiB");
-    return tc_int8_tile_window(call, tiling, window, padding, &depthwise, NULL);
+    return tc_int8_tile_window(call, tiling, window, padding, (const tc_int8_method *[]){&depthwise, NULL});
 }
 
 static tc_status tile_conv(const tc_call *call, tc_tiling *tiling)

@@ -4,17 +4,20 @@
 
 enum { MOST_TAPS = 1 << 23 }; /* whose sum fits 32 bits */
 
+/* Its vectors are of twice the usual length, and take in the pixels of a row if they can. */
 static float cost(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
-    (void)layer;
-    size_t vectors = size->rows * size->cols * howmany(size->depth, tc_group_lanes());
-    return ((float)(size->taps_down * size->taps_across) * COST_INT8_TAP + COST_INT8_POOLED) *
-           (float)vectors;
+    const size_t lanes = 2 * tc_group_lanes();
+    size_t in_a_row = layer->across.stride == 1 || 2 * size->depth <= lanes
+                          ? howmany(size->cols * size->depth, lanes)
+                          : size->cols * howmany(size->depth, lanes);
+    return ((float)(size->taps_down * size->taps_across) * 2 * COST_INT8_TAP + COST_INT8_POOLED) *
+           (float)(size->rows * in_a_row);
 }
 
-static const tc_int8_method largest = {.compute = tc_int8_max_pool, .cost = cost};
-static const tc_int8_method average = {.compute = tc_int8_average_pool, .cost = cost};
-static const tc_int8_method mean = {.compute = tc_int8_mean, .cost = cost};
+static const tc_int8_method largest = {tc_int8_max_pool, tc_int8_pool_scratch, cost, false};
+static const tc_int8_method average = {tc_int8_average_pool, tc_int8_pool_scratch, cost, false};
+static const tc_int8_method mean = {tc_int8_mean, tc_int8_pool_scratch, cost, false};
 
 static tc_status tile(const tc_call *call, tc_tiling *tiling, tc_window window)
 {
@@ -22,7 +25,7 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling, tc_window window)
         return tc_fail(TC_ERROR_UNSUPPORTED, "takes at most %d elements for each result",
                        MOST_TAPS);
     return tc_int8_tile_window(call, tiling, window, call->op->data == &largest ? INT8_MIN : 0,
-                               call->op->data, NULL);
+                               (const tc_int8_method *[]){call->op->data, NULL});
 }
 
 static tc_window_axis pool_axis(const tc_call *call, unsigned axis)

@@ -94,7 +94,7 @@ static method method_for(const tc_int8_method *own)
                                 [B] = {outputs, TC_AXES(CHANNEL_ROW)}},
                      .cost = cost_of,
                      .scratch = scratch_of,
-                     .planar = own && own->planar},
+                     .planar = own->planar},
                     own};
 }
 
@@ -154,8 +154,7 @@ tc_window tc_int8_pixel_window(size_t images, size_t channels, size_t outputs)
 }
 
 tc_status tc_int8_tile_window(const tc_call *call, tc_tiling *tiling, tc_window window,
-                              int8_t padding, const tc_int8_method *first,
-                              const tc_int8_method *second)
+                              int8_t padding, const tc_int8_method *const *own)
 {
     tc_int8_window *t = TC_TILING_DATA(tiling, tc_int8_window);
     tc_sweep sweep = {.call = call, .fill = padding};
@@ -163,10 +162,15 @@ tc_status tc_int8_tile_window(const tc_call *call, tc_tiling *tiling, tc_window 
     describe(&sweep, &window);
     t->layer.down = axis_of(&sweep, HEIGHT);
     t->layer.across = axis_of(&sweep, WIDTH);
+    t->layer.outputs = sweep.length[FILTER] * sweep.length[GROUP];
     t->layer.multiplier = window.axis[CHANNELS].stride ? sweep.length[FILTER] : 0;
 
-    const method methods[] = {method_for(first), method_for(second)};
-    const tc_window_method *list[] = {&methods[0].driver, second ? &methods[1].driver : NULL, NULL};
+    method methods[MOST_METHODS];
+    const tc_window_method *list[MOST_METHODS + 1] = {NULL};
+    for (size_t i = 0; i < MOST_METHODS && own[i]; i++) {
+        methods[i] = method_for(own[i]);
+        list[i] = &methods[i].driver;
+    }
     const tc_window_method *chosen;
     TC_TRY(tc_window_plan(&sweep, tiling, &window, list, &chosen));
     t->compute = ((const method *)chosen)->own->compute;

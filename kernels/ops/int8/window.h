@@ -7,7 +7,7 @@
 #include "kernels/vector/int8/patch.h"
 
 enum { PORT_CHANNELS = PORT_B };
-enum { CHANNEL_ROWS = 3 };
+enum { CHANNEL_ROWS = 3, MOST_METHODS = 3 };
 
 /* A way to compute patches, and what the tiling must know of it. */
 typedef struct tc_int8_method {
@@ -39,10 +39,9 @@ tc_window_axis tc_int8_read_axis(const tc_call *call, unsigned axis, size_t taps
 /* A window of one pixel on images of one pixel, whose channels do not mix. */
 tc_window tc_int8_pixel_window(size_t images, size_t channels, size_t outputs);
 
-/* Plans with the cheaper of two methods; the second may be null. The call's tensors are dense, and
+/* Plans with the cheapest of the methods, which end with null. The call's tensors are dense, and
  * it has weights if it has a second input. */
 tc_status tc_int8_tile_window(const tc_call *call, tc_tiling *tiling, tc_window window,
-                              int8_t padding, const tc_int8_method *first,
-                              const tc_int8_method *second);
+                              int8_t padding, const tc_int8_method *const *methods);
 
 #endif

@@ -3,60 +3,10 @@
  *
  *     [ sums of pixel 0 ]  +=  window 0 [k]  *  [ row k of the weights ]
  *     [ sums of pixel 1 ]  +=  window 1 [k]  *  [ row k of the weights ]  ... */
-#include "kernels/vector/int8/per_channel.h"
-
-#include "kernels/vector/int8/patch.h"
+#include "kernels/vector/int8/walk.h"
 
 /* Six sums take 24 registers and the weights 3. A group always costs six, so three go singly. */
 enum { MOST_PIXELS = TC_INT8_PIXELS_AT_ONCE, FEWEST_PIXELS = 4 };
-
-/* A window as runs of adjacent bytes, and the way from one output pixel to the next. */
-typedef struct walk {
-    size_t run, runs_across, runs_down;
-    size_t run_step, row_step;         /* between runs, and between rows of them */
-    size_t next_run, next_row_of_runs; /* the same, from the last byte before */
-    size_t paired_weights;             /* the bytes of weights that a run's pairs of steps cover */
-    size_t pixel_step, cols;
-    ptrdiff_t next_row; /* from one step past a row's last pixel */
-} walk;
-
-typedef struct cursor {
-    const int8_t *x;
-    size_t cols_left;
-} cursor;
-
-static walk walk_of(const tc_int8_patch *p)
-{
-    const tc_int8_axis *down = &p->layer->down, *across = &p->layer->across;
-    size_t tap_step = across->dilation * p->x_pixel, pixel_step = across->stride * p->x_pixel;
-    bool adjacent = tap_step == p->size.depth;
-    size_t run = p->size.depth * (adjacent ? p->size.taps_across : 1);
-    size_t runs_across = adjacent ? 1 : p->size.taps_across, row_step = down->dilation * p->x_row;
-    return (walk){
-        .run = run,
-        .runs_across = runs_across,
-        .runs_down = p->size.taps_down,
-        .run_step = tap_step,
-        .row_step = row_step,
-        .next_run = tap_step - (run - 1),
-        .next_row_of_runs = row_step - (runs_across - 1) * tap_step - (run - 1),
-        .paired_weights = (run - 1) / 2 * 2 * p->w_pitch,
-        .pixel_step = pixel_step,
-        .cols = p->size.cols,
-        .next_row = (ptrdiff_t)(down->stride * p->x_row - p->size.cols * pixel_step),
-    };
-}
-
-INLINE const int8_t *next_pixel(cursor *at, const walk *way)
-{
-    const int8_t *pixel = at->x;
-    at->x += way->pixel_step;
-    if (--at->cols_left == 0) {
-        at->cols_left = way->cols;
-        at->x += way->next_row;
-    }
-    return pixel;
-}
 
 /* A group of `count` pixels is filled up with copies of its first. `i` is a constant. */
 INLINE bool is_real(size_t i, size_t count)
@@ -143,59 +93,6 @@ INLINE void several_pixels(const tc_int8_patch *p, const walk *way, const int8_t
     UNROLL(i, MOST_PIXELS, if (is_real(i, count)) __riscv_vse8(to + i * y_pixel, *y[i], vl));
 }
 
-/* With one pixel, nothing shares the cost of widening the weights. Multiplying bytes, and widening
- * the sum of two products, halves it. */
-INLINE vint32m8_t add_run(vint32m8_t sum, const int8_t *x, const int8_t *w, size_t w_pitch,
-                          size_t length, bool pairs, size_t vl)
-{
-    const int8_t *end = x + length;
-    for (const int8_t *fours = pairs ? end - length % 4 : x; x != fours; x += 4) {
-        int8_t x0 = x[0], x1 = x[1], x2 = x[2], x3 = x[3];
-        const int8_t *w1 = w + w_pitch, *w2 = w1 + w_pitch, *w3 = w2 + w_pitch;
-        vint8m2_t row0 = __riscv_vle8_v_i8m2(w, vl), row1 = __riscv_vle8_v_i8m2(w1, vl);
-        w = w3 + w_pitch;
-        vint16m4_t even = __riscv_vwmul(row0, x0, vl);
-        vint8m2_t row2 = __riscv_vle8_v_i8m2(w2, vl);
-        vint16m4_t odd = __riscv_vwmul(row1, x1, vl);
-        vint8m2_t row3 = __riscv_vle8_v_i8m2(w3, vl);
-        even = __riscv_vwmacc(even, x2, row2, vl);
-        odd = __riscv_vwmacc(odd, x3, row3, vl);
-        sum = ADD_WIDENED(ADD_WIDENED(sum, even, vl), odd, vl);
-    }
-    for (; x != end; x++, w += w_pitch)
-        sum = ADD_WIDENED(sum, __riscv_vwmul(__riscv_vle8_v_i8m2(w, vl), *x, vl), vl);
-    return sum;
-}
-
-INLINE void finish(const tc_int8_patch *p, vint32m4_t sum, size_t pixel, size_t output, size_t vl)
-{
-    vint8m1_t y;
-    requantize_channels((vint8m1_t *[]){&y}, (vint32m4_t *[]){&sum}, 1, p->multiplier + output,
-                        p->shift + output, p->layer->large_factors, p->layer->range, vl);
-    __riscv_vse8(p->y + pixel * p->y_pixel + output, y, vl);
-}
-
-static void one_pixel(const tc_int8_patch *p, const walk *way, const int8_t *window, size_t pixel)
-{
-    const size_t outputs = p->size.outputs, half = lanes(), w_pitch = p->w_pitch;
-    for (size_t output = 0; output < outputs; output += 2 * half) {
-        size_t vl = MIN(outputs - output, 2 * half), at = pixel * outputs + output;
-        vint32m8_t sum = __riscv_vle32_v_i32m8(p->resumes ? p->sums + at : p->bias + output, vl);
-        const int8_t *w = p->w + output;
-        for (size_t down = 0; down < way->runs_down; down++)
-            for (size_t across = 0; across < way->runs_across; across++, w += way->run * w_pitch)
-                sum = add_run(sum, window + down * way->row_step + across * way->run_step, w,
-                              w_pitch, way->run, p->layer->pairs_of_taps, vl);
-        if (p->suspends) {
-            __riscv_vse32(p->sums + at, sum, vl);
-            continue;
-        }
-        finish(p, __riscv_vget_i32m4(sum, 0), pixel, output, MIN(vl, half));
-        if (vl > half)
-            finish(p, __riscv_vget_i32m4(sum, 1), pixel, output + half, vl - half);
-    }
-}
-
 /* Returns the pixels done, which leaves three at most. */
 __attribute__((noinline)) static size_t most_pixels(const tc_int8_patch *p, const walk *way,
                                                     cursor *at, size_t pixels)
@@ -223,7 +120,7 @@ void tc_int8_conv_by_channels(const tc_int8_patch *p)
     const walk way = walk_of(p);
     cursor at = {p->x, way.cols};
     size_t pixels = p->size.rows * p->size.cols;
-    for (size_t pixel = pixels >= FEWEST_PIXELS ? most_pixels(p, &way, &at, pixels) : 0;
-         pixel < pixels; pixel++)
-        one_pixel(p, &way, next_pixel(&at, &way), pixel);
+    size_t done = pixels >= FEWEST_PIXELS ? most_pixels(p, &way, &at, pixels) : 0;
+    if (done < pixels)
+        tc_int8_single_pixels(p, &way, at, done);
 }

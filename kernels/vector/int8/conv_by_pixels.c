@@ -10,9 +10,13 @@
 #include "runtime/device/move.h"
 
 enum { MOST_OUTPUTS = 6 }; /* Their sums take 24 registers; requantising needs the other 8. */
+enum { LONG_ROW_VECTORS = 3 }; /* From here on, a row's idle lanes cost less than indexed loads. */
+/* Planes a multiple of this many values apart would fall in few of a cache's sets, so they are
+ * moved apart by a line. */
+enum { CLASHING_PITCH = 128, LINE_OF_VALUES = 32 };
 
 typedef struct planes {
-    size_t rows, cols, phases_down, phases_across;
+    size_t rows, cols, pitch, phases_down, phases_across;
     /* In the scratch, in this order: */
     uint32_t *offsets; /* in bytes, for each row of weights */
     int16_t *values;
@@ -26,8 +30,11 @@ static size_t phases(const tc_int8_axis *axis)
 
 static planes shape_of(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
-    return (planes){.rows = tc_int8_plane_length(&layer->down, size->rows),
-                    .cols = tc_int8_plane_length(&layer->across, size->cols),
+    size_t rows = tc_int8_plane_length(&layer->down, size->rows);
+    size_t cols = tc_int8_plane_length(&layer->across, size->cols), plane = rows * cols;
+    return (planes){.rows = rows,
+                    .cols = cols,
+                    .pitch = plane + (plane % CLASHING_PITCH ? 0 : LINE_OF_VALUES),
                     .phases_down = phases(&layer->down),
                     .phases_across = phases(&layer->across)};
 }
@@ -39,7 +46,7 @@ static size_t rows_of_weights(const tc_int8_extent *size)
 
 static size_t count_values(const planes *in, const tc_int8_extent *size)
 {
-    return in->phases_down * in->phases_across * size->depth * in->rows * in->cols;
+    return in->phases_down * in->phases_across * size->depth * in->pitch;
 }
 
 size_t tc_int8_conv_by_pixels_scratch(const tc_int8_layer *layer, const tc_int8_extent *size)
@@ -50,39 +57,85 @@ size_t tc_int8_conv_by_pixels_scratch(const tc_int8_layer *layer, const tc_int8_
            MIN(lanes(), size->rows * in.cols) * size->outputs;
 }
 
-static void fill_plane(int16_t *to, const int8_t *from, size_t rows, size_t cols, size_t row_step,
-                       size_t col_step)
+/* Each lane holds two channels, for this plane and the next. */
+INLINE void store_pair(int16_t *to, size_t pitch, vint16m2_t pair, size_t vl)
 {
-    if (row_step == cols * col_step) {
-        cols *= rows;
-        rows = 1;
-    }
-    for (; rows > 0; rows--, from += row_step) {
-        for (size_t col = 0, vl; col < cols; col += vl, to += vl) {
-            vl = __riscv_vsetvl_e16m2(cols - col);
-            vint8m1_t bytes = col_step == 1 ? __riscv_vle8_v_i8m1(from + col, vl)
-                                            : __riscv_vlse8_v_i8m1(from + col * col_step,
-                                                                   (ptrdiff_t)col_step, vl);
+    vint16m2_t raised = __riscv_vsll(pair, 8, vl);
+    __riscv_vse16(to + pitch, __riscv_vsra(pair, 8, vl), vl);
+    __riscv_vse16(to, __riscv_vsra(raised, 8, vl), vl);
+}
+
+/* Fills `vl` positions of every plane, from pixels at `offsets` in x, or else `step` apart. Such a
+ * load costs by its elements and not their width, so it takes four channels if they are aligned. */
+INLINE void fill_positions(const planes *in, const tc_int8_patch *p, int16_t *to, const int8_t *x,
+                           const vuint32m4_t *offsets, ptrdiff_t step, size_t vl)
+{
+    const size_t depth = p->size.depth, pitch = in->pitch;
+    const bool in_words = ((uintptr_t)p->x | p->x_row | depth) % sizeof(int32_t) == 0;
+    for (size_t down = 0; down < in->phases_down; down++, x += p->x_row) {
+        const int8_t *from = x, *const end = x + in->phases_across * depth;
+        for (; in_words && from != end; from += sizeof(int32_t), to += sizeof(int32_t) * pitch) {
+            vint32m4_t words = offsets ? __riscv_vluxei32((const int32_t *)from, *offsets, vl)
+                                       : __riscv_vlse32_v_i32m4((const int32_t *)from, step, vl);
+            vint16m2_t low = __riscv_vncvt_x(words, vl), high = __riscv_vnsra(words, 16, vl);
+            store_pair(to, pitch, low, vl);
+            store_pair(to + 2 * pitch, pitch, high, vl);
+        }
+        for (; from != end; from++, to += pitch) {
+            vint8m1_t bytes = offsets     ? __riscv_vluxei32(from, *offsets, vl)
+                              : step == 1 ? __riscv_vle8_v_i8m1(from, vl)
+                                          : __riscv_vlse8_v_i8m1(from, step, vl);
             __riscv_vse16(to, __riscv_vsext_vf2(bytes, vl), vl);
         }
     }
 }
 
-static void fill_planes(const planes *in, const tc_int8_patch *p)
+static void fill_by_rows(const planes *in, const tc_int8_patch *p, size_t rows, size_t cols,
+                         size_t row_step, size_t col_step)
 {
     int16_t *to = in->values;
-    for (size_t down = 0; down < in->phases_down; down++)
-        for (size_t across = 0; across < in->phases_across; across++)
-            for (size_t channel = 0; channel < p->size.depth; channel++, to += in->rows * in->cols)
-                fill_plane(to, p->x + down * p->x_row + across * p->x_pixel + channel, in->rows,
-                           in->cols, p->layer->down.stride * p->x_row,
-                           p->layer->across.stride * p->x_pixel);
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t col = 0, vl; col < cols; col += vl, to += vl) {
+            vl = MIN(cols - col, lanes());
+            fill_positions(in, p, to, p->x + row * row_step + col * col_step, NULL,
+                           (ptrdiff_t)col_step, vl);
+        }
+    }
+}
+
+/* Each vector takes in several rows, of two columns or more. */
+static void fill_across_rows(const planes *in, const tc_int8_patch *p, size_t row_step,
+                             size_t col_step)
+{
+    const size_t cols = in->cols, positions = in->rows * cols;
+    const uint32_t reciprocal = UINT32_MAX / (uint32_t)cols + 1;
+    for (size_t position = 0, vl; position < positions; position += vl) {
+        vl = MIN(positions - position, lanes());
+        vuint32m4_t along = __riscv_vadd(__riscv_vid_v_u32m4(vl), (uint32_t)(position % cols), vl);
+        vuint32m4_t offsets = __riscv_vmacc(__riscv_vmul(along, (uint32_t)col_step, vl),
+                                            (uint32_t)(row_step - cols * col_step),
+                                            __riscv_vmulhu(along, reciprocal, vl), vl);
+        fill_positions(in, p, in->values + position, p->x + position / cols * row_step, &offsets, 0,
+                       vl);
+    }
+}
+
+static void fill_planes(const planes *in, const tc_int8_patch *p)
+{
+    const size_t row_step = p->layer->down.stride * p->x_row, rows = in->rows, cols = in->cols;
+    const size_t col_step = cols == 1 ? row_step : p->layer->across.stride * p->x_pixel;
+    const bool one_row = rows == 1 || row_step == cols * col_step;
+    const bool leaves_lanes_idle = cols < LONG_ROW_VECTORS * lanes() && cols % lanes();
+    if (!one_row && leaves_lanes_idle && (uint64_t)row_step * rows <= UINT32_MAX)
+        fill_across_rows(in, p, row_step, col_step);
+    else
+        fill_by_rows(in, p, one_row ? 1 : rows, one_row ? rows * cols : cols, row_step, col_step);
 }
 
 static void list_offsets(const planes *in, const tc_int8_patch *p)
 {
     const tc_int8_axis *down = &p->layer->down, *across = &p->layer->across;
-    const size_t plane = in->rows * in->cols, depth = p->size.depth;
+    const size_t plane = in->pitch, depth = p->size.depth;
     uint32_t *offset = in->offsets;
     for (size_t i = 0; i < down->taps; i++) {
         for (size_t j = 0; j < across->taps; j++) {

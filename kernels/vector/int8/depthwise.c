@@ -4,11 +4,13 @@
  *     x        [ pixel 0: c0 c1 c2 | pixel 1: c0 c1 c2 ]
  *     weights  [          w0 w1 w2 |          w0 w1 w2 ]
  *
+ * A stride would leave gaps between those pixels, so the columns are first split by phase.
+ *
  * The places of those vectors are listed first. A pass then goes down the list for one vector of
  * channels, and for one of the outputs that each channel has. */
 #include "kernels/vector/int8/per_channel.h"
 
-#include "kernels/vector/int8/patch.h"
+#include "kernels/vector/int8/columns.h"
 
 enum {
     MOST_LANES = 128, /* bounds the scratch on very long vectors */
@@ -37,24 +39,37 @@ static size_t usable_lanes(void)
     return MIN(lanes(), MOST_LANES);
 }
 
-/* The scratch holds each tap's offset in x, and then any gathered parameters. */
-size_t tc_int8_depthwise_scratch(const tc_int8_layer *layer, const tc_int8_extent *size)
+static bool has_few_channels(const tc_int8_extent *size)
+{
+    return 2 * size->depth <= usable_lanes();
+}
+
+/* The scratch holds each tap's offset in x, any gathered parameters, and any split columns. */
+static size_t bytes_before_columns(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
     size_t taps = size->taps_down * size->taps_across;
-    bool gathers = layer->multiplier > 1 || 2 * size->depth <= usable_lanes();
+    bool gathers = layer->multiplier > 1 || has_few_channels(size);
     return (taps + TAPS_READ_AHEAD) * sizeof(uint32_t) +
            (gathers ? (3 * sizeof(int32_t) + taps) * usable_lanes() : 0);
 }
 
-static void list_taps(const tc_int8_patch *p)
+size_t tc_int8_depthwise_scratch(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
-    const size_t row_step = p->layer->down.dilation * p->x_row;
-    const size_t col_step = p->layer->across.dilation * p->x_pixel;
+    return bytes_before_columns(layer, size) +
+           (has_few_channels(size) ? tc_int8_split_bytes(layer, size) : 0);
+}
+
+static void list_taps(const tc_int8_patch *p, const tc_int8_columns *in)
+{
+    const size_t row_step = p->layer->down.dilation * in->row, across = p->size.taps_across;
+    const size_t taps = p->size.taps_down * across;
     uint32_t *offset = p->scratch;
-    for (size_t i = 0; i < p->size.taps_down; i++)
-        for (size_t j = 0; j < p->size.taps_across; j++)
-            *offset++ = (uint32_t)(i * row_step + j * col_step);
-    offset[0] = offset[1] = 0;
+    for (size_t j = 0; j < across; j++) {
+        size_t at = tc_int8_column_offset(in, j * p->layer->across.dilation);
+        for (size_t tap = j; tap < taps; tap += across, at += row_step)
+            offset[tap] = (uint32_t)at;
+    }
+    offset[taps] = offset[taps + 1] = 0;
 }
 
 /* Points the pass at copies of its parameters, in the order of the lanes. */
@@ -175,7 +190,7 @@ INLINE void run_pass(const tc_int8_patch *p, const pass s, const place *places, 
     } while ((places += AT_ONCE) < end);
 }
 
-__attribute__((noinline)) static void run_passes(const tc_int8_patch *p, size_t pixels,
+__attribute__((noinline)) static void run_passes(const tc_int8_patch *p, const int8_t *x, size_t pixels,
                                                  place *places, place *end)
 {
     for (place *spare = end; (spare - places) % AT_ONCE; spare++)
@@ -187,7 +202,7 @@ __attribute__((noinline)) static void run_passes(const tc_int8_patch *p, size_t 
         for (size_t copy = 0; copy < multiplier; copy++) {
             size_t output = channel * multiplier + copy;
             pass s = {
-                .x = p->x + channel,
+                .x = x + channel,
                 .w = p->w + output,
                 .bias = p->bias + output,
                 .multiplier = p->multiplier + output,
@@ -210,9 +225,7 @@ __attribute__((noinline)) static void run_passes(const tc_int8_patch *p, size_t 
 
 static size_t pixels_in_a_vector(const tc_int8_patch *p)
 {
-    bool adjacent = p->layer->across.stride == 1 && p->x_pixel == p->size.depth &&
-                    p->y_pixel == p->size.outputs;
-    if (!adjacent || p->resumes || p->suspends || 2 * p->size.depth > usable_lanes())
+    if (!has_few_channels(&p->size) || p->y_pixel != p->size.outputs || p->resumes || p->suspends)
         return 1;
     /* The scratch was sized for a whole tile, and this may be the few channels left over. */
     if (tc_int8_depthwise_scratch(p->layer, &p->size) > p->scratch_bytes)
@@ -227,11 +240,14 @@ static place moved(place at, place by)
 
 void tc_int8_depthwise(const tc_int8_patch *p)
 {
-    list_taps(p);
     const size_t pixels = pixels_in_a_vector(p), last_col = p->size.cols - pixels;
-    const size_t x_pixel = p->layer->across.stride * p->x_pixel, y_pixel = p->y_pixel;
+    const tc_int8_columns in =
+        pixels > 1 ? tc_int8_split_columns(p, bytes_before_columns(p->layer, &p->size))
+                   : tc_int8_columns_in_place(p);
+    list_taps(p, &in);
+    const size_t x_pixel = in.output_step, y_pixel = p->y_pixel;
     const place across = {(uint32_t)(pixels * x_pixel), (uint32_t)(pixels * y_pixel)};
-    const place down = {(uint32_t)(p->layer->down.stride * p->x_row),
+    const place down = {(uint32_t)(p->layer->down.stride * in.row),
                         (uint32_t)(p->size.cols * y_pixel)};
     /* A row's last vector steps back to end with the row. */
     place first = {0, 0}, last = {(uint32_t)(last_col * x_pixel), (uint32_t)(last_col * y_pixel)};
@@ -239,7 +255,7 @@ void tc_int8_depthwise(const tc_int8_patch *p)
     for (size_t rows = p->size.rows; rows > 0; rows--) {
         for (place at = first;; at = moved(at, across)) {
             if (__builtin_expect(next == places + MOST_PLACES, 0)) {
-                run_passes(p, pixels, places, next);
+                run_passes(p, in.x, pixels, places, next);
                 next = places;
             }
             if (at.y >= last.y)
@@ -250,5 +266,5 @@ void tc_int8_depthwise(const tc_int8_patch *p)
         first = moved(first, down);
         last = moved(last, down);
     }
-    run_passes(p, pixels, places, next);
+    run_passes(p, in.x, pixels, places, next);
 }

@@ -3,6 +3,7 @@
 #define KERNELS_VECTOR_INT8_PATCH_H
 
 #include <stddef.h>
+#include <sys/param.h>
 
 #include "kernels/vector/int8/rescale.h"
 
@@ -13,6 +14,7 @@ typedef struct tc_int8_axis {
 
 typedef struct tc_int8_layer {
     tc_int8_axis down, across;
+    size_t outputs;    /* channels, of all groups */
     size_t multiplier; /* outputs for each input channel, where channels do not mix; else 0 */
     tc_int8_range range;
     int32_t x_zero_point;
@@ -50,6 +52,22 @@ typedef void tc_int8_compute(const tc_int8_patch *patch);
 enum { TC_INT8_PIXELS_AT_ONCE = 6 };
 tc_int8_compute tc_int8_conv_by_channels;
 
+/* The same, one pixel at a time, on the shortest vectors that hold the outputs. */
+tc_int8_compute tc_int8_conv_singly;
+
+/* The rows of weights that one of its vectors holds. Spreading x over them takes a gather, which
+ * on some cores costs a cycle a lane, so it pays only for very few outputs. */
+static inline size_t tc_int8_terms_at_once(const tc_int8_layer *layer, const tc_int8_extent *size,
+                                           size_t lanes)
+{
+    enum { MOST_OUTPUTS = 4, FEWEST_TERMS = 4, MOST_LANES = 128 /* which a byte can number */ };
+    if (layer->outputs > MOST_OUTPUTS || size->outputs != layer->outputs)
+        return 1;
+    size_t run = size->depth * (layer->across.dilation == 1 ? size->taps_across : 1);
+    size_t terms = MIN(MIN(lanes, MOST_LANES) / size->outputs, run);
+    return terms < FEWEST_TERMS ? 1 : terms;
+}
+
 /* Convolution with pixels in the lanes, for few output channels. It takes whole windows, and an
  * input of tc_int8_plane_length() * stride pixels along each axis. */
 tc_int8_compute tc_int8_conv_by_pixels;
@@ -65,6 +83,8 @@ enum { TC_INT8_DEPTHWISE_VECTORS = 4 };
 tc_int8_compute tc_int8_depthwise;
 size_t tc_int8_depthwise_scratch(const tc_int8_layer *layer, const tc_int8_extent *size);
 
+/* Pooling, on vectors twice as long as the others'. */
 tc_int8_compute tc_int8_max_pool, tc_int8_average_pool, tc_int8_mean;
+size_t tc_int8_pool_scratch(const tc_int8_layer *layer, const tc_int8_extent *size);
 
 #endif

@@ -1,100 +1,115 @@
 /* The int8 operators against scalar loops. The compiled models in tests/host go further. */
 #include <string.h>
 
-#include "harness.h"
+#include "int8_layer.h"
 
 #define INTS(name, ...)                                                                            \
     TC_LIST_ATTR(name, TC_ATTR_INT64_LIST, ((int64_t[]){__VA_ARGS__}),                             \
                  COUNT_OF(((int64_t[]){__VA_ARGS__})))
-
-static int64_t divide_ties_away(int64_t value, int64_t divisor)
-{
-    return (value + (value < 0 ? -divisor : divisor) / 2) / divisor;
-}
-
-/* For a factor of numerator / 2^bits, where the numerator is from 128 to 255. */
-static int64_t rescaled(int64_t value, int64_t numerator, int bits)
-{
-    return divide_ties_away((value * numerator + 128) >> 8, INT64_C(1) << (bits - 8));
-}
-
-static int64_t to_int8(int64_t value)
-{
-    return value < INT8_MIN ? INT8_MIN : value > INT8_MAX ? INT8_MAX : value;
-}
-
-static tc_tensor random_bytes(tc_shape shape)
-{
-    return test_random_tensor(TC_I8, shape, -127, 127);
-}
 
 static int8_t *bytes_of(const tc_tensor *tensor)
 {
     return tensor->data;
 }
 
-typedef struct layer {
-    size_t height, width, channels, outputs, depth, taps, stride;
-} layer;
-
-enum { X_ZERO = -9, Y_ZERO = 6, FACTOR_BITS = 16 };
-
-static int64_t window_sum(const layer *l, const int8_t *x, const int8_t *w, size_t top, size_t left,
-                          size_t output)
+static void check_layers(const int8_layer *layers, size_t count)
 {
-    size_t first = output / (l->outputs / (l->channels / l->depth)) * l->depth;
-    int32_t sum = 0;
-    w += output * l->taps * l->taps * l->depth;
-    for (size_t i = 0; i < l->taps * l->taps; i++, w += l->depth) {
-        size_t row = top + i / l->taps - l->taps / 2, col = left + i % l->taps - l->taps / 2;
-        for (size_t c = 0; row < l->height && col < l->width && c < l->depth; c++)
-            sum += w[c] * (x[(row * l->width + col) * l->channels + first + c] - X_ZERO);
-    }
-    return sum;
-}
-
-static void check_convolution(const layer *l)
-{
-    tc_tensor x = random_bytes(TC_SHAPE(1, l->height, l->width, l->channels));
-    tc_tensor values = random_bytes(TC_SHAPE(l->outputs, l->taps, l->taps, l->depth));
-    tc_tensor bias = test_random_tensor(TC_I32, TC_SHAPE(l->outputs), -999, 999);
-    tc_tensor w = test_tensor(TC_I8, TC_SHAPE(l->taps, l->taps, l->depth, l->outputs));
-    tc_tensor channels = test_tensor(TC_I32, TC_SHAPE(3, l->outputs));
-    double factors[128];
-    for (size_t i = 0; i < l->outputs; i++)
-        factors[i] = (double)(128 + i) / (1 << FACTOR_BITS);
-    CHECK_OK(tc_int8_pack(&(tc_int8_weights){l->outputs, l->taps * l->taps * l->depth, values.data,
-                                             false, bias.data, factors, l->outputs, X_ZERO},
-                          w.data, channels.data));
-    size_t rows = (l->height - 1) / l->stride + 1, cols = (l->width - 1) / l->stride + 1;
-    tc_tensor y = test_tensor(TC_I8, TC_SHAPE(1, rows, cols, l->outputs));
-    int64_t pad = (int64_t)l->taps / 2, stride = (int64_t)l->stride;
-    const tc_attr *attrs =
-        TC_ATTRS(INTS("pads", pad, pad, pad, pad), INTS("strides", stride, stride),
-                 TC_INT_ATTR("x_zero_point", X_ZERO), TC_INT_ATTR("y_zero_point", Y_ZERO));
-    CHECK_OK(
-        tc_run(&tc_op_q_conv, &(tc_args){.in = {&x, &w, &channels}, .out = {&y}, .attrs = attrs}));
-    for (size_t i = 0; i < tc_tensor_count(&y); i++) {
-        size_t output = i % y.shape.dim[3], pixel = i / y.shape.dim[3];
-        int64_t sum = window_sum(l, x.data, values.data, pixel / cols * l->stride,
-                                 pixel % cols * l->stride, output) +
-                      ((int32_t *)bias.data)[output];
-        CHECK_INT(i, to_int8(rescaled(sum, 128 + (int64_t)output, FACTOR_BITS) + Y_ZERO),
-                  bytes_of(&y)[i]);
+    for (size_t i = 0; i < count; i++) {
+        test_note("layer %zu", i);
+        int8_call call;
+        int8_prepare(&call, &layers[i]);
+        CHECK_OK(tc_run(layers[i].op, &call.args));
+        int8_check(&call, SIZE_MAX);
+        test_release();
     }
 }
+
+/* Height, width, channels, outputs and taps, and then the stride and anything unusual. */
+#define LAYER(kind, h, w, c, o, t, ...) {&tc_op_q_##kind, h, w, c, o, t, .stride = __VA_ARGS__}
 
 TEST(int8_convolutions)
 {
-    static const layer layers[] = {
-        {12, 13, 3, 3, 3, 3, 1},  {17, 16, 3, 8, 3, 3, 2}, {5, 5, 9, 70, 9, 1, 1},
-        {3, 3, 90, 33, 90, 3, 2}, {9, 11, 3, 3, 1, 3, 1},  {7, 6, 40, 40, 1, 3, 2},
-        {4, 5, 8, 24, 1, 5, 1},   {4, 4, 6, 10, 3, 3, 1},  {1, 1, 301, 65, 301, 1, 1},
+    static const int8_layer layers[] = {
+        LAYER(conv, 12, 13, 3, 3, 3, 1),
+        LAYER(conv, 17, 16, 3, 8, 3, 2),
+        LAYER(conv, 5, 5, 9, 70, 1, 1),
+        LAYER(conv, 3, 3, 90, 33, 3, 2),
+        LAYER(conv, 4, 5, 8, 24, 5, 1, .groups = 8),
+        LAYER(conv, 4, 4, 6, 10, 3, 1, .groups = 2),
+        LAYER(conv, 15, 17, 4, 6, 3, 2),
+        LAYER(conv, 16, 8, 8, 5, 1, 1),
+        LAYER(conv, 9, 11, 4, 5, 2, 1, .unpadded = true, .x_offset = 2),
+        LAYER(conv, 2, 3, 23, 3, 3, 1),
+        LAYER(conv, 2, 2, 21, 2, 3, 1, .dilation = 2, .has_least_weight = true),
     };
-    for (size_t i = 0; i < COUNT_OF(layers); i++) {
-        test_note("layer %zu", i);
-        check_convolution(&layers[i]);
-        test_release();
+    check_layers(layers, COUNT_OF(layers));
+}
+
+TEST(int8_fully_connected_with_few_outputs)
+{
+    static const int8_layer layers[] = {
+        LAYER(fully_connected, 1, 1, 301, 65, 1, 1),
+        LAYER(fully_connected, 1, 2, 301, 1, 1, 1),
+        LAYER(fully_connected, 1, 1, 2999, 3, 1, 1),
+        LAYER(fully_connected, 1, 3, 75, 4, 1, 1, .has_least_weight = true),
+        LAYER(fully_connected, 1, 2, 77, 7, 1, 1),
+        LAYER(fully_connected, 1, 1, 43, 10, 1, 1, .has_least_weight = true),
+        LAYER(fully_connected, 1, 1, 47, 20, 1, 1),
+    };
+    check_layers(layers, COUNT_OF(layers));
+}
+
+TEST(int8_depthwise_convolutions)
+{
+    static const int8_layer layers[] = {
+        LAYER(depthwise_conv, 9, 11, 3, 3, 3, 1),
+        LAYER(depthwise_conv, 7, 6, 40, 40, 3, 2),
+        LAYER(depthwise_conv, 6, 13, 8, 8, 3, 2),
+        LAYER(depthwise_conv, 5, 12, 4, 4, 3, 2, .unpadded = true, .x_offset = 1),
+        LAYER(depthwise_conv, 6, 14, 3, 6, 5, 2),
+        LAYER(depthwise_conv, 5, 22, 2, 2, 2, 3, .dilation = 2),
+    };
+    check_layers(layers, COUNT_OF(layers));
+}
+
+TEST(int8_pools)
+{
+    static const int8_layer shapes[] = {
+        LAYER(max_pool, 6, 27, 3, 3, 3, 1),
+        LAYER(max_pool, 6, 13, 8, 8, 3, 2),
+        LAYER(max_pool, 5, 12, 4, 4, 2, 2, .unpadded = true, .x_offset = 1),
+        LAYER(max_pool, 7, 17, 5, 5, 2, 3),
+        LAYER(max_pool, 4, 5, 70, 70, 3, 2),
+        LAYER(max_pool, 19, 31, 3, 3, 0, 1),
+        LAYER(max_pool, 11, 23, 2, 2, 10, 10, .unpadded = true),
+    };
+    for (int average = 0; average < 2; average++) {
+        int8_layer layers[COUNT_OF(shapes)];
+        memcpy(layers, shapes, sizeof shapes);
+        for (size_t i = 0; average && i < COUNT_OF(layers); i++)
+            layers[i].op = &tc_op_q_average_pool;
+        check_layers(layers, COUNT_OF(layers));
+    }
+}
+
+/* The sums lie on either side of a tie near each end of the range, where a reciprocal errs most. */
+TEST(int8_averages_round_exactly)
+{
+    static const int counts[] = {1, 2, 6, 49, 180, 181, 182, 300};
+    enum { CHANNELS = 6 };
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        const int count = counts[i];
+        tc_tensor x = test_tensor(TC_I8, TC_SHAPE(1, 1, (size_t)count, CHANNELS));
+        tc_tensor y = test_tensor(TC_I8, TC_SHAPE(1, 1, 1, CHANNELS));
+        int sums[CHANNELS] = {0};
+        for (int at = 0; at < count * CHANNELS; at++) {
+            int channel = at % CHANNELS, raised = at / CHANNELS < count / 2 + channel / 2 - 1;
+            sums[channel] += bytes_of(&x)[at] = (int8_t)((channel % 2 ? 126 : -128) + raised);
+        }
+        const tc_attr *attrs = TC_ATTRS(INTS("kernel_shape", 1, count));
+        CHECK_OK(tc_run(&tc_op_q_average_pool, &(tc_args){.in = {&x}, .out = {&y}, .attrs = attrs}));
+        for (size_t channel = 0; channel < CHANNELS; channel++)
+            CHECK_INT(channel, divide_ties_away(sums[channel], count), bytes_of(&y)[channel]);
     }
 }
 
