@@ -55,17 +55,19 @@ tc_int8_compute tc_int8_conv_by_channels;
 /* The same, one pixel at a time, on the shortest vectors that hold the outputs. */
 tc_int8_compute tc_int8_conv_singly;
 
-/* The rows of weights that one of its vectors holds. Spreading x over them takes a gather, which
- * on some cores costs a cycle a lane, so it pays only for very few outputs. */
+/* The rows of weights that one of its vectors holds. Spreading x over them takes a gather. On
+ * cores with long registers that costs a cycle a lane, and pays only for very few outputs. */
 static inline size_t tc_int8_terms_at_once(const tc_int8_layer *layer, const tc_int8_extent *size,
                                            size_t lanes)
 {
-    enum { MOST_OUTPUTS = 4, FEWEST_TERMS = 4, MOST_LANES = 128 /* which a byte can number */ };
-    if (layer->outputs > MOST_OUTPUTS || size->outputs != layer->outputs)
+    enum { QUICK_GATHER_LANES = 32, VERY_FEW_OUTPUTS = 4, FEWEST_TERMS = 3 };
+    enum { MOST_LANES = 128 }; /* which a byte can number */
+    const size_t outputs = size->outputs;
+    if (outputs != layer->outputs || FEWEST_TERMS * outputs > lanes ||
+        (lanes > QUICK_GATHER_LANES && outputs > VERY_FEW_OUTPUTS))
         return 1;
     size_t run = size->depth * (layer->across.dilation == 1 ? size->taps_across : 1);
-    size_t terms = MIN(MIN(lanes, MOST_LANES) / size->outputs, run);
-    return terms < FEWEST_TERMS ? 1 : terms;
+    return run < FEWEST_TERMS ? 1 : MIN(MIN(lanes, MOST_LANES) / outputs, run);
 }
 
 /* Convolution with pixels in the lanes, for few output channels. It takes whole windows, and an
