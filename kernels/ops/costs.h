@@ -47,8 +47,8 @@
 #define COST_INT8_RESULT  CYCLES(60)  /* most of it requantising */
 #define COST_INT8_POOLED  CYCLES(100) /* with a division */
 /* An int8 pixel by itself: a term on a usual vector, on a half one, and several gathered terms. */
-#define COST_INT8_SINGLE_TAP    CYCLES(6)
-#define COST_INT8_HALF_TAP      CYCLES(3.5)
+#define COST_INT8_SINGLE_TAP    CYCLES(6.2)
+#define COST_INT8_HALF_TAP      CYCLES(5.2)
 #define COST_INT8_GATHERED      CYCLES(14)
 #define COST_INT8_RUN           CYCLES(40)  /* starting a run of terms, and its odd last ones */
 #define COST_INT8_FOLD          CYCLES(100) /* adding up the sums of gathered terms */

@@ -77,14 +77,13 @@ INLINE vint32m4_t add_rounds(vint32m4_t sum, gathering *run, vuint8m1_t term_of)
     UNROLL(i, STEPS, *index[i] = i ? __riscv_vadd(*index[i - 1], (uint8_t)run->terms, vl) : term_of);
     const int8_t *const last = run->end - round;
     do {
-        const int8_t *row[STEPS], *x = run->x;
-        run->x = OPAQUE(x + round);
-        run->w = list_rows(row, STEPS, run->w, vl);
-        vint8m1_t inputs = __riscv_vle8_v_i8m1(x, round);
+        vint8m1_t inputs = __riscv_vle8_v_i8m1(run->x, round);
+        run->x += round;
         UNROLL(half, 2, {
-            UNROLL(i, 4, {
-                *weights[i] = __riscv_vle8_v_i8m1(row[4 * half + i], vl);
+            UNROLL(i, 4, { /* A gather lasts long enough to hide the load and the addition. */
                 *spread[i] = __riscv_vrgather(inputs, *index[4 * half + i], vl);
+                *weights[i] = __riscv_vle8_v_i8m1(run->w, vl);
+                run->w += vl;
             });
             vint16m2_t even = __riscv_vwmul(w0, x0, vl), odd = __riscv_vwmul(w1, x1, vl);
             even = __riscv_vwmacc(even, w2, x2, vl);
@@ -101,14 +100,15 @@ INLINE vint32m4_t add_pairs(vint32m4_t sum, gathering *run, vuint8m1_t term_of)
     const size_t vl = run->vl, terms = run->terms;
     const int8_t *const last = run->end - 2 * terms;
     do {
-        const int8_t *x[2], *w[2];
+        const int8_t *x[2];
         run->x = list_rows(x, 2, run->x, terms);
-        run->w = list_rows(w, 2, run->w, vl);
         vint8m1_t x0 = __riscv_vle8_v_i8m1(x[0], terms), x1 = __riscv_vle8_v_i8m1(x[1], terms);
         x0 = __riscv_vrgather(x0, term_of, vl);
-        vint8m1_t w0 = __riscv_vle8_v_i8m1(w[0], vl);
+        vint8m1_t w0 = __riscv_vle8_v_i8m1(run->w, vl);
+        run->w += vl;
         x1 = __riscv_vrgather(x1, term_of, vl);
-        vint8m1_t w1 = __riscv_vle8_v_i8m1(w[1], vl);
+        vint8m1_t w1 = __riscv_vle8_v_i8m1(run->w, vl);
+        run->w += vl;
         sum = ADD_WIDENED(sum, __riscv_vwmacc(__riscv_vwmul(w0, x0, vl), w1, x1, vl), vl);
     } while (run->x <= last);
     return sum;
