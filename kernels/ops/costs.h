@@ -46,10 +46,10 @@
 #define COST_INT8_TAP     CYCLES(5)
 #define COST_INT8_RESULT  CYCLES(60)  /* most of it requantising */
 #define COST_INT8_POOLED  CYCLES(100) /* with a division */
-/* An int8 pixel by itself: a term on a usual vector, on a half one, and several gathered terms. */
+/* An int8 pixel by itself: one term; several, gathered; and those when their x needs its own load. */
 #define COST_INT8_SINGLE_TAP    CYCLES(6.2)
-#define COST_INT8_HALF_TAP      CYCLES(5.2)
-#define COST_INT8_GATHERED      CYCLES(14)
+#define COST_INT8_GATHERED      CYCLES(9.5)
+#define COST_INT8_LONE_GATHERED CYCLES(15)
 #define COST_INT8_RUN           CYCLES(40)  /* starting a run of terms, and its odd last ones */
 #define COST_INT8_FOLD          CYCLES(100) /* adding up the sums of gathered terms */
 #define COST_INT8_SINGLE_RESULT CYCLES(150) /* no other result hides its latencies */

@@ -13,17 +13,16 @@ static float vector_cost(const tc_int8_extent *size, size_t depth)
     return (float)(size->taps_down * size->taps_across * depth) * COST_INT8_TAP + COST_INT8_RESULT;
 }
 
-/* A vector of half the usual length takes a little over half as long, and one of twice takes twice.
- * Gathering x doubles a step's cost, and its sums are then folded. */
+/* A vector of twice the usual length counts as two. */
 static float cost_of_one_pixel(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
     const size_t lanes = tc_group_lanes(), terms = tc_int8_terms_at_once(layer, size, lanes);
     const size_t runs = size->taps_down * (layer->across.dilation == 1 ? 1 : size->taps_across);
     const size_t run = size->taps_down * size->taps_across * size->depth / runs;
     const size_t vectors = size->outputs <= lanes ? 1 : round_up(howmany(size->outputs, lanes), 2);
-    const unsigned step = terms > 1                    ? COST_INT8_GATHERED
-                          : 2 * size->outputs <= lanes ? COST_INT8_HALF_TAP
-                                                       : COST_INT8_SINGLE_TAP;
+    const size_t round = TC_INT8_GATHERS_IN_A_ROUND * terms;
+    const unsigned step = terms == 1 ? COST_INT8_SINGLE_TAP
+                          : round <= MIN(lanes, run) ? COST_INT8_GATHERED : COST_INT8_LONE_GATHERED;
     float sums = (float)runs * ((float)howmany(run, terms) * (float)step + COST_INT8_RUN);
     return (sums + COST_INT8_SINGLE_RESULT + (terms > 1 ? COST_INT8_FOLD : 0)) * (float)vectors;
 }

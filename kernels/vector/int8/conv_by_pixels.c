@@ -151,14 +151,13 @@ static void list_offsets(const planes *in, const tc_int8_patch *p)
 }
 
 /* `count` output channels, a constant, for the `vl` pixels from `position`. */
-INLINE void some_outputs(const tc_int8_patch *p, const planes *in, size_t position, size_t output,
-                         int count, int8_t *y, size_t y_pixel, size_t vl)
+INLINE void sum_outputs(vint32m4_t *const sum[], const tc_int8_patch *p, const planes *in, size_t position, size_t output,
+                         int count, size_t vl)
 {
     const size_t w_pitch = p->w_pitch;
     const int8_t *w = p->w + output, *last = w + (rows_of_weights(&p->size) - 1) * w_pitch;
     const char *values = (const char *)(in->values + position);
     const uint32_t *offset = in->offsets;
-    vint32m4_t s0, s1, s2, s3, s4, s5, *const sum[MOST_OUTPUTS] = {&s0, &s1, &s2, &s3, &s4, &s5};
     int8_t weight[MOST_OUTPUTS];
     /* GCC would splat a bias that it knew to be in memory with a strided load. */
     UNROLL(i, count, {
@@ -178,11 +177,6 @@ INLINE void some_outputs(const tc_int8_patch *p, const planes *in, size_t positi
         x = __riscv_vle16_v_i16m2(next, vl);
     }
     UNROLL(i, count, *sum[i] = __riscv_vwmacc(*sum[i], weight[i], x, vl));
-    const tc_int8_range range = p->layer->range;
-    UNROLL(i, count, {
-        tc_rescale by = {p->multiplier[output + i], p->shift[output + i]};
-        __riscv_vsse8(y + output + i, (ptrdiff_t)y_pixel, requantize(*sum[i], by, range, vl), vl);
-    });
 }
 
 /* Splits the channels evenly, since a small group would have to wait for its loads. */
@@ -192,9 +186,19 @@ INLINE void all_outputs(const tc_int8_patch *p, const planes *in, size_t positio
     for (size_t output = 0, count, parts = howmany(p->size.outputs, MOST_OUTPUTS); parts > 0;
          output += count, parts--) {
         count = (p->size.outputs - output) / parts;
+    vint32m4_t s0, s1, s2, s3, s4, s5, *const sum[MOST_OUTPUTS] = {&s0, &s1, &s2, &s3, &s4, &s5};
+        UNROLL(i, MOST_OUTPUTS, *sum[i] = __riscv_vundefined_i32m4());
         UNROLL(i, MOST_OUTPUTS, {
             if (count == i + 1U) /* Each count gets its own copy of the loop. */
-                some_outputs(p, in, position, output, i + 1, y, y_pixel, vl);
+                sum_outputs(sum, p, in, position, output, i + 1, vl);
+        });
+        const tc_int8_range range = p->layer->range;
+        const size_t real = OPAQUE(count); /* GCC would repeat what follows for each count. */
+        UNROLL(i, MOST_OUTPUTS, {
+            if ((size_t)i < real) {
+                tc_rescale by = {p->multiplier[output + i], p->shift[output + i]};
+                __riscv_vsse8(y + output + i, (ptrdiff_t)y_pixel, requantize(*sum[i], by, range, vl), vl);
+            }
         });
     }
 }

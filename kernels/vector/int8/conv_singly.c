@@ -56,7 +56,6 @@ INLINE const int8_t *list_rows(const int8_t **row, int count, const int8_t *w, s
 
 RUN_ADDER(m2, m4, m8, 2)
 RUN_ADDER(m1, m2, m4, 4)
-RUN_ADDER(mf2, m1, m2, 4)
 
 /* What is left of a run whose terms are gathered, `terms` at a step, for `vl` lanes. */
 typedef struct gathering {
@@ -64,7 +63,7 @@ typedef struct gathering {
     size_t terms, vl;
 } gathering;
 
-enum { STEPS = 8 }; /* of a round. Each takes a register of indices. */
+enum { STEPS = TC_INT8_GATHERS_IN_A_ROUND }; /* Each takes a register of indices. */
 
 /* Adds whole rounds, with one load of x for each. `term_of` gives each lane's term in a step. */
 INLINE vint32m4_t add_rounds(vint32m4_t sum, gathering *run, vuint8m1_t term_of)
@@ -176,8 +175,8 @@ INLINE void finish(const tc_int8_patch *p, vint32m4_t sum, size_t pixel, size_t 
     __riscv_vse8(p->y + pixel * p->y_pixel + output, y, vl);
 }
 
-/* These three do some outputs of a pixel, or all. They are not inlined, so that each loop has all
- * the scalar registers. */
+/* These two do `vl` outputs of a pixel, from number `output`. They and the next are not inlined, so
+ * that each loop has all the scalar registers. */
 __attribute__((noinline)) static void many_outputs(const tc_int8_patch *p, const walk *way, const int8_t *window,
                          size_t pixel, size_t output, size_t vl)
 {
@@ -186,54 +185,50 @@ __attribute__((noinline)) static void many_outputs(const tc_int8_patch *p, const
     vint32m8_t sum = __riscv_vle32_v_i32m8(first_sums(p, pixel, output), vl);
     EACH_RUN (x, w, window, way, w_pitch)
         sum = add_run_m2(sum, x, w, w_pitch, way->run, p->layer->pairs_of_taps, vl);
-    finish(p, __riscv_vget_i32m4(sum, 0), pixel, output, lanes());
-    finish(p, __riscv_vget_i32m4(sum, 1), pixel, output + lanes(), vl - lanes());
+    vint32m4_t half = __riscv_vget_i32m4(sum, 0);
+    for (size_t end = output + vl; output < end; output += lanes(), half = __riscv_vget_i32m4(sum, 1))
+        finish(p, half, pixel, output, MIN(end - output, lanes()));
 }
 
 __attribute__((noinline)) static void few_outputs(const tc_int8_patch *p, const walk *way, const int8_t *window,
                          size_t pixel, size_t output, size_t vl)
 {
     const size_t w_pitch = p->w_pitch;
-    const int32_t *first = first_sums(p, pixel, output);
     const int8_t *x, *w = p->w + output;
-    vint32m4_t sum;
-    if (2 * vl <= lanes()) {
-        vint32m2_t half = __riscv_vle32_v_i32m2(first, vl);
-        EACH_RUN (x, w, window, way, w_pitch)
-            half = add_run_mf2(half, x, w, w_pitch, way->run, p->layer->pairs_of_taps, vl);
-        sum = __riscv_vlmul_ext_i32m4(half);
-    } else {
-        sum = __riscv_vle32_v_i32m4(first, vl);
-        EACH_RUN (x, w, window, way, w_pitch)
-            sum = add_run_m1(sum, x, w, w_pitch, way->run, p->layer->pairs_of_taps, vl);
-    }
+    vint32m4_t sum = __riscv_vle32_v_i32m4(first_sums(p, pixel, output), vl);
+    EACH_RUN (x, w, window, way, w_pitch)
+        sum = add_run_m1(sum, x, w, w_pitch, way->run, p->layer->pairs_of_taps, vl);
     finish(p, sum, pixel, output, vl);
 }
 
-__attribute__((noinline)) static void gathered_outputs(const tc_int8_patch *p, const walk *way, const int8_t *window,
+__attribute__((noinline)) static void gathered_pixels(const tc_int8_patch *p, const walk *way, cursor at,
                          size_t pixel, size_t terms)
 {
     const size_t outputs = p->size.outputs, vl = terms * outputs;
     const vuint8m1_t term_of = number_terms(outputs, vl);
-    const int8_t *x, *w = p->w;
-    vint32m4_t sum = __riscv_vle32_tu(__riscv_vmv_v_x_i32m4(0, vl), first_sums(p, pixel, 0), outputs);
-    EACH_RUN (x, w, window, way, outputs)
-        sum = add_gathered(sum, (gathering){x, x + way->run, w, terms, vl}, outputs, p->layer->pairs_of_taps, term_of);
-    finish(p, fold(sum, terms, outputs), pixel, 0, outputs);
+    for (; pixel < p->size.rows * p->size.cols; pixel++) {
+        const int8_t *window = next_pixel(&at, way), *x, *w = p->w;
+        vint32m4_t sum = __riscv_vle32_tu(__riscv_vmv_v_x_i32m4(0, vl), first_sums(p, pixel, 0), outputs);
+        EACH_RUN (x, w, window, way, outputs)
+            sum = add_gathered(sum, (gathering){x, x + way->run, w, terms, vl}, outputs, p->layer->pairs_of_taps, term_of);
+        finish(p, fold(sum, terms, outputs), pixel, 0, outputs);
+    }
 }
 
 void tc_int8_single_pixels(const tc_int8_patch *p, const walk *way, cursor at, size_t pixel)
 {
     const size_t outputs = p->size.outputs;
     const size_t terms = tc_int8_terms_at_once(p->layer, &p->size, lanes());
+    if (terms > 1) {
+        gathered_pixels(p, way, at, pixel, terms);
+        return;
+    }
     for (; pixel < p->size.rows * p->size.cols; pixel++) {
         const int8_t *window = next_pixel(&at, way);
         size_t output = 0;
         for (; output + lanes() < outputs; output += 2 * lanes())
             many_outputs(p, way, window, pixel, output, MIN(outputs - output, 2 * lanes()));
-        if (terms > 1)
-            gathered_outputs(p, way, window, pixel, terms);
-        else if (output < outputs)
+        if (output < outputs)
             few_outputs(p, way, window, pixel, output, outputs - output);
     }
 }

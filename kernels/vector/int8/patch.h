@@ -53,6 +53,7 @@ enum { TC_INT8_PIXELS_AT_ONCE = 6 };
 tc_int8_compute tc_int8_conv_by_channels;
 
 /* The same, one pixel at a time, on the shortest vectors that hold the outputs. */
+enum { TC_INT8_GATHERS_IN_A_ROUND = 8 }; /* which share a load of x, if a register holds it */
 tc_int8_compute tc_int8_conv_singly;
 
 /* The rows of weights that one of its vectors holds. Spreading x over them takes a gather. On
@@ -60,7 +61,7 @@ tc_int8_compute tc_int8_conv_singly;
 static inline size_t tc_int8_terms_at_once(const tc_int8_layer *layer, const tc_int8_extent *size,
                                            size_t lanes)
 {
-    enum { QUICK_GATHER_LANES = 32, VERY_FEW_OUTPUTS = 4, FEWEST_TERMS = 3 };
+    enum { QUICK_GATHER_LANES = 32, VERY_FEW_OUTPUTS = 4, FEWEST_TERMS = 2 };
     enum { MOST_LANES = 128 }; /* which a byte can number */
     const size_t outputs = size->outputs;
     if (outputs != layer->outputs || FEWEST_TERMS * outputs > lanes ||
@@ -85,7 +86,9 @@ enum { TC_INT8_DEPTHWISE_VECTORS = 4 };
 tc_int8_compute tc_int8_depthwise;
 size_t tc_int8_depthwise_scratch(const tc_int8_layer *layer, const tc_int8_extent *size);
 
-/* Pooling, on vectors twice as long as the others'. */
+/* Pooling, on vectors twice as long as the others'. Its taps are cheap, so splitting the columns
+ * pays only if a vector then holds this many pixels. */
+enum { TC_INT8_PIXELS_TO_SPLIT_FOR = 4 };
 tc_int8_compute tc_int8_max_pool, tc_int8_average_pool, tc_int8_mean;
 size_t tc_int8_pool_scratch(const tc_int8_layer *layer, const tc_int8_extent *size);
 

@@ -95,7 +95,7 @@ TEST(int8_pools)
 /* The sums lie on either side of a tie near each end of the range, where a reciprocal errs most. */
 TEST(int8_averages_round_exactly)
 {
-    static const int counts[] = {1, 2, 6, 49, 180, 181, 182, 300};
+    static const int counts[] = {1, 2, 6, 32, 33, 49, 62, 63, 64, 300};
     enum { CHANNELS = 6 };
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         const int count = counts[i];
