@@ -37,7 +37,12 @@ static void run_add(const void *parameters)
 }
 
 #define LAYER(name, kind, h, w, c, o, t, s)                                                        \
-    {name, 1, run_layer, &(int8_layer){&tc_op_q_##kind, h, w, c, o, t, .stride = (s)}}
+    {                                                                                              \
+        name, 1, run_layer, &(int8_layer)                                                          \
+        {                                                                                          \
+            &tc_op_q_##kind, h, w, c, o, t, .stride = (s)                                          \
+        }                                                                                          \
+    }
 
 static const workload all[] = {
     LAYER("qconv_1x1_25x5x64_64", conv, 25, 5, 64, 64, 1, 1),

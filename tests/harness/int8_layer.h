@@ -107,8 +107,9 @@ static inline void int8_prepare(int8_call *c, const int8_layer *l)
     if (l->op != &tc_op_q_fully_connected) {
         *attr++ = (tc_attr)TC_LIST_ATTR("pads", TC_ATTR_INT64_LIST, c->pads, 4);
         *attr++ = (tc_attr)TC_LIST_ATTR("strides", TC_ATTR_INT64_LIST, c->strides, 2);
-        *attr++ = (tc_attr)TC_LIST_ATTR(is_pool(l) ? "kernel_shape" : "dilations",
-                                        TC_ATTR_INT64_LIST, is_pool(l) ? c->kernel : c->dilations, 2);
+        *attr++ =
+            (tc_attr)TC_LIST_ATTR(is_pool(l) ? "kernel_shape" : "dilations", TC_ATTR_INT64_LIST,
+                                  is_pool(l) ? c->kernel : c->dilations, 2);
     }
     if (!is_pool(l)) {
         *attr++ = (tc_attr)TC_INT_ATTR("x_zero_point", X_ZERO);

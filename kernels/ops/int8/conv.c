@@ -6,6 +6,10 @@
 
 /* From this multiplier up, a depthwise convolution goes faster as a grouped one. */
 enum { LARGE_MULTIPLIER = 32 };
+/* Of the K1's first cache. Others of its size have more ways, which hold all the pixels. */
+enum { CACHE_WAYS = 4, CACHE_WAY_BYTES = 8192 };
+/* Far more than the one copy of x that halving the depth adds, so that this counts as a saving. */
+enum { CLASH_COPIES = 8 };
 
 /* Of one vector of results, with `depth` multiplications for each tap. */
 static float vector_cost(const tc_int8_extent *size, size_t depth)
@@ -21,8 +25,9 @@ static float cost_of_one_pixel(const tc_int8_layer *layer, const tc_int8_extent 
     const size_t run = size->taps_down * size->taps_across * size->depth / runs;
     const size_t vectors = size->outputs <= lanes ? 1 : round_up(howmany(size->outputs, lanes), 2);
     const size_t round = TC_INT8_GATHERS_IN_A_ROUND * terms;
-    const unsigned step = terms == 1 ? COST_INT8_SINGLE_TAP
-                          : round <= MIN(lanes, run) ? COST_INT8_GATHERED : COST_INT8_LONE_GATHERED;
+    const unsigned step = terms == 1                 ? COST_INT8_SINGLE_TAP
+                          : round <= MIN(lanes, run) ? COST_INT8_GATHERED
+                                                     : COST_INT8_LONE_GATHERED;
     float sums = (float)runs * ((float)howmany(run, terms) * (float)step + COST_INT8_RUN);
     return (sums + COST_INT8_SINGLE_RESULT + (terms > 1 ? COST_INT8_FOLD : 0)) * (float)vectors;
 }
@@ -37,14 +42,14 @@ static float cost_by_channels(const tc_int8_layer *layer, const tc_int8_extent *
 {
     size_t pixels = size->rows * size->cols, rest = pixels % TC_INT8_PIXELS_AT_ONCE;
     size_t left = rest <= TC_INT8_PIXELS_AT_ONCE / 2 ? rest : 0;
-    size_t vectors = round_up(pixels - left, TC_INT8_PIXELS_AT_ONCE) *
-                     howmany(size->outputs, tc_group_lanes());
+    size_t vectors =
+        round_up(pixels - left, TC_INT8_PIXELS_AT_ONCE) * howmany(size->outputs, tc_group_lanes());
     return vector_cost(size, size->depth) * (float)vectors +
            (float)left * cost_of_one_pixel(layer, size);
 }
 
-/* Each input is gathered into a plane, and each result is scattered, at about a cycle a lane. One
- * output waits for its own sums, so it takes as long as two. */
+/* Each input is gathered into a plane, four at a time if that keeps them aligned, and each result
+ * is scattered. One output waits for its own sums, so it takes as long as two. */
 static float cost_by_pixels(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
     const size_t lanes = tc_group_lanes(), cols = tc_int8_plane_length(&layer->across, size->cols);
@@ -52,7 +57,7 @@ static float cost_by_pixels(const tc_int8_layer *layer, const tc_int8_extent *si
     float inputs =
         (float)plane * (float)(layer->down.stride * layer->across.stride) * (float)size->depth;
     size_t vectors = howmany((size->rows - 1) * cols + size->cols, lanes) * MAX(size->outputs, 2);
-    return inputs * COST_PICKED +
+    return inputs * (size->depth % sizeof(int32_t) ? COST_COPY_STRIDED : COST_INT8_PLANED) +
            (float)vectors * (vector_cost(size, size->depth) + (float)lanes * COST_PICKED);
 }
 
@@ -67,7 +72,19 @@ static float cost_depthwise(const tc_int8_layer *layer, const tc_int8_extent *si
            (float)(vectors * howmany(size->depth, lanes) * layer->multiplier);
 }
 
-static const tc_int8_method by_channels = {tc_int8_conv_by_channels, NULL, cost_by_channels, false};
+/* It uses no scratch. But the inputs of pixels that go at once must not all share a set of the
+ * cache, so such a tile asks for more than there is, by several copies of its x. Planning then cuts
+ * its depth, and x is copied with a shorter pitch. */
+static size_t scratch_by_channels(const tc_int8_layer *layer, const tc_int8_extent *size)
+{
+    const uint64_t pitch = (uint64_t)layer->across.stride * size->depth;
+    if (pitch % CACHE_WAY_BYTES || size->cols <= CACHE_WAYS)
+        return 0;
+    return (size_t)MIN(tc_device()->local_bytes + CLASH_COPIES * pitch * size->cols, INT32_MAX);
+}
+
+static const tc_int8_method by_channels = {tc_int8_conv_by_channels, scratch_by_channels,
+                                           cost_by_channels, false};
 static const tc_int8_method singly = {tc_int8_conv_singly, NULL, cost_singly, false};
 static const tc_int8_method by_pixels = {tc_int8_conv_by_pixels, tc_int8_conv_by_pixels_scratch,
                                          cost_by_pixels, true};
@@ -159,7 +176,8 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling, tc_window window)
     }
     if (MAX(tc_tensor_count(call->args.in[PORT_X]), tc_tensor_count(call->args.out[0])) > INT32_MAX)
         return tc_fail(TC_ERROR_UNSUPPORTED, "x and y must each be less than 2 GiB");
-    return tc_int8_tile_window(call, tiling, window, padding, (const tc_int8_method *[]){&depthwise, NULL});
+    return tc_int8_tile_window(call, tiling, window, padding,
+                               (const tc_int8_method *[]){&depthwise, NULL});
 }
 
 static tc_status tile_conv(const tc_call *call, tc_tiling *tiling)

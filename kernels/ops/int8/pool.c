@@ -8,9 +8,10 @@ enum { MOST_TAPS = 1 << 23 }; /* whose sum fits 32 bits */
 static float cost(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
     const size_t lanes = 2 * tc_group_lanes();
-    size_t in_a_row = layer->across.stride == 1 || TC_INT8_PIXELS_TO_SPLIT_FOR * size->depth <= lanes
-                          ? howmany(size->cols * size->depth, lanes)
-                          : size->cols * howmany(size->depth, lanes);
+    size_t in_a_row =
+        layer->across.stride == 1 || TC_INT8_PIXELS_TO_SPLIT_FOR * size->depth <= lanes
+            ? howmany(size->cols * size->depth, lanes)
+            : size->cols * howmany(size->depth, lanes);
     return ((float)(size->taps_down * size->taps_across) * 2 * COST_INT8_TAP + COST_INT8_POOLED) *
            (float)(size->rows * in_a_row);
 }

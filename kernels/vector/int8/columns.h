@@ -17,7 +17,8 @@ typedef struct tc_int8_columns {
 
 static inline tc_int8_columns tc_int8_columns_in_place(const tc_int8_patch *p)
 {
-    return (tc_int8_columns){p->x, 1, 0, p->x_row, p->x_pixel, p->layer->across.stride * p->x_pixel};
+    return (tc_int8_columns){p->x,     1,          0,
+                             p->x_row, p->x_pixel, p->layer->across.stride * p->x_pixel};
 }
 
 static inline size_t tc_int8_column_offset(const tc_int8_columns *in, size_t col)

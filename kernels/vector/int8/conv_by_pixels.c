@@ -9,7 +9,7 @@
 #include "kernels/vector/int8/patch.h"
 #include "runtime/device/move.h"
 
-enum { MOST_OUTPUTS = 6 }; /* Their sums take 24 registers; requantising needs the other 8. */
+enum { MOST_OUTPUTS = 6 };     /* Their sums take 24 registers; requantising needs the other 8. */
 enum { LONG_ROW_VECTORS = 3 }; /* From here on, a row's idle lanes cost less than indexed loads. */
 /* Planes a multiple of this many values apart would fall in few of a cache's sets, so they are
  * moved apart by a line. */
@@ -151,8 +151,8 @@ static void list_offsets(const planes *in, const tc_int8_patch *p)
 }
 
 /* `count` output channels, a constant, for the `vl` pixels from `position`. */
-INLINE void sum_outputs(vint32m4_t *const sum[], const tc_int8_patch *p, const planes *in, size_t position, size_t output,
-                         int count, size_t vl)
+INLINE void sum_outputs(vint32m4_t *const sum[], const tc_int8_patch *p, const planes *in,
+                        size_t position, size_t output, int count, size_t vl)
 {
     const size_t w_pitch = p->w_pitch;
     const int8_t *w = p->w + output, *last = w + (rows_of_weights(&p->size) - 1) * w_pitch;
@@ -186,7 +186,8 @@ INLINE void all_outputs(const tc_int8_patch *p, const planes *in, size_t positio
     for (size_t output = 0, count, parts = howmany(p->size.outputs, MOST_OUTPUTS); parts > 0;
          output += count, parts--) {
         count = (p->size.outputs - output) / parts;
-    vint32m4_t s0, s1, s2, s3, s4, s5, *const sum[MOST_OUTPUTS] = {&s0, &s1, &s2, &s3, &s4, &s5};
+        vint32m4_t s0, s1, s2, s3, s4,
+            s5, *const sum[MOST_OUTPUTS] = {&s0, &s1, &s2, &s3, &s4, &s5};
         UNROLL(i, MOST_OUTPUTS, *sum[i] = __riscv_vundefined_i32m4());
         UNROLL(i, MOST_OUTPUTS, {
             if (count == i + 1U) /* Each count gets its own copy of the loop. */
@@ -197,7 +198,8 @@ INLINE void all_outputs(const tc_int8_patch *p, const planes *in, size_t positio
         UNROLL(i, MOST_OUTPUTS, {
             if ((size_t)i < real) {
                 tc_rescale by = {p->multiplier[output + i], p->shift[output + i]};
-                __riscv_vsse8(y + output + i, (ptrdiff_t)y_pixel, requantize(*sum[i], by, range, vl), vl);
+                __riscv_vsse8(y + output + i, (ptrdiff_t)y_pixel,
+                              requantize(*sum[i], by, range, vl), vl);
             }
         });
     }

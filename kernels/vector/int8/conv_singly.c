@@ -15,43 +15,47 @@ INLINE const int8_t *list_rows(const int8_t **row, int count, const int8_t *w, s
     return row[count - 2] + 2 * pitch;
 }
 
-#define LOAD_TERM(group, weights, input, row, x, term, vl) \
+#define LOAD_TERM(group, weights, input, row, x, term, vl)                                         \
     ((weights) = __riscv_vle8_v_i8##group((row)[term], vl), (input)[term] = (x)[term])
 
 /* Defines add_run_GROUP, which adds a run of terms, for weights in register groups of that size.
  * `products` pairs of terms are in flight at once: small groups need more to hide their latency.
  * Loads and arithmetic alternate, so that an in-order core overlaps them. */
-#define RUN_ADDER(group, product_group, sum_group, products) \
-    INLINE vint32##sum_group##_t add_run_##group(vint32##sum_group##_t sum, const int8_t *x, const int8_t *w, size_t w_pitch, size_t length, bool pairs, size_t vl) \
-    { \
-        const int8_t *const end = x + length, *row[2 * (products)]; \
-        vint8##group##_t a0, a1, a2, a3, *const first[] = {&a0, &a1, &a2, &a3}; \
-        vint8##group##_t b0, b1, b2, b3, *const second[] = {&b0, &b1, &b2, &b3}; \
-        vint16##product_group##_t p0, p1, p2, p3, *const product[] = {&p0, &p1, &p2, &p3}; \
-        int8_t input[2 * (products)]; \
-        const int8_t *const last = pairs ? end - length % (2 * (products)) : x; \
-        if (x != last) { \
-            w = list_rows(row, 2 * (products), w, w_pitch); \
-            UNROLL(i, products, LOAD_TERM(group, *first[i], input, row, x, i, vl)); \
-            for (;;) { \
-                UNROLL(i, products, { \
-                    LOAD_TERM(group, *second[i], input, row, x, (products) + i, vl); \
-                    *product[i] = __riscv_vwmul(*first[i], input[i], vl); \
-                }); \
-                UNROLL(i, products, *product[i] = __riscv_vwmacc(*product[i], input[(products) + i], *second[i], vl)); \
-                if ((x += 2 * (products)) == last) \
-                    break; \
-                w = list_rows(row, 2 * (products), w, w_pitch); \
-                UNROLL(i, products, { \
-                    LOAD_TERM(group, *first[i], input, row, x, i, vl); \
-                    sum = ADD_WIDENED(sum, *product[i], vl); \
-                }); \
-            } \
-            UNROLL(i, products, sum = ADD_WIDENED(sum, *product[i], vl)); \
-        } \
-        for (; x != end; x++, w += w_pitch) \
-            sum = ADD_WIDENED(sum, __riscv_vwmul(__riscv_vle8_v_i8##group(w, vl), *x, vl), vl); \
-        return sum; \
+#define RUN_ADDER(group, product_group, sum_group, products)                                       \
+    INLINE vint32##sum_group##_t add_run_##group(vint32##sum_group##_t sum, const int8_t *x,       \
+                                                 const int8_t *w, size_t w_pitch, size_t length,   \
+                                                 bool pairs, size_t vl)                            \
+    {                                                                                              \
+        const int8_t *const end = x + length, *row[2 * (products)];                                \
+        vint8##group##_t a0, a1, a2, a3, *const first[] = {&a0, &a1, &a2, &a3};                    \
+        vint8##group##_t b0, b1, b2, b3, *const second[] = {&b0, &b1, &b2, &b3};                   \
+        vint16##product_group##_t p0, p1, p2, p3, *const product[] = {&p0, &p1, &p2, &p3};         \
+        int8_t input[2 * (products)];                                                              \
+        const int8_t *const last = pairs ? end - length % (2 * (products)) : x;                    \
+        if (x != last) {                                                                           \
+            w = list_rows(row, 2 * (products), w, w_pitch);                                        \
+            UNROLL(i, products, LOAD_TERM(group, *first[i], input, row, x, i, vl));                \
+            for (;;) {                                                                             \
+                UNROLL(i, products, {                                                              \
+                    LOAD_TERM(group, *second[i], input, row, x, (products) + i, vl);               \
+                    *product[i] = __riscv_vwmul(*first[i], input[i], vl);                          \
+                });                                                                                \
+                UNROLL(i, products,                                                                \
+                       *product[i] =                                                               \
+                           __riscv_vwmacc(*product[i], input[(products) + i], *second[i], vl));    \
+                if ((x += 2 * (products)) == last)                                                 \
+                    break;                                                                         \
+                w = list_rows(row, 2 * (products), w, w_pitch);                                    \
+                UNROLL(i, products, {                                                              \
+                    LOAD_TERM(group, *first[i], input, row, x, i, vl);                             \
+                    sum = ADD_WIDENED(sum, *product[i], vl);                                       \
+                });                                                                                \
+            }                                                                                      \
+            UNROLL(i, products, sum = ADD_WIDENED(sum, *product[i], vl));                          \
+        }                                                                                          \
+        for (; x != end; x++, w += w_pitch)                                                        \
+            sum = ADD_WIDENED(sum, __riscv_vwmul(__riscv_vle8_v_i8##group(w, vl), *x, vl), vl);    \
+        return sum;                                                                                \
     }
 
 RUN_ADDER(m2, m4, m8, 2)
@@ -73,16 +77,17 @@ INLINE vint32m4_t add_rounds(vint32m4_t sum, gathering *run, vuint8m1_t term_of)
     vuint8m1_t *const index[STEPS] = {&t0, &t1, &t2, &t3, &t4, &t5, &t6, &t7};
     vint8m1_t x0, x1, x2, x3, *const spread[] = {&x0, &x1, &x2, &x3};
     vint8m1_t w0, w1, w2, w3, *const weights[] = {&w0, &w1, &w2, &w3};
-    UNROLL(i, STEPS, *index[i] = i ? __riscv_vadd(*index[i - 1], (uint8_t)run->terms, vl) : term_of);
+    UNROLL(i, STEPS,
+           *index[i] = i ? __riscv_vadd(*index[i - 1], (uint8_t)run->terms, vl) : term_of);
     const int8_t *const last = run->end - round;
     do {
         vint8m1_t inputs = __riscv_vle8_v_i8m1(run->x, round);
         run->x += round;
         UNROLL(half, 2, {
             UNROLL(i, 4, { /* A gather lasts long enough to hide the load and the addition. */
-                *spread[i] = __riscv_vrgather(inputs, *index[4 * half + i], vl);
-                *weights[i] = __riscv_vle8_v_i8m1(run->w, vl);
-                run->w += vl;
+                           *spread[i] = __riscv_vrgather(inputs, *index[4 * half + i], vl);
+                           *weights[i] = __riscv_vle8_v_i8m1(run->w, vl);
+                           run->w += vl;
             });
             vint16m2_t even = __riscv_vwmul(w0, x0, vl), odd = __riscv_vwmul(w1, x1, vl);
             even = __riscv_vwmacc(even, w2, x2, vl);
@@ -154,7 +159,8 @@ INLINE vuint8m1_t number_terms(size_t outputs, size_t vl)
 /* Sets `x` to each run of the window, and moves `w` to its weights. */
 #define EACH_RUN(x, w, window, way, w_pitch)                                                       \
     for (size_t down = 0; down < (way)->runs_down; down++)                                         \
-        for (size_t across = 0; (x) = (window) + down * (way)->row_step + across * (way)->run_step, \
+        for (size_t across = 0;                                                                    \
+             (x) = (window) + down * (way)->row_step + across * (way)->run_step,                   \
                     across < (way)->runs_across;                                                   \
              across++, (w) += (way)->run * (w_pitch))
 
@@ -177,40 +183,45 @@ INLINE void finish(const tc_int8_patch *p, vint32m4_t sum, size_t pixel, size_t 
 
 /* These two do `vl` outputs of a pixel, from number `output`. They and the next are not inlined, so
  * that each loop has all the scalar registers. */
-__attribute__((noinline)) static void many_outputs(const tc_int8_patch *p, const walk *way, const int8_t *window,
-                         size_t pixel, size_t output, size_t vl)
+__attribute__((noinline)) static void many_outputs(const tc_int8_patch *p, const walk *way,
+                                                   const int8_t *window, size_t pixel,
+                                                   size_t output, size_t vl)
 {
     const size_t w_pitch = p->w_pitch;
     const int8_t *x, *w = p->w + output;
     vint32m8_t sum = __riscv_vle32_v_i32m8(first_sums(p, pixel, output), vl);
-    EACH_RUN (x, w, window, way, w_pitch)
-        sum = add_run_m2(sum, x, w, w_pitch, way->run, p->layer->pairs_of_taps, vl);
+    EACH_RUN(x, w, window, way, w_pitch)
+    sum = add_run_m2(sum, x, w, w_pitch, way->run, p->layer->pairs_of_taps, vl);
     vint32m4_t half = __riscv_vget_i32m4(sum, 0);
-    for (size_t end = output + vl; output < end; output += lanes(), half = __riscv_vget_i32m4(sum, 1))
+    for (size_t end = output + vl; output < end;
+         output += lanes(), half = __riscv_vget_i32m4(sum, 1))
         finish(p, half, pixel, output, MIN(end - output, lanes()));
 }
 
-__attribute__((noinline)) static void few_outputs(const tc_int8_patch *p, const walk *way, const int8_t *window,
-                         size_t pixel, size_t output, size_t vl)
+__attribute__((noinline)) static void few_outputs(const tc_int8_patch *p, const walk *way,
+                                                  const int8_t *window, size_t pixel, size_t output,
+                                                  size_t vl)
 {
     const size_t w_pitch = p->w_pitch;
     const int8_t *x, *w = p->w + output;
     vint32m4_t sum = __riscv_vle32_v_i32m4(first_sums(p, pixel, output), vl);
-    EACH_RUN (x, w, window, way, w_pitch)
-        sum = add_run_m1(sum, x, w, w_pitch, way->run, p->layer->pairs_of_taps, vl);
+    EACH_RUN(x, w, window, way, w_pitch)
+    sum = add_run_m1(sum, x, w, w_pitch, way->run, p->layer->pairs_of_taps, vl);
     finish(p, sum, pixel, output, vl);
 }
 
-__attribute__((noinline)) static void gathered_pixels(const tc_int8_patch *p, const walk *way, cursor at,
-                         size_t pixel, size_t terms)
+__attribute__((noinline)) static void gathered_pixels(const tc_int8_patch *p, const walk *way,
+                                                      cursor at, size_t pixel, size_t terms)
 {
     const size_t outputs = p->size.outputs, vl = terms * outputs;
     const vuint8m1_t term_of = number_terms(outputs, vl);
     for (; pixel < p->size.rows * p->size.cols; pixel++) {
         const int8_t *window = next_pixel(&at, way), *x, *w = p->w;
-        vint32m4_t sum = __riscv_vle32_tu(__riscv_vmv_v_x_i32m4(0, vl), first_sums(p, pixel, 0), outputs);
-        EACH_RUN (x, w, window, way, outputs)
-            sum = add_gathered(sum, (gathering){x, x + way->run, w, terms, vl}, outputs, p->layer->pairs_of_taps, term_of);
+        vint32m4_t sum =
+            __riscv_vle32_tu(__riscv_vmv_v_x_i32m4(0, vl), first_sums(p, pixel, 0), outputs);
+        EACH_RUN(x, w, window, way, outputs)
+        sum = add_gathered(sum, (gathering){x, x + way->run, w, terms, vl}, outputs,
+                           p->layer->pairs_of_taps, term_of);
         finish(p, fold(sum, terms, outputs), pixel, 0, outputs);
     }
 }

@@ -190,8 +190,8 @@ INLINE void run_pass(const tc_int8_patch *p, const pass s, const place *places, 
     } while ((places += AT_ONCE) < end);
 }
 
-__attribute__((noinline)) static void run_passes(const tc_int8_patch *p, const int8_t *x, size_t pixels,
-                                                 place *places, place *end)
+__attribute__((noinline)) static void run_passes(const tc_int8_patch *p, const int8_t *x,
+                                                 size_t pixels, place *places, place *end)
 {
     for (place *spare = end; (spare - places) % AT_ONCE; spare++)
         *spare = end[-1]; /* The last group is filled up with copies. */

@@ -171,7 +171,8 @@ INLINE vint32m8_t pool_window(const tc_int8_patch *p, pooling kind, const int8_t
         for (size_t load = 0, loads; load < whole_loads + (spare_taps > 0); load += loads) {
             const size_t vl = (load < whole_loads ? at_once : spare_taps) * length;
             loads = load < whole_loads ? MIN(whole_loads - load, TAPS_IN_16_BITS) : 1;
-            vint16m4_t part = pool_loads(kind, x + load * at_once * pixel, at_once * pixel, loads, vl);
+            vint16m4_t part =
+                pool_loads(kind, x + load * at_once * pixel, at_once * pixel, loads, vl);
             total = combine(kind, total, __riscv_vsext_vf2(part, vl), vl);
         }
     }
@@ -235,7 +236,8 @@ static void set_count(stretch *s, size_t count)
     s->count = (int32_t)count;
     if (count > SMALL_WINDOW)
         return;
-    for (s->reciprocal_bits = RECIPROCAL_BITS; 1U << (s->reciprocal_bits - RECIPROCAL_BITS) < count;)
+    for (s->reciprocal_bits = RECIPROCAL_BITS;
+         1U << (s->reciprocal_bits - RECIPROCAL_BITS) < count;)
         s->reciprocal_bits++;
     s->reciprocal = (int16_t)((1 << s->reciprocal_bits) / s->count + 1);
 }
@@ -254,7 +256,8 @@ static void pool(const tc_int8_patch *p, pooling kind)
     const size_t depth = p->size.depth, taps_at_once = taps_in_a_vector(p);
     const bool small = is_small(&p->size) && !p->resumes && !p->suspends;
     /* The scratch was sized for a whole tile, and this may be the few channels left over. */
-    const size_t split_bytes = small && p->y_pixel == depth ? tc_int8_pool_scratch(layer, &p->size) : 0;
+    const size_t split_bytes =
+        small && p->y_pixel == depth ? tc_int8_pool_scratch(layer, &p->size) : 0;
     const tc_int8_columns in = split_bytes && split_bytes <= p->scratch_bytes
                                    ? tc_int8_split_columns(p, 0)
                                    : tc_int8_columns_in_place(p);

@@ -55,6 +55,7 @@ TEST(int8_fully_connected_with_few_outputs)
         LAYER(fully_connected, 1, 2, 77, 7, 1, 1),
         LAYER(fully_connected, 1, 1, 43, 10, 1, 1, .has_least_weight = true),
         LAYER(fully_connected, 1, 1, 47, 20, 1, 1),
+        LAYER(fully_connected, 1, 3, 99, 12, 1, 1),
     };
     check_layers(layers, COUNT_OF(layers));
 }
@@ -107,7 +108,8 @@ TEST(int8_averages_round_exactly)
             sums[channel] += bytes_of(&x)[at] = (int8_t)((channel % 2 ? 126 : -128) + raised);
         }
         const tc_attr *attrs = TC_ATTRS(INTS("kernel_shape", 1, count));
-        CHECK_OK(tc_run(&tc_op_q_average_pool, &(tc_args){.in = {&x}, .out = {&y}, .attrs = attrs}));
+        CHECK_OK(
+            tc_run(&tc_op_q_average_pool, &(tc_args){.in = {&x}, .out = {&y}, .attrs = attrs}));
         for (size_t channel = 0; channel < CHANNELS; channel++)
             CHECK_INT(channel, divide_ties_away(sums[channel], count), bytes_of(&y)[channel]);
     }
