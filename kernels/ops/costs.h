@@ -47,8 +47,7 @@
 #define COST_INT8_RESULT  CYCLES(60)  /* most of it requantising */
 #define COST_INT8_POOLED  CYCLES(100) /* with a division */
 #define COST_INT8_PLANED  CYCLES(0.8) /* an input, moved to its plane with three others */
-/* An int8 pixel by itself: one term; several, gathered; and those when their x needs its own load.
- */
+/* An int8 pixel by itself: one term; several, gathered; and those with their own load of x. */
 #define COST_INT8_SINGLE_TAP    CYCLES(6.2)
 #define COST_INT8_GATHERED      CYCLES(9.5)
 #define COST_INT8_LONE_GATHERED CYCLES(15)

@@ -9,7 +9,8 @@
 #include "kernels/vector/int8/patch.h"
 #include "runtime/device/move.h"
 
-enum { MOST_OUTPUTS = 6 };     /* Their sums take 24 registers; requantising needs the other 8. */
+enum { MOST_OUTPUTS = 6 }; /* Their sums take 24 registers; requantising needs the other 8. */
+enum { WORD_CHANNELS = sizeof(int32_t) };
 enum { LONG_ROW_VECTORS = 3 }; /* From here on, a row's idle lanes cost less than indexed loads. */
 /* Planes a multiple of this many values apart would fall in few of a cache's sets, so they are
  * moved apart by a line. */
@@ -71,10 +72,10 @@ INLINE void fill_positions(const planes *in, const tc_int8_patch *p, int16_t *to
                            const vuint32m4_t *offsets, ptrdiff_t step, size_t vl)
 {
     const size_t depth = p->size.depth, pitch = in->pitch;
-    const bool in_words = ((uintptr_t)p->x | p->x_row | depth) % sizeof(int32_t) == 0;
+    const bool in_words = ((uintptr_t)p->x | p->x_row | depth) % WORD_CHANNELS == 0;
     for (size_t down = 0; down < in->phases_down; down++, x += p->x_row) {
         const int8_t *from = x, *const end = x + in->phases_across * depth;
-        for (; in_words && from != end; from += sizeof(int32_t), to += sizeof(int32_t) * pitch) {
+        for (; in_words && from != end; from += WORD_CHANNELS, to += WORD_CHANNELS * pitch) {
             vint32m4_t words = offsets ? __riscv_vluxei32((const int32_t *)from, *offsets, vl)
                                        : __riscv_vlse32_v_i32m4((const int32_t *)from, step, vl);
             vint16m2_t low = __riscv_vncvt_x(words, vl), high = __riscv_vnsra(words, 16, vl);

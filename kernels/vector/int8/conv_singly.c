@@ -230,7 +230,7 @@ void tc_int8_single_pixels(const tc_int8_patch *p, const walk *way, cursor at, s
 {
     const size_t outputs = p->size.outputs;
     const size_t terms = tc_int8_terms_at_once(p->layer, &p->size, lanes());
-    if (terms > 1) {
+    if (terms > 1 && p->w_pitch == outputs) { /* A window cut to one channel leaves gaps. */
         gathered_pixels(p, way, at, pixel, terms);
         return;
     }
