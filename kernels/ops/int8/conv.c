@@ -122,6 +122,17 @@ static void mix_channels(tc_window *window, size_t groups)
     channels->stride = 0;
 }
 
+/* The depthwise loops keep offsets in 32 bits. */
+static bool suits_depthwise(const tc_window *window)
+{
+    size_t inputs = window->batch, outputs = window->batch;
+    for (unsigned i = 0; i < WINDOW_AXES; i++)
+        if (__builtin_mul_overflow(inputs, window->axis[i].inputs, &inputs) ||
+            __builtin_mul_overflow(outputs, window->axis[i].outputs, &outputs))
+            return false;
+    return MAX(inputs, outputs) <= INT32_MAX;
+}
+
 static tc_window describe_conv(const tc_call *call)
 {
     bool is_depthwise = call->op->data;
@@ -136,7 +147,8 @@ static tc_window describe_conv(const tc_call *call)
     size_t depth = is_depthwise ? 1 : w->dim[2], groups = channels / depth;
     if (groups == 0 || channels % depth || outputs % groups)
         refuse_channels(call);
-    if (groups == 1 || depth > 1 || outputs / groups >= LARGE_MULTIPLIER)
+    const bool one_to_one = outputs == 1 && suits_depthwise(&window);
+    if ((groups == 1 && !one_to_one) || depth > 1 || outputs / groups >= LARGE_MULTIPLIER)
         mix_channels(&window, groups);
     return window;
 }
@@ -174,7 +186,7 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling, tc_window window)
             *next = &by_pixels;
         return tc_int8_tile_window(call, tiling, window, padding, methods);
     }
-    if (MAX(tc_tensor_count(call->args.in[PORT_X]), tc_tensor_count(call->args.out[0])) > INT32_MAX)
+    if (!suits_depthwise(&window))
         return tc_fail(TC_ERROR_UNSUPPORTED, "x and y must each be less than 2 GiB");
     return tc_int8_tile_window(call, tiling, window, padding,
                                (const tc_int8_method *[]){&depthwise, NULL});

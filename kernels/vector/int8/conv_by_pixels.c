@@ -189,7 +189,8 @@ INLINE void all_outputs(const tc_int8_patch *p, const planes *in, size_t positio
         count = (p->size.outputs - output) / parts;
         vint32m4_t s0, s1, s2, s3, s4,
             s5, *const sum[MOST_OUTPUTS] = {&s0, &s1, &s2, &s3, &s4, &s5};
-        UNROLL(i, MOST_OUTPUTS, *sum[i] = __riscv_vundefined_i32m4());
+        /* Unused sums may hold anything. GCC would clear ones that it knew to be undefined. */
+        UNROLL(i, MOST_OUTPUTS, __asm__ volatile("" : "=vr"(*sum[i])));
         UNROLL(i, MOST_OUTPUTS, {
             if (count == i + 1U) /* Each count gets its own copy of the loop. */
                 sum_outputs(sum, p, in, position, output, i + 1, vl);

@@ -64,6 +64,7 @@ TEST(int8_depthwise_convolutions)
 {
     static const int8_layer layers[] = {
         LAYER(depthwise_conv, 9, 11, 3, 3, 3, 1),
+        LAYER(depthwise_conv, 5, 41, 1, 1, 3, 2),
         LAYER(depthwise_conv, 7, 6, 40, 40, 3, 2),
         LAYER(depthwise_conv, 6, 13, 8, 8, 3, 2),
         LAYER(depthwise_conv, 5, 12, 4, 4, 3, 2, .unpadded = true, .x_offset = 1),
