@@ -50,6 +50,14 @@
 #define COST_INT8_TAP     CYCLES(5)
 #define COST_INT8_RESULT  CYCLES(60)  /* most of it requantising */
 #define COST_INT8_POOLED  CYCLES(100) /* with a division */
+#define COST_INT8_PLANED  CYCLES(0.8) /* an input, moved to its plane with three others */
+/* An int8 pixel by itself: one term; several, gathered; and those with their own load of x. */
+#define COST_INT8_SINGLE_TAP    CYCLES(6.2)
+#define COST_INT8_GATHERED      CYCLES(9.5)
+#define COST_INT8_LONE_GATHERED CYCLES(15)
+#define COST_INT8_RUN           CYCLES(40)  /* starting a run of terms, and its odd last ones */
+#define COST_INT8_FOLD          CYCLES(100) /* adding up the sums of gathered terms */
+#define COST_INT8_SINGLE_RESULT CYCLES(150) /* no other result hides its latencies */
 
 /* `cost`, raised by the lanes that a row of `width` leaves idle. */
 size_t tc_cost_in_vectors(size_t cost, size_t width);
