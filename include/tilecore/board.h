@@ -74,9 +74,9 @@ typedef struct tc_board {
     void (*cache_clean)(uintptr_t start, size_t bytes);
     void (*cache_invalidate)(uintptr_t start, size_t bytes);
 
-    /* A hart's data caches, for which COPY=direct blocks and packs its tiles. Zero: it has none. */
+    /* A hart's data caches, for which COPY=direct blocks and packs its tiles. Set all or none. */
     size_t l1_bytes, l2_bytes;
-    unsigned l1_ways; /* zero: 4 */
+    unsigned l1_ways;
 } tc_board;
 
 extern const tc_board tc_this_board;

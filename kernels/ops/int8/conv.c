@@ -1,4 +1,6 @@
 /* QConv, QDepthwiseConv and QFullyConnected. */
+#include <tilecore/board.h>
+
 #include <string.h>
 
 #include "kernels/ops/costs.h"
@@ -6,8 +8,6 @@
 
 /* From this multiplier up, a depthwise convolution goes faster as a grouped one. */
 enum { LARGE_MULTIPLIER = 32 };
-/* Of the K1's first cache. Others of its size have more ways, which hold all the pixels. */
-enum { CACHE_WAYS = 4, CACHE_WAY_BYTES = 8192 };
 /* Far more than the one copy of x that halving the depth adds, so that this counts as a saving. */
 enum { CLASH_COPIES = 8 };
 
@@ -78,7 +78,8 @@ static float cost_depthwise(const tc_int8_layer *layer, const tc_int8_extent *si
 static size_t scratch_by_channels(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
     const uint64_t pitch = (uint64_t)layer->across.stride * size->depth;
-    if (pitch % CACHE_WAY_BYTES || size->cols <= CACHE_WAYS)
+    const size_t ways = tc_this_board.l1_ways, way_bytes = ways ? tc_this_board.l1_bytes / ways : 0;
+    if (!way_bytes || pitch % way_bytes || size->cols <= ways)
         return 0;
     return (size_t)MIN(tc_device()->local_bytes + CLASH_COPIES * pitch * size->cols, INT32_MAX);
 }
