@@ -10,13 +10,17 @@ static size_t common_divisor(size_t a, size_t b)
     return b ? common_divisor(b, a % b) : MAX(a, 1);
 }
 
-/* If stride and dilation have a common factor, only every so many inputs are read. The halo counts
- * just those, so that patches leave out the rest. */
+size_t tc_window_pace(const tc_window_axis *axis)
+{
+    return common_divisor(axis->outputs > 1 ? axis->stride : 0, axis->taps > 1 ? axis->dilation : 0);
+}
+
+/* The halo counts just the inputs that are read, so that patches leave out the rest. */
 static void add_halo(tc_sweep *sweep, const tc_window_axis *axis, unsigned number, ptrdiff_t stride,
                      bool pools)
 {
     size_t pace = axis->outputs > 1 ? axis->stride : 0, gap = axis->taps > 1 ? axis->dilation : 0;
-    size_t every = common_divisor(pace, gap), before = howmany(axis->pad_before, every);
+    size_t every = tc_window_pace(axis), before = howmany(axis->pad_before, every);
     size_t first_read = before * every - axis->pad_before;
     tc_halo *halo = &sweep->halo[sweep->halos++];
     *halo = (tc_halo){

@@ -44,6 +44,9 @@ static inline unsigned tc_output_axis(unsigned axis)
     return OUT_W + WIDTH - axis;
 }
 
+/* If stride and dilation have a common factor, only one input in this many is read. */
+size_t tc_window_pace(const tc_window_axis *axis);
+
 /* The sweep's halo. It counts only the inputs that some tap reaches, so its stride and dilation may
  * be less than the window's. */
 static inline const tc_halo *tc_window_halo(const tc_sweep *sweep, unsigned axis)
@@ -69,6 +72,15 @@ void tc_window_add_bias(tc_sweep *sweep, ptrdiff_t stride);
 bool tc_window_pixels_agree(const tc_step *step);
 void tc_window_repeat_first_pixel(tc_tile results, bool channels_last);
 
+/* The taps that tiles may cut, unless the sweep is repeatable. All but the first keep the order of
+ * an output's terms, so that its bits do not depend on the tiles, nor therefore on the engine. */
+typedef enum tc_tap_cuts {
+    TC_CUTS_ANY,
+    TC_CUTS_NONE,
+    TC_CUTS_CHANNELS,    /* for terms whose channel changes slowest */
+    TC_CUTS_PIXELS_FIRST /* and fastest: channels are cut only when one pixel is left */
+} tc_tap_cuts;
+
 /* A way to compute steps. Its functions get a sweep with trial tiles, and the tiling data. */
 typedef struct tc_window_method tc_window_method;
 struct tc_window_method {
@@ -80,6 +92,9 @@ struct tc_window_method {
     size_t (*scratch)(const tc_window_method *method, const tc_sweep *sweep, const void *data);
     /* It takes only whole windows and all channels, in whole strides of the input. */
     bool planar;
+    tc_tap_cuts cuts;
+    /* If not null, describes the sweep afresh before this method is tried. */
+    void (*describe)(const tc_window_method *method, tc_sweep *sweep, const void *data);
 };
 
 /* Plans the sweep with the cheapest of the methods, which end with null, and gives that one. */

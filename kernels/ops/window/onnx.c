@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <tilecore/vector/cast.h>
 
 #include "kernels/ops/costs.h"
@@ -37,7 +38,7 @@ static float cost_along_pixels(const tc_window_method *method, const tc_sweep *s
 {
     (void)method;
     const tc_window_layer *layer = data;
-    if (layer->kind <= TC_WINDOW_SUM && !layer->indices && tc_tile_points(sweep, OUT_W, OUT_D) == 1)
+    if (layer->kind <= TC_WINDOW_SUM && !layer->indices && layer->repeatable && tc_tile_points(sweep, OUT_W, OUT_D) == 1)
         return (float)sweep->tile[GROUP] *
                (tc_tile_points(sweep, TAP_C, TAP_D) * COST_FOLD + COST_FOLD_ROW);
     return cost_of_sliding(sweep, OUT_W, sweep->tile[OUT_W] > 1 && sweep->halo[0].stride > 1);
@@ -50,22 +51,20 @@ static float cost_along_channels(const tc_window_method *method, const tc_sweep 
     return cost_of_sliding(sweep, GROUP, false);
 }
 
-#define PIXELS TC_AXES(OUT_W, OUT_H, OUT_D)
-#define EACH   TC_AXES(GROUP)
-#define SLIDING(cost, cols, rows, ...)                                                             \
-    (&(const tc_window_method){                                                                    \
-        {{cols, rows}, {cols, rows}, __VA_ARGS__}, cost, tc_window_scratch, false})
+#define EACH     TC_AXES(GROUP)
 #define WEIGHTED {EACH, TC_AXES(TAP_W, TAP_H, TAP_D)}, {EACH, 0}
+#define SLIDING(last, cols, rows, ...)                                                             \
+    {{.layout = {{cols, rows}, {cols, rows}, __VA_ARGS__}, \
+      .cost = (last) ? cost_along_channels : cost_along_pixels, .scratch = tc_window_scratch, \
+      .cuts = TC_CUTS_NONE, .describe = tc_describe_layer}, .channels_last = (last)}
 
-/* Channels first, and last. A pool's third operand is its indices. */
-static const tc_window_method *const pools[] = {
-    SLIDING(cost_along_pixels, PIXELS, EACH, {PIXELS, EACH}),
-    SLIDING(cost_along_channels, EACH, PIXELS, {EACH, PIXELS}), NULL};
-static const tc_window_method *const depthwise[] = {
-    SLIDING(cost_along_pixels, PIXELS, EACH, WEIGHTED),
-    SLIDING(cost_along_channels, EACH, PIXELS, WEIGHTED), NULL};
+/* A pool's third operand is its indices. */
+const tc_layer_method tc_sliding_pools[] = {SLIDING(false, PIXELS, EACH, {PIXELS, EACH}),
+                                            SLIDING(true, EACH, PIXELS, {EACH, PIXELS})};
+const tc_layer_method tc_sliding_depthwise[] = {SLIDING(false, PIXELS, EACH, WEIGHTED),
+                                                SLIDING(true, EACH, PIXELS, WEIGHTED)};
 
-static tc_image_strides strides_of(const tc_tensor *tensor)
+tc_image_strides tc_strides_of(const tc_tensor *tensor)
 {
     tc_image_strides strides = {tensor->stride[0], {tensor->stride[1]}};
     for (int dim = 2; dim < tensor->shape.rank; dim++)
@@ -73,7 +72,7 @@ static tc_image_strides strides_of(const tc_tensor *tensor)
     return strides;
 }
 
-static bool has_channels_last(const tc_tensor *tensor)
+bool tc_has_channels_last(const tc_tensor *tensor)
 {
     int last = tensor->shape.rank - 1;
     while (last > 1 && tensor->shape.dim[last] == 1)
@@ -81,35 +80,70 @@ static bool has_channels_last(const tc_tensor *tensor)
     return tensor->shape.dim[1] > 1 && labs(tensor->stride[1]) <= labs(tensor->stride[last]);
 }
 
+bool tc_window_is_small(const tc_window_layer *layer)
+{
+    /* Two buffers each of inputs and of weights, and a copy and a list of the first, with room left
+     * for the outputs. */
+    const float share = 8;
+    float bytes = (float)MAX(tc_dtype_size(layer->dtype), sizeof(float));
+    for (const tc_window_axis *axis = &layer->window.axis[DEPTH]; axis <= &layer->window.axis[WIDTH]; axis++)
+        bytes *= (float)((axis->taps - 1) * axis->dilation + 1);
+    return bytes * share <= (float)tc_device()->local_bytes;
+}
+
+/* The pixels of each plane are evenly spaced. */
+static void take_whole_planes(tc_sweep *sweep, const tc_window *window, tc_image_strides x)
+{
+    const size_t height = window->axis[HEIGHT].inputs, width = window->axis[WIDTH].inputs;
+    sweep->halos = 0;
+    sweep->length[TAP_C] = height * width;
+    sweep->operand[X] = (tc_operand){.port = TC_INPUT(PORT_X),
+                                     .stride = {[TAP_C] = x.axis[width > 1 ? WIDTH : HEIGHT],
+                                                [IMAGE] = x.outer,
+                                                [GROUP] = x.axis[CHANNELS]}};
+    sweep->operand[W].stride[TAP_C] = 0;
+}
+
+void tc_describe_layer(const tc_window_method *driver, tc_sweep *sweep, const void *data)
+{
+    const tc_layer_method *method = (const tc_layer_method *)driver;
+    const tc_window_layer *layer = data;
+    const tc_call *call = sweep->call;
+    const tc_args *args = &call->args;
+    const bool weighted = layer->kind >= TC_WINDOW_DEPTHWISE;
+    const tc_image_strides x = tc_strides_of(args->in[PORT_X]);
+    memset(sweep, 0, sizeof *sweep);
+    sweep->call = call;
+    sweep->repeatable = layer->repeatable;
+    sweep->fill = layer->kind == TC_WINDOW_MAX ? -INFINITY : 0;
+    tc_window_describe(sweep, &layer->window, x, tc_strides_of(args->out[PORT_Y]),
+                       !weighted && layer->repeatable);
+    if (layer->indices)
+        tc_window_add_output(sweep, PORT_INDICES, tc_strides_of(args->out[PORT_INDICES]));
+    if (weighted)
+        tc_window_add_weights(sweep, tc_strides_of(args->in[PORT_W]));
+    if (args->in[PORT_B])
+        tc_window_add_bias(sweep, args->in[PORT_B]->stride[0]);
+    if (method->whole_planes)
+        take_whole_planes(sweep, &layer->window, x);
+    for (unsigned i = 0; i < sweep->operands; i++)
+        sweep->operand[i].flags |= method->pitched >> i & 1 ? 0 : TC_DENSE;
+}
+
 tc_status tc_window_tiling(const tc_call *call, tc_tiling *tiling)
 {
     const tc_window_rule *rule = call->op->data;
-    const tc_args *args = &call->args;
     tc_window_layer *layer = TC_TILING_DATA(tiling, tc_window_layer);
     TC_TRY(rule->describe(layer, call));
-    const bool weighted = layer->kind >= TC_WINDOW_DEPTHWISE;
-    tc_sweep sweep = {
-        .call = call, .repeatable = true, .fill = layer->kind == TC_WINDOW_MAX ? -INFINITY : 0};
-    tc_window_describe(&sweep, &layer->window, strides_of(args->in[PORT_X]),
-                       strides_of(args->out[PORT_Y]), !weighted);
-    if (layer->indices)
-        tc_window_add_output(&sweep, PORT_INDICES, strides_of(args->out[PORT_INDICES]));
-    if (weighted)
-        tc_window_add_weights(&sweep, strides_of(args->in[PORT_W]));
-    if (args->in[PORT_B])
-        tc_window_add_bias(&sweep, args->in[PORT_B]->stride[0]);
-    for (unsigned i = 0; i < sweep.operands; i++)
-        sweep.operand[i].flags |= i == W && layer->kind == TC_WINDOW_MATMUL ? 0 : TC_DENSE;
-
-    /* A product takes its weights in the order that they have in memory, the cheapest to copy. */
-    const tc_window_method *product[2] = {0}, *const *methods = weighted ? depthwise : pools,
-                           *chosen;
-    if (layer->kind == TC_WINDOW_MATMUL) {
-        product[0] = &rule->products[has_channels_last(args->in[PORT_W])];
-        methods = product;
-    }
-    TC_TRY(tc_window_plan(&sweep, tiling, &layer->window, methods, &chosen));
-    layer->channels_last = chosen != methods[0];
+    const tc_layer_methods methods = rule->methods(layer, call);
+    const tc_window_method *chosen;
+    tc_sweep sweep;
+    sweep.call = call;
+    TC_TRY(tc_window_plan(&sweep, tiling, &layer->window, methods.list, &chosen));
+    layer->method = (const tc_layer_method *)chosen;
+    layer->channels_last = layer->method->channels_last;
+    if (layer->method->kernel)
+        tiling->kernel = layer->method->kernel;
     return TC_OK;
 }
 
@@ -129,6 +163,8 @@ static void lay_out(tc_window_step *s, const tc_step *step)
         const tc_halo *halo = i == CHANNELS && mixes ? &all_to_each : &one_each;
         if (i != CHANNELS && WIDTH - i < step->sweep->halos)
             halo = tc_window_halo(step->sweep, i);
+        if (i == (s->layer->channels_last ? WIDTH : CHANNELS)) /* The patch's rows start here. */
+            patch_step = s->patch.pitch;
         tc_window_span *span = &s->span[i];
         span->outputs = range_on(step, i != CHANNELS ? tc_output_axis(i) : mixes ? FILTER : GROUP);
         span->taps = range_on(step, i != CHANNELS ? tc_tap_axis(i) : TAP_C);
@@ -161,7 +197,8 @@ static void compute(void *state, const tc_step *step)
     s.results = widens(layer) ? tc_tile_reshape(j->sums, y.rows, y.cols) : y;
     s.of_sweep = step;
     lay_out(&s, step);
-    ((const tc_window_rule *)s.call->op->data)->compute(&s);
+    const tc_window_rule *rule = s.call->op->data;
+    (layer->method->compute ? layer->method->compute : rule->slide)(&s);
     if (s.last && widens(layer))
         tc_cast(y, s.results);
 }

@@ -1,4 +1,6 @@
 /* What the operators' compute functions share. */
+#include <tilecore/vector/cast.h>
+
 #include "kernels/ops/window/onnx.h"
 #include "kernels/vector/dispatch.h"
 
@@ -48,6 +50,16 @@ void tc_window_slide(const tc_window_step *step, tc_slide_kernel *const *table, 
     }
 }
 
+tc_tile tc_window_bias(const tc_window_step *step)
+{
+    const tc_tile given = step->of_sweep->tile[B];
+    if (given.dtype == step->results.dtype)
+        return given;
+    const tc_tile bias = tc_scratch(step->results.dtype, 1, given.cols);
+    tc_cast(bias, given);
+    return bias;
+}
+
 tc_window_step tc_window_first_pixel(const tc_window_step *step)
 {
     tc_window_step first = *step;
@@ -67,7 +79,7 @@ void tc_window_pool(const tc_window_step *step, const tc_window_pooling *pooling
     }
     const tc_window_span *span = step->span;
     size_t taps = span[DEPTH].taps.count * span[HEIGHT].taps.count * span[WIDTH].taps.count;
-    if (step->layer->channels_last || results.cols > 1 || step->patch.cols != taps) {
+    if (!step->layer->repeatable || step->layer->channels_last || results.cols > 1 || step->patch.cols != taps) {
         tc_window_slide(step, pooling->slide, !step->first);
         return;
     }

@@ -42,7 +42,7 @@ static estimate estimate_of(const search *s)
 {
     tc_sweep *sweep = s->sweep;
     sweep->scratch = MIN(s->method->scratch(s->method, sweep, s->data), SIZE_MAX / 2);
-    size_t bytes = tc_sweep_bytes(sweep);
+    size_t bytes = tc_sweep_bytes(sweep); /* The cost may depend on the routes. */
     float cost =
         tc_steps_from(sweep, 0) * (COST_WINDOW_STEP + s->method->cost(s->method, sweep, s->data));
     return (estimate){bytes, cost + tc_cost_of_moving(sweep), tc_steps_from(sweep, OUT_W)};
@@ -112,10 +112,13 @@ static cut best_cut(const search *s, size_t workers)
         if (workers && workers % 3 == 0 && to_fill != 3) /* Halves never suit 3 or 6 workers. */
             consider(s, &best, outputs[i], 3, workers);
     }
-    if (!workers) {
+    const tc_tap_cuts cuts = s->sweep->repeatable ? TC_CUTS_ANY : s->method->cuts;
+    if (workers || cuts == TC_CUTS_NONE)
+        return best;
+    if (cuts != TC_CUTS_PIXELS_FIRST || tc_tile_points(s->sweep, TAP_W, TAP_D) == 1)
         consider(s, &best, TAP_C, 2, 0);
+    if (cuts != TC_CUTS_CHANNELS)
         consider(s, &best, outermost_taps(s->sweep), 2, 0);
-    }
     return best;
 }
 
@@ -136,6 +139,8 @@ static void leave_out_padding(tc_sweep *sweep, const tc_halo *halo)
 static bool fit(search *s)
 {
     tc_sweep *sweep = s->sweep;
+    if (s->method->describe)
+        s->method->describe(s->method, sweep, s->data);
     for (unsigned i = 0; i < sweep->operands; i++) {
         sweep->operand[i].cols = s->method->layout[i].cols;
         sweep->operand[i].rows = s->method->layout[i].rows;

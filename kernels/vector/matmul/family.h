@@ -1,6 +1,6 @@
 /* All the product kernels for one type: register tiles of each width and height (register_tile.h),
  * and dot products (dots.h). The includer sets WIDENS, to 1 for f32 sums of f16,
- * and FAMILY, the name of the table.
+ * and FAMILY, the name of the table. With LISTED, the steps between b's rows come from a list.
  *
  * The statements of the inner loops stand in the order in which an in-order core should issue them.
  * GCC's passes would undo that; docs/architecture.md has what it costs. */
@@ -18,6 +18,10 @@
 #define LMUL m1
 #include "kernels/vector/typed.h"
 #undef LMUL
+
+#ifndef LISTED
+#define LISTED 0
+#endif
 
 #if WIDENS
 #define SUM_SEW           32
@@ -43,7 +47,8 @@ typedef JOIN(FLOAT_, SUM_SEW, , ) sum_t;
 #define FACTOR(factor)    (SEW == 64 ? (sum_t)(factor).f64 : (sum_t)(factor).f32)
 #define sum_load          JOIN(JOIN(__riscv_vle, SUM_SEW, , ), _v_f, SUM_SEW, SUM_LMUL)
 #define sum_store         JOIN(__riscv_vse, SUM_SEW, , )
-#define sum_zeros(vl)     JOIN(__riscv_vfmv_v_f_f, SUM_SEW, SUM_LMUL, )(0, vl)
+#define sum_splat         JOIN(__riscv_vfmv_v_f_f, SUM_SEW, SUM_LMUL, )
+#define sum_zeros(vl)     sum_splat(0, vl)
 #define sum_load_strided  JOIN(JOIN(__riscv_vlse, SUM_SEW, , ), _v_f, SUM_SEW, SUM_LMUL)
 #define sum_store_strided JOIN(__riscv_vsse, SUM_SEW, , )
 #define vec_load_strided  JOIN(JOIN(__riscv_vlse, SEW, , ), _v_, DTYPE, LMUL)
@@ -57,6 +62,7 @@ typedef struct cursor {
     const char *a[TC_TILE_ROWS], *b;
     elem_t scalar[TC_TILE_ROWS]; /* of each row of a, for the next term */
     ptrdiff_t b_row_step, b_col_step;
+    const int32_t *b_steps; /* if LISTED: where b_row_step came from */
 } cursor;
 
 #define MICROKERNEL(height)                                                                        \
@@ -74,10 +80,6 @@ typedef struct cursor {
 #define SUM_LMUL m2
 #include "kernels/vector/matmul/register_tile.h" // NOLINT(readability-duplicate-include)
 
-#define WIDTH    TC_WIDTH_STRIDED
-#define SUM_LMUL m2
-#include "kernels/vector/matmul/register_tile.h" // NOLINT(readability-duplicate-include)
-
 #define WIDTH    TC_WIDTH_4
 #define SUM_LMUL m4
 #include "kernels/vector/matmul/register_tile.h" // NOLINT(readability-duplicate-include)
@@ -86,17 +88,28 @@ typedef struct cursor {
 #define SUM_LMUL m8
 #include "kernels/vector/matmul/register_tile.h" // NOLINT(readability-duplicate-include)
 
+#if !LISTED
+#define WIDTH    TC_WIDTH_STRIDED
+#define SUM_LMUL m2
+#include "kernels/vector/matmul/register_tile.h" // NOLINT(readability-duplicate-include)
+
 #define SUM_LMUL m4 /* TC_DOT_ROWS sums, two pieces of a and one of b take 28 registers. */
 #include "kernels/vector/matmul/dots.h"
+#endif
 
 #define ALL_HEIGHTS(width)                                                                         \
-    [width] = {rows_1_##width, rows_2_##width, rows_3_##width,                                     \
+    .tile[width] = {rows_1_##width, rows_2_##width, rows_3_##width,                                     \
                rows_4_##width, rows_5_##width, rows_6_##width}
 
 const tc_product_kernels TYPED(FAMILY) = {
     .element_shift = __builtin_ctz(sizeof(elem_t)),
     .sum_shift = __builtin_ctz(sizeof(sum_t)),
-    .tile = {ALL_HEIGHTS(TC_WIDTH_1), ALL_HEIGHTS(TC_WIDTH_2), ALL_HEIGHTS(TC_WIDTH_4),
-             ALL_HEIGHTS(TC_WIDTH_STRIDED), [TC_WIDTH_8] = {rows_1_TC_WIDTH_8, rows_2_TC_WIDTH_8}},
+    ALL_HEIGHTS(TC_WIDTH_1),
+    ALL_HEIGHTS(TC_WIDTH_2),
+    ALL_HEIGHTS(TC_WIDTH_4),
+    .tile[TC_WIDTH_8] = {rows_1_TC_WIDTH_8, rows_2_TC_WIDTH_8},
+#if !LISTED
+    ALL_HEIGHTS(TC_WIDTH_STRIDED),
     .dots = dots,
+#endif
 };

@@ -23,6 +23,9 @@ typedef struct tc_product {
     bool scaled; /* alpha is not 1 */
     bool wide_y; /* y has the type of the sums, not that of the operands */
     bool by_dots;
+    /* Only for the listed kernels, which take the bytes from row k of b to the next from here. It has
+     * `depth` entries. They also repeat one value of `begun` along each row if its col_step is 0. */
+    const int32_t *b_steps;
 } tc_product;
 
 /* Covers rows [row, end_row), a multiple of its height, and columns [col, end_col). */
@@ -54,6 +57,8 @@ typedef struct tc_product_kernels {
 
 extern const tc_product_kernels tc_product_f16, tc_product_f32, tc_product_f64,
     tc_widening_product_f16;
+/* For tc_multiply alone, with adjacent elements in the rows of b. */
+extern const tc_product_kernels tc_listed_product_f16, tc_listed_product_f32, tc_listed_product_f64;
 
 /* Null if the library was built without such floats. */
 const tc_product_kernels *tc_product_kernels_for(tc_dtype dtype, bool f16_sums);

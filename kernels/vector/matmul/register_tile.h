@@ -25,6 +25,8 @@ INLINE operand_vec NAMED(add_term)(sum_vec *const sum[], int height, cursor *at,
 {
     const int early_moves = HIDES_ADDITIONS ? MIN(EARLY_ANYWAY, height) : height;
     at->b += at->b_row_step;
+    if (LISTED)
+        at->b_row_step = *++at->b_steps;
     UNROLL(r, early_moves, at->a[r] += move);
     operand_vec next = height == 1 ? NAMED(load_b)(at, vl) : b;
     UNROLL(r, height, {
@@ -46,6 +48,8 @@ INLINE void NAMED(add_terms)(sum_vec *const sum[], int height, const tc_product 
     const ptrdiff_t step = adjacent ? (ptrdiff_t)sizeof(elem_t) : p->a.col_step;
     const ptrdiff_t put_off = adjacent ? step : 0; /* the first term's move, left to the second */
     cursor at = {.b = b, .b_row_step = p->b.row_step, .b_col_step = p->b.col_step};
+    if (LISTED)
+        at.b_row_step = *(at.b_steps = p->b_steps);
     size_t pairs = (p->depth - 1) / 2;
     const char *a_end = a + 2 * pairs * sizeof(elem_t);
     UNROLL(r, height, at.a[r] = r == 0 ? a : at.a[r - 1] + p->a.row_step);
@@ -66,7 +70,10 @@ INLINE void NAMED(tile)(const tc_product *p, int height, bool adjacent, const ch
                         const char *b, char *y, size_t row, size_t col, size_t vl)
 {
     sum_vec s0, s1, s2, s3, s4, s5, *const sum[TC_TILE_ROWS] = {&s0, &s1, &s2, &s3, &s4, &s5};
-    if (__builtin_expect(p->begun.start != NULL, false)) {
+    if (LISTED && p->begun.start && p->begun.col_step == 0) {
+        const char *begun = tc_grid_from(p->begun, row, 0).start;
+        UNROLL(r, height, *sum[r] = sum_splat(*(const sum_t *)(begun + r * p->begun.row_step), vl));
+    } else if (__builtin_expect(p->begun.start != NULL, false)) {
         const char *begun = tc_grid_from(p->begun, row, col).start;
         UNROLL(r, height, *sum[r] = sum_load((const sum_t *)(begun + r * p->begun.row_step), vl));
     } else {

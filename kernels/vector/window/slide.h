@@ -28,11 +28,11 @@ typedef struct tc_offer {
 } tc_offer;
 typedef void tc_offer_kernel(tc_offer offer);
 
-/* Copies a patch so that each tap has a row, and each output a column. Both tiles are dense. The
- * axes come innermost first; none is empty. */
+/* Copies a box of a patch, whose axes may overlap there, to a dense tile. Steps and starts count
+ * elements. The axes come innermost first; none is empty. */
 typedef struct tc_unrolled_axis {
     size_t count, to_step, patch_step;
 } tc_unrolled_axis;
-void tc_unroll(tc_tile to, tc_tile patch, const tc_unrolled_axis *axes, size_t count);
+void tc_unroll(tc_tile to, size_t to_start, tc_tile patch, size_t patch_start, const tc_unrolled_axis *axes, size_t count);
 
 #endif

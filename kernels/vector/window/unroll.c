@@ -2,14 +2,14 @@
 #include "runtime/device/box.h"
 #include "runtime/device/worker.h"
 
-void tc_unroll(tc_tile to, tc_tile patch, const tc_unrolled_axis *axes, size_t count)
+void tc_unroll(tc_tile to, size_t to_start, tc_tile patch, size_t patch_start, const tc_unrolled_axis *axes, size_t count)
 {
     tc_box box;
     tc_box_start(&box);
     for (const tc_unrolled_axis *axis = axes; axis < axes + count; axis++)
         tc_box_extend(&box, axis->count, (ptrdiff_t)axis->to_step, (ptrdiff_t)axis->patch_step);
-    const char *source = tc_reads(patch);
-    char *target = tc_writes(to);
+    const char *source = (const char *)tc_reads(patch) + patch_start * tc_dtype_size(to.dtype);
+    char *target = (char *)tc_writes(to) + to_start * tc_dtype_size(to.dtype);
     tc_global from = {.dtype = patch.dtype};
     tc_box_cut(&box, &to, &from);
     tc_transfer matrix = {tc_grid_at(NULL, &to), tc_grid_of_window(&from), to.rows, to.cols,
