@@ -40,17 +40,17 @@
 #define TERMS_TO_START_A_ROW 7 /* clearing and storing its sums takes as long as these */
 
 /* Windows: a tap of one group of registers, and starting and finishing the group's results. */
-#define COST_WINDOW_STEP  CYCLES(1200) /* more than other steps: the halo, and boxes to copy */
-#define COST_FLOAT_TAP    CYCLES(16)
-#define COST_FLOAT_RESULT CYCLES(32)
-#define COST_ROLLED_TAP   CYCLES(5)   /* of two registers */
+#define COST_WINDOW_STEP   CYCLES(1200) /* more than other steps: the halo, and boxes to copy */
+#define COST_FLOAT_TAP     CYCLES(16)
+#define COST_FLOAT_RESULT  CYCLES(32)
+#define COST_ROLLED_TAP    CYCLES(5)  /* of two registers */
 #define COST_ROLLED_COLUMN CYCLES(60) /* starting down a column */
-#define COST_MASKED_TAP   CYCLES(12)
-#define COST_TAP_MASK     CYCLES(16) /* making one, for all the channels of a step */
-#define COST_LISTED_TERM  CYCLES(6)  /* listing where a term's inputs lie in the patch */
-#define COST_INT8_TAP     CYCLES(5)
-#define COST_INT8_RESULT  CYCLES(60)  /* most of it requantising */
-#define COST_INT8_POOLED  CYCLES(100) /* with a division */
+#define COST_MASKED_TAP    CYCLES(13)
+#define COST_TAP_MASK      CYCLES(16) /* making one, for all the channels of a step */
+#define COST_LISTED_TERM   CYCLES(6)  /* listing where a term's inputs lie in the patch */
+#define COST_INT8_TAP      CYCLES(5)
+#define COST_INT8_RESULT   CYCLES(60)  /* most of it requantising */
+#define COST_INT8_POOLED   CYCLES(100) /* with a division */
 
 /* `cost`, raised by the lanes that a row of `width` leaves idle. */
 size_t tc_cost_in_vectors(size_t cost, size_t width);

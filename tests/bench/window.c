@@ -68,7 +68,8 @@ static void run_layer(const void *parameters)
     const size_t filters = p->filters ? p->filters : p->channels;
     const layout order = p->layout == NCHW ? NCHW : NHWC;
     tc_tensor x = images(order, 1, p->channels, p->height, p->width);
-    tc_tensor y = images(order, 1, filters, outputs_along(p, p->height), outputs_along(p, p->width));
+    tc_tensor y =
+        images(order, 1, filters, outputs_along(p, p->height), outputs_along(p, p->width));
     tc_tensor w = images(p->layout, filters, p->filters ? p->channels : 1, p->taps, p->taps);
     tc_tensor bias = bench_tensor(TC_F32, TC_SHAPE(filters));
     const int64_t taps[] = {(int64_t)p->taps, (int64_t)p->taps};
@@ -88,7 +89,13 @@ static void run_layer(const void *parameters)
     }
 }
 
-#define LAYER(name, op, ...) {name, 1, run_layer, &(layer){&tc_op_##op, __VA_ARGS__}}
+#define LAYER(name, op, ...)                                                                       \
+    {                                                                                              \
+        name, 1, run_layer, &(layer)                                                               \
+        {                                                                                          \
+            &tc_op_##op, __VA_ARGS__                                                               \
+        }                                                                                          \
+    }
 
 static const workload all[] = {
     LAYER("conv_3x3_nchw_16x16x16_16", conv, NCHW, 16, 16, 16, 16, 3, 1),
@@ -108,12 +115,15 @@ static const workload all[] = {
     LAYER("maxpool_f32_3x3s2_32x32x16_nchw", max_pool, NCHW, 32, 32, 16, 0, 3, 2),
 };
 
-#define ONE_OF(...) ((size_t[]){__VA_ARGS__}[test_between(0, COUNT_OF(((size_t[]){__VA_ARGS__})) - 1)])
+#define ONE_OF(...)                                                                                \
+    ((size_t[]){__VA_ARGS__}[test_between(0, COUNT_OF(((size_t[]){__VA_ARGS__})) - 1)])
 
-/* Its terms, and 4 for each element of X and Y: a register takes as long to load as 4 to multiply. */
+/* Its terms, and 4 for each element of X and Y: a register takes as long to load as 4 to multiply.
+ */
 static uint64_t work_of(const layer *p)
 {
-    const uint64_t outputs = (uint64_t)outputs_along(p, p->height) * outputs_along(p, p->width) * (p->filters ? p->filters : p->channels);
+    const uint64_t outputs = (uint64_t)outputs_along(p, p->height) * outputs_along(p, p->width) *
+                             (p->filters ? p->filters : p->channels);
     return outputs * p->taps * p->taps * (p->filters ? p->channels : 1) +
            4 * (outputs + (uint64_t)p->height * p->width * p->channels);
 }
@@ -125,7 +135,9 @@ static layer random_layer(const tc_op *op, bool mixes, layout order)
     p.width = test_between(0, 1) ? p.height : test_between(4, 56);
     p.channels = ONE_OF(3, 8, 12, 16, 24, 32, 40, 64, 72, 96, 144);
     p.filters = mixes ? ONE_OF(8, 10, 16, 24, 32, 48, 64, 100) : 0;
-    p.taps = mixes ? ONE_OF(1, 1, 3, 3, 3, 5) : op == &tc_op_conv ? ONE_OF(3, 3, 3, 5, 5, 7) : ONE_OF(2, 2, 3, 3, 3, 5);
+    p.taps = mixes               ? ONE_OF(1, 1, 3, 3, 3, 5)
+             : op == &tc_op_conv ? ONE_OF(3, 3, 3, 5, 5, 7)
+                                 : ONE_OF(2, 2, 3, 3, 3, 5);
     p.stride = p.taps == 2 ? 2 : ONE_OF(1, 1, 2);
     return p;
 }
@@ -141,8 +153,11 @@ static void register_sweep(const char *family, const tc_op *op, bool mixes, uint
             continue;
         char name[64];
         int length = snprintf(name, sizeof name, "%s%s_%zux%zus%zu_%zux%zux%zu",
-                              op ? "" : each == &tc_op_max_pool ? "max_" : "avg_", p.layout == NCHW ? "nchw" : "nhwc",
-                              p.taps, p.taps, p.stride, p.height, p.width, p.channels);
+                              op                        ? ""
+                              : each == &tc_op_max_pool ? "max_"
+                                                        : "avg_",
+                              p.layout == NCHW ? "nchw" : "nhwc", p.taps, p.taps, p.stride,
+                              p.height, p.width, p.channels);
         if (mixes)
             snprintf(name + length, sizeof name - (size_t)length, "_%zu", p.filters);
         bench_register_shape(family, name, work_of(&p), run_layer, &p, sizeof p);

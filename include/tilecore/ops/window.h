@@ -1,6 +1,18 @@
 /* Operators that slide a window over X[N, C, ...], which has one to three spatial axes. They have
  * ONNX's ports, attributes and defaults, and take any strides: channels-last data is a view whose
- * axis 1 has stride 1. f16 is summed in f32. */
+ * axis 1 has stride 1. f16 is summed in f32.
+ *
+ * Any layout gives the right result. These are the fastest, as nothing must be turned round:
+ *
+ *     Layer                                   X and Y          W in memory, slowest axis first
+ *     Conv with few filters, or large images  channels first   [M, C/group, ...], as in ONNX
+ *     Conv with many filters                  channels last    [..., C/group, M]
+ *     Depthwise Conv                          channels last    [..., 1, M]
+ *     Pools                                   channels last
+ *
+ * To pack weights, run Transpose once with perm = 2, 3, 1, 0. Then pass its result as W, with the
+ * shape [M, C/group, kH, kW] and the strides 1, M, kW * C/group * M and C/group * M. The layout may
+ * change the order of a sum, and so its rounding. */
 #ifndef TILECORE_OPS_WINDOW_H
 #define TILECORE_OPS_WINDOW_H
 

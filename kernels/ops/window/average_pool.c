@@ -9,7 +9,8 @@
 TYPED_TABLE(tc_slide_kernel, slide_sum, EACH_FLOAT);
 TYPED_TABLE(tc_planes_kernel, roll_average, EACH_FLOAT);
 TYPED_TABLE(tc_planes_kernel, masked_average, EACH_FLOAT);
-#define EACH_SUM(X, type, name) IF_F32(X(type, name, f32, TC_F32)) IF_F64(X(type, name, f64, TC_F64))
+#define EACH_SUM(X, type, name)                                                                    \
+    IF_F32(X(type, name, f32, TC_F32)) IF_F64(X(type, name, f64, TC_F64))
 TYPED_TABLE(tc_averaging_kernel, average, EACH_SUM);
 
 static tc_status describe(tc_window_layer *layer, const tc_call *call)
@@ -66,7 +67,8 @@ static void divide(const tc_window_step *step, unsigned i, unsigned uneven, size
         if (i == uneven) {
             tc_tile part = pixels_are_rows ? tc_tile_view(*all, first, 0, pixels, all->cols)
                                            : tc_tile_view(*all, 0, first, all->rows, pixels);
-            DISPATCH(step->call->op->name, tc_average_table, part.dtype)(part, count * (double)same.taps);
+            DISPATCH(step->call->op->name, tc_average_table, part.dtype)(part,
+                                                                         count * (double)same.taps);
         }
         for (size_t n = 0; i < uneven && n < same.outputs; n++)
             divide(step, i + 1, uneven, first + n * inner, count * (double)same.taps);
@@ -103,12 +105,14 @@ TC_OPERATOR(tc_op_average_pool) = {
     .outputs = TC_PORTS({.name = "Y"}),
     .attrs = TC_ATTRS(TC_REQUIRED_ATTR("kernel_shape", TC_ATTR_INT64_LIST), TC_WINDOW_ATTRS,
                       TC_INT_ATTR("ceil_mode", 0), TC_INT_ATTR("count_include_pad", 0)),
-    TC_WINDOW_OPERATOR(describe, tc_plane_methods, pool, tc_roll_average_table, tc_masked_average_table),
+    TC_WINDOW_OPERATOR(describe, tc_plane_methods, pool, tc_roll_average_table,
+                       tc_masked_average_table),
 };
 
 TC_OPERATOR(tc_op_global_average_pool) = {
     .name = "GlobalAveragePool",
     .inputs = TC_PORTS({.name = "X", .types = TC_FLOATS}),
     .outputs = TC_PORTS({.name = "Y"}),
-    TC_WINDOW_OPERATOR(describe_global, tc_plane_methods, pool, tc_roll_average_table, tc_masked_average_table),
+    TC_WINDOW_OPERATOR(describe_global, tc_plane_methods, pool, tc_roll_average_table,
+                       tc_masked_average_table),
 };

@@ -12,7 +12,8 @@ static size_t common_divisor(size_t a, size_t b)
 
 size_t tc_window_pace(const tc_window_axis *axis)
 {
-    return common_divisor(axis->outputs > 1 ? axis->stride : 0, axis->taps > 1 ? axis->dilation : 0);
+    return common_divisor(axis->outputs > 1 ? axis->stride : 0,
+                          axis->taps > 1 ? axis->dilation : 0);
 }
 
 /* The halo counts just the inputs that are read, so that patches leave out the rest. */

@@ -38,7 +38,8 @@ static float cost_along_pixels(const tc_window_method *method, const tc_sweep *s
 {
     (void)method;
     const tc_window_layer *layer = data;
-    if (layer->kind <= TC_WINDOW_SUM && !layer->indices && layer->repeatable && tc_tile_points(sweep, OUT_W, OUT_D) == 1)
+    if (layer->kind <= TC_WINDOW_SUM && !layer->indices && layer->repeatable &&
+        tc_tile_points(sweep, OUT_W, OUT_D) == 1)
         return (float)sweep->tile[GROUP] *
                (tc_tile_points(sweep, TAP_C, TAP_D) * COST_FOLD + COST_FOLD_ROW);
     return cost_of_sliding(sweep, OUT_W, sweep->tile[OUT_W] > 1 && sweep->halo[0].stride > 1);
@@ -54,9 +55,12 @@ static float cost_along_channels(const tc_window_method *method, const tc_sweep 
 #define EACH     TC_AXES(GROUP)
 #define WEIGHTED {EACH, TC_AXES(TAP_W, TAP_H, TAP_D)}, {EACH, 0}
 #define SLIDING(last, cols, rows, ...)                                                             \
-    {{.layout = {{cols, rows}, {cols, rows}, __VA_ARGS__}, \
-      .cost = (last) ? cost_along_channels : cost_along_pixels, .scratch = tc_window_scratch, \
-      .cuts = TC_CUTS_NONE, .describe = tc_describe_layer}, .channels_last = (last)}
+    {{.layout = {{cols, rows}, {cols, rows}, __VA_ARGS__},                                         \
+      .cost = (last) ? cost_along_channels : cost_along_pixels,                                    \
+      .scratch = tc_window_scratch,                                                                \
+      .cuts = TC_CUTS_NONE,                                                                        \
+      .describe = tc_describe_layer},                                                              \
+     .channels_last = (last)}
 
 /* A pool's third operand is its indices. */
 const tc_layer_method tc_sliding_pools[] = {SLIDING(false, PIXELS, EACH, {PIXELS, EACH}),
@@ -86,7 +90,8 @@ bool tc_window_is_small(const tc_window_layer *layer)
      * for the outputs. */
     const float share = 8;
     float bytes = (float)MAX(tc_dtype_size(layer->dtype), sizeof(float));
-    for (const tc_window_axis *axis = &layer->window.axis[DEPTH]; axis <= &layer->window.axis[WIDTH]; axis++)
+    for (const tc_window_axis *axis = &layer->window.axis[DEPTH];
+         axis <= &layer->window.axis[WIDTH]; axis++)
         bytes *= (float)((axis->taps - 1) * axis->dilation + 1);
     return bytes * share <= (float)tc_device()->local_bytes;
 }

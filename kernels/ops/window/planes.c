@@ -56,7 +56,8 @@ static void compute(void *state, const tc_step *step)
     p->x_row = p->across.inputs * p->x_col;
     if (!layer->method->whole_planes) {
         const tc_plane_axis *across = &p->across;
-        p->x_row = p->x_col * ((across->outputs - 1) * across->stride + (across->taps - 1) * across->dilation + 1);
+        p->x_row = p->x_col * ((across->outputs - 1) * across->stride +
+                               (across->taps - 1) * across->dilation + 1);
         const size_t corner = (size_t)p->down.first * p->x_row + (size_t)across->first * p->x_col;
         p->x = (const char *)p->x - (ptrdiff_t)(corner * tc_dtype_size(layer->dtype));
     }
@@ -96,7 +97,8 @@ static size_t scratch(const tc_window_method *method, const tc_sweep *sweep, con
     return round_up(scratch_for(layer), TC_LOCAL_ALIGN);
 }
 
-static float cost_of_rolling(const tc_window_method *method, const tc_sweep *sweep, const void *data)
+static float cost_of_rolling(const tc_window_method *method, const tc_sweep *sweep,
+                             const void *data)
 {
     (void)method;
     const tc_window *window = &((const tc_window_layer *)data)->window;
@@ -104,7 +106,8 @@ static float cost_of_rolling(const tc_window_method *method, const tc_sweep *swe
     const size_t abreast = window->axis[WIDTH].stride == 1 ? MAX(lanes / channels, 1) : 1;
     const size_t rows = sweep->tile[OUT_H] + (sweep->tile[TAP_H] - 1) / window->axis[HEIGHT].stride;
     return (float)howmany(channels, lanes) * (float)howmany(sweep->tile[OUT_W], abreast) *
-           ((float)rows * tc_tile_points(sweep, TAP_W, TAP_H) * COST_ROLLED_TAP + COST_ROLLED_COLUMN);
+           ((float)rows * tc_tile_points(sweep, TAP_W, TAP_H) * COST_ROLLED_TAP +
+            COST_ROLLED_COLUMN);
 }
 
 static bool joins_rows(const tc_window *window, size_t width)
@@ -113,7 +116,8 @@ static bool joins_rows(const tc_window *window, size_t width)
            window->axis[WIDTH].inputs == width;
 }
 
-static float cost_of_masking(const tc_window_method *method, const tc_sweep *sweep, const void *data)
+static float cost_of_masking(const tc_window_method *method, const tc_sweep *sweep,
+                             const void *data)
 {
     (void)method;
     const tc_window *window = &((const tc_window_layer *)data)->window;
@@ -128,14 +132,22 @@ static float cost_of_masking(const tc_window_method *method, const tc_sweep *swe
 #define EACH TC_AXES(GROUP)
 #define TAPS TC_AXES(TAP_W, TAP_H)
 #define METHOD(last, whole, ...)                                                                   \
-    {{.layout = {__VA_ARGS__, {EACH, 0}}, .cost = (last) ? cost_of_rolling : cost_of_masking, \
-      .scratch = scratch, .cuts = TC_CUTS_NONE, .describe = tc_describe_layer}, \
-     .channels_last = (last), .whole_planes = (whole), .pitched = ALL_OPERANDS, .kernel = kernel}
+    {{.layout = {__VA_ARGS__, {EACH, 0}},                                                          \
+      .cost = (last) ? cost_of_rolling : cost_of_masking,                                          \
+      .scratch = scratch,                                                                          \
+      .cuts = TC_CUTS_NONE,                                                                        \
+      .describe = tc_describe_layer},                                                              \
+     .channels_last = (last),                                                                      \
+     .whole_planes = (whole),                                                                      \
+     .pitched = ALL_OPERANDS,                                                                      \
+     .kernel = kernel}
 
-static const tc_layer_method
-    rolling_over_planes = METHOD(true, true, {EACH, TC_AXES(TAP_C)}, {EACH, PIXELS}, {EACH, TAPS}),
-    rolling_over_patches = METHOD(true, false, {EACH, PIXELS}, {EACH, PIXELS}, {EACH, TAPS}),
-    masking = METHOD(false, true, {TC_AXES(TAP_C), EACH}, {PIXELS, EACH}, {TAPS, EACH});
+static const tc_layer_method rolling_over_planes = METHOD(true, true, {EACH, TC_AXES(TAP_C)},
+                                                          {EACH, PIXELS}, {EACH, TAPS}),
+                             rolling_over_patches =
+                                 METHOD(true, false, {EACH, PIXELS}, {EACH, PIXELS}, {EACH, TAPS}),
+                             masking = METHOD(false, true, {TC_AXES(TAP_C), EACH}, {PIXELS, EACH},
+                                              {TAPS, EACH});
 
 /* A patch leaves out the inputs that no tap reads, where those come at regular steps. */
 static bool patch_has_every_input(const tc_window_axis *axis)
@@ -151,7 +163,8 @@ static bool suits(const tc_window_layer *layer)
         !patch_has_every_input(down) || !patch_has_every_input(across))
         return false;
     const float height = (float)(down->pad_before + down->inputs + down->pad_after + down->stride);
-    const float width = (float)(across->pad_before + across->inputs + across->pad_after + across->stride);
+    const float width =
+        (float)(across->pad_before + across->inputs + across->pad_after + across->stride);
     return window->batch > 0 && window->axis[CHANNELS].inputs > 0 &&
            (down->outputs > 1 || across->outputs > 1) && down->taps * across->taps <= MOST_TAPS &&
            height * width < MOST_POSITIONS && 4 * scratch_for(layer) <= tc_device()->local_bytes;
@@ -170,7 +183,8 @@ static bool suits_rolling(const tc_window *window, const tc_tensor *x)
 
 tc_layer_methods tc_plane_methods(tc_window_layer *layer, const tc_call *call)
 {
-    const tc_layer_method *sliding = layer->kind == TC_WINDOW_DEPTHWISE ? tc_sliding_depthwise : tc_sliding_pools;
+    const tc_layer_method *sliding =
+        layer->kind == TC_WINDOW_DEPTHWISE ? tc_sliding_depthwise : tc_sliding_pools;
     layer->repeatable = !suits(layer);
     if (layer->repeatable)
         return (tc_layer_methods){{&sliding[0].driver, &sliding[1].driver}};
@@ -180,6 +194,7 @@ tc_layer_methods tc_plane_methods(tc_window_layer *layer, const tc_call *call)
     const bool even = axis[HEIGHT].inputs == 1 || axis[WIDTH].inputs == 1 ||
                       x.axis[HEIGHT] == x.axis[WIDTH] * (ptrdiff_t)axis[WIDTH].inputs;
     if (suits_rolling(&layer->window, call->args.in[PORT_X]))
-        return (tc_layer_methods){{&rolling_over_patches.driver, even ? &rolling_over_planes.driver : NULL}};
+        return (tc_layer_methods){
+            {&rolling_over_patches.driver, even ? &rolling_over_planes.driver : NULL}};
     return (tc_layer_methods){{&sliding[0].driver, even ? &masking.driver : NULL}};
 }

@@ -52,7 +52,8 @@ static size_t points(const tc_sweep *sweep, unsigned first, unsigned last)
 
 static float cost_of_tiles(const tc_window_layer *layer, size_t rows, size_t cols, size_t depth)
 {
-    return tc_cost_of_tiles(tc_product_kernels_for(layer->dtype, false), (tc_product_size){rows, cols, depth});
+    return tc_cost_of_tiles(tc_product_kernels_for(layer->dtype, false),
+                            (tc_product_size){rows, cols, depth});
 }
 
 /* With all but b, its rows and its columns. The bias varies along the filters. */
@@ -67,8 +68,8 @@ static inline void start_product(tc_product *p, const tc_window_step *step, bool
         p->begun = p->y;
     } else if (step->call->args.in[PORT_B]) {
         const ptrdiff_t size = p->y.col_step;
-        p->begun = (tc_grid){(char *)tc_tile_data(tc_window_bias(step)), filters_are_rows ? size : 0,
-                             filters_are_rows ? 0 : size};
+        p->begun = (tc_grid){(char *)tc_tile_data(tc_window_bias(step)),
+                             filters_are_rows ? size : 0, filters_are_rows ? 0 : size};
     }
 }
 
@@ -80,7 +81,8 @@ typedef struct tap_offsets {
     size_t step, period, round;
 } tap_offsets;
 
-static const int32_t *list_steps(const tc_window_step *step, const tap_offsets *offsets, size_t size)
+static const int32_t *list_steps(const tc_window_step *step, const tap_offsets *offsets,
+                                 size_t size)
 {
     const size_t terms = terms_of(step);
     int32_t *steps = tc_tile_mutable_data(tc_scratch(TC_I32, 1, terms));
@@ -109,12 +111,14 @@ static const int32_t *list_steps(const tc_window_step *step, const tap_offsets *
 static const tc_product_kernels *listed_kernels(tc_dtype dtype)
 {
     static const tc_product_kernels *const table[TC_DTYPE_COUNT] = {
-        NULL, IF_F16([TC_F16] = &tc_listed_product_f16, ) IF_F32([TC_F32] = &tc_listed_product_f32, )
-                  IF_F64([TC_F64] = &tc_listed_product_f64, )};
+        NULL,
+        IF_F16([TC_F16] = &tc_listed_product_f16, ) IF_F32([TC_F32] = &tc_listed_product_f32, )
+            IF_F64([TC_F64] = &tc_listed_product_f64, )};
     return DISPATCH("Conv", table, dtype);
 }
 
-static void start_along_pixels(tc_product *p, const tc_window_step *step, const tap_offsets *offsets, size_t cols)
+static void start_along_pixels(tc_product *p, const tc_window_step *step,
+                               const tap_offsets *offsets, size_t cols)
 {
     const tc_tile weights = step->of_sweep->tile[W];
     start_product(p, step, true);
@@ -154,7 +158,9 @@ static void in_place(const tc_window_step *step)
     start_along_pixels(&p, step, offsets, joined * width);
     for (size_t slice = 0; slice < span[DEPTH].outputs.count; slice++)
         for (size_t row = 0; row < span[HEIGHT].outputs.count; row += joined)
-            multiply_pixels(&p, step, patch + (slice * span[DEPTH].output_step + row * span[HEIGHT].output_step) * size);
+            multiply_pixels(
+                &p, step,
+                patch + (slice * span[DEPTH].output_step + row * span[HEIGHT].output_step) * size);
 }
 
 static const tc_halo *halo_down(const tc_sweep *sweep)
@@ -179,15 +185,18 @@ static float cost_in_place(const tc_window_method *method, const tc_sweep *sweep
     const bool joined = sweep->tile[TAP_W] == 1 && halo_down(sweep)->stride == 1;
     const size_t cols = points(sweep, OUT_W, joined ? OUT_H : OUT_W);
     /* Each register tile after the first would miss the inputs, which takes as long as the rest. */
-    const bool misses = filters > TC_TILE_ROWS && crowds_the_cache(sweep, tc_dtype_size(layer->dtype));
+    const bool misses =
+        filters > TC_TILE_ROWS && crowds_the_cache(sweep, tc_dtype_size(layer->dtype));
     return tc_tile_points(sweep, joined ? OUT_D : OUT_H, OUT_D) *
                (cost_of_tiles(layer, filters, cols, terms) * (misses ? 2 : 1) + COST_COPY_MATRIX) +
            (float)terms * COST_LISTED_TERM;
 }
 
-static size_t scratch_in_place(const tc_window_method *method, const tc_sweep *sweep, const void *data)
+static size_t scratch_in_place(const tc_window_method *method, const tc_sweep *sweep,
+                               const void *data)
 {
-    return tc_window_scratch(method, sweep, data) + TC_LOCAL_ALIGN + points(sweep, TAP_C, TAP_D) * sizeof(int32_t);
+    return tc_window_scratch(method, sweep, data) + TC_LOCAL_ALIGN +
+           points(sweep, TAP_C, TAP_D) * sizeof(int32_t);
 }
 
 /* The copy for `across`. Taps down that are a stride apart read the same rows, shifted, so it has a
@@ -200,7 +209,8 @@ static bands bands_for(const tc_halo *down, const size_t *count, size_t size)
 {
     bands b = {MIN(down->stride, count[TAP_H]),
                count[OUT_H] + (count[TAP_H] - 1) / down->stride * down->dilation, 0};
-    const float elements = (float)b.phases * (float)b.rows * (float)count[OUT_W] * (float)count[TAP_W] * (float)count[TAP_D];
+    const float elements = (float)b.phases * (float)b.rows * (float)count[OUT_W] *
+                           (float)count[TAP_W] * (float)count[TAP_D];
     b.pitch = (size_t)MIN(elements, TOO_MANY);
     b.pitch += b.pitch * size % CROWDING_PITCH ? 0 : CROWDING_PITCH / 2 / size;
     return b;
@@ -229,7 +239,8 @@ static void across(const tc_window_step *step)
             const size_t shifts = (span[HEIGHT].taps.count - 1 - phase) / down->stride;
             const tc_unrolled_axis axes[] = {
                 {width, 1, span[WIDTH].output_step},
-                {span[HEIGHT].outputs.count + shifts * down->dilation, width, down->stride * patch_row},
+                {span[HEIGHT].outputs.count + shifts * down->dilation, width,
+                 down->stride * patch_row},
                 {span[WIDTH].taps.count, offsets[WIDTH].round, span[WIDTH].tap_step},
                 {span[DEPTH].taps.count, offsets[DEPTH].round, span[DEPTH].tap_step},
                 {copy.rows, b.pitch, span[CHANNELS].tap_step}};
@@ -243,15 +254,21 @@ static void across(const tc_window_step *step)
 
 static float elements_across(const tc_sweep *sweep, const tc_window_layer *layer)
 {
-    return (float)sweep->tile[TAP_C] * (float)bands_for(halo_down(sweep), sweep->tile, tc_dtype_size(layer->dtype)).pitch;
+    return (float)sweep->tile[TAP_C] *
+           (float)bands_for(halo_down(sweep), sweep->tile, tc_dtype_size(layer->dtype)).pitch;
 }
 
 static float cost_across(const tc_window_method *method, const tc_sweep *sweep, const void *data)
 {
     (void)method;
-    const size_t terms = points(sweep, TAP_C, TAP_D), width = sweep->tile[OUT_W];
+    const size_t terms = points(sweep, TAP_C, TAP_D), width = MAX(points(sweep, OUT_W, OUT_W), 1);
     const size_t rows = MAX(MAX(sweep->tile[TAP_C], sweep->tile[TAP_W]), sweep->tile[OUT_H]);
-    const size_t copying = tc_cost_of_copy(width, sweep->halo[0].stride > 1) + COST_COPY_MATRIX / rows / width;
+    const size_t registers =
+        howmany(width * tc_dtype_size(((const tc_window_layer *)data)->dtype), tc_register_bytes());
+    const size_t row = sweep->halo[0].stride > 1
+                           ? width * tc_cost_of_copy(width, true)
+                           : MAX(registers * COST_COPY_REGISTER, COST_COPY_RUN);
+    const size_t copying = howmany(row + COST_COPY_MATRIX / rows, width);
     return (float)sweep->tile[OUT_D] *
                (elements_across(sweep, data) * (float)copying +
                 cost_of_tiles(data, sweep->tile[FILTER], points(sweep, OUT_W, OUT_H), terms)) +
@@ -263,7 +280,8 @@ static size_t bytes_of(float elements, const tc_window_layer *layer)
     return (size_t)MIN(elements, TOO_MANY) * tc_dtype_size(layer->dtype) + TC_LOCAL_ALIGN;
 }
 
-static size_t scratch_across(const tc_window_method *method, const tc_sweep *sweep, const void *data)
+static size_t scratch_across(const tc_window_method *method, const tc_sweep *sweep,
+                             const void *data)
 {
     return scratch_in_place(method, sweep, data) + bytes_of(elements_across(sweep, data), data);
 }
@@ -289,15 +307,18 @@ static tc_tile unrolled_patch(const tc_window_step *step)
     if (terms && is_compact(step->of_sweep->sweep, step->of_sweep->count))
         return step->patch;
     tc_unrolled_axis axes[MOST_SPATIAL_AXES + WINDOW_AXES];
-    tc_unrolled_axis *of_terms = axes + (last ? 0 : MOST_SPATIAL_AXES), *of_pixels = axes + (last ? WINDOW_AXES : 0);
-    for (size_t i = WIDTH, to_step = last ? terms : 1; i >= DEPTH; to_step *= span[i--].outputs.count)
+    tc_unrolled_axis *of_terms = axes + (last ? 0 : MOST_SPATIAL_AXES),
+                     *of_pixels = axes + (last ? WINDOW_AXES : 0);
+    for (size_t i = WIDTH, to_step = last ? terms : 1; i >= DEPTH;
+         to_step *= span[i--].outputs.count)
         *of_pixels++ = (tc_unrolled_axis){span[i].outputs.count, to_step, span[i].output_step};
     for (size_t place = 0, to_step = last ? 1 : pixels; place < WINDOW_AXES; place++) {
         const tc_window_span *along = &span[term_axis(step->layer->method, (unsigned)place)];
         *of_terms++ = (tc_unrolled_axis){along->taps.count, to_step, along->tap_step};
         to_step *= along->taps.count;
     }
-    const tc_tile unrolled = tc_scratch(step->patch.dtype, last ? pixels : terms, last ? terms : pixels);
+    const tc_tile unrolled =
+        tc_scratch(step->patch.dtype, last ? pixels : terms, last ? terms : pixels);
     if (terms)
         tc_unroll(unrolled, 0, step->patch, 0, axes, sizeof axes / sizeof *axes);
     return unrolled;
@@ -337,26 +358,34 @@ static float unrolled_elements(const tc_sweep *sweep)
 static float cost_of_unrolling(const tc_layer_method *method, const tc_sweep *sweep)
 {
     const bool last = method->channels_last;
-    const size_t run = MAX(last ? points(sweep, TAP_C, sweep->halo[0].dilation > 1 ? TAP_C : TAP_W) : sweep->tile[OUT_W], 1);
+    const size_t run = MAX(last ? points(sweep, TAP_C, sweep->halo[0].dilation > 1 ? TAP_C : TAP_W)
+                                : sweep->tile[OUT_W],
+                           1);
     const size_t rows = MAX(sweep->tile[last ? OUT_W : TAP_C], sweep->tile[OUT_H]);
     const bool strided = last ? !channels_fastest(method) : sweep->halo[0].stride > 1;
-    return unrolled_elements(sweep) * (float)(tc_cost_of_copy(run, strided) + COST_COPY_MATRIX / rows / run);
+    return unrolled_elements(sweep) *
+           (float)(tc_cost_of_copy(run, strided) + COST_COPY_MATRIX / rows / run);
 }
 
-static float cost_by_filters(const tc_window_method *method, const tc_sweep *sweep, const void *data)
+static float cost_by_filters(const tc_window_method *method, const tc_sweep *sweep,
+                             const void *data)
 {
     return cost_of_unrolling((const tc_layer_method *)method, sweep) +
-           cost_of_tiles(data, points(sweep, OUT_W, OUT_D), sweep->tile[FILTER], points(sweep, TAP_C, TAP_D));
+           cost_of_tiles(data, points(sweep, OUT_W, OUT_D), sweep->tile[FILTER],
+                         points(sweep, TAP_C, TAP_D));
 }
 
 static float cost_by_dots(const tc_window_method *method, const tc_sweep *sweep, const void *data)
 {
-    const tc_product_kernels *kernels = tc_product_kernels_for(((const tc_window_layer *)data)->dtype, false);
+    const tc_product_kernels *kernels =
+        tc_product_kernels_for(((const tc_window_layer *)data)->dtype, false);
     return cost_of_unrolling((const tc_layer_method *)method, sweep) +
-           tc_tile_points(sweep, OUT_W, FILTER) * (float)tc_dot_cycles(kernels, points(sweep, TAP_C, TAP_D)) * CYCLES(1);
+           tc_tile_points(sweep, OUT_W, FILTER) *
+               (float)tc_dot_cycles(kernels, points(sweep, TAP_C, TAP_D)) * CYCLES(1);
 }
 
-static size_t scratch_unrolled(const tc_window_method *method, const tc_sweep *sweep, const void *data)
+static size_t scratch_unrolled(const tc_window_method *method, const tc_sweep *sweep,
+                               const void *data)
 {
     return tc_window_scratch(method, sweep, data) + bytes_of(unrolled_elements(sweep), data);
 }
@@ -365,14 +394,23 @@ static size_t scratch_unrolled(const tc_window_method *method, const tc_sweep *s
 #define FIRST   {PIXELS, TC_AXES(TAP_C)}
 #define LAST    {TC_AXES(TAP_C), PIXELS}
 #define METHOD(terms, function, price, room, last, ...)                                            \
-    {{.layout = {__VA_ARGS__, {FILTERS, 0}}, .cost = (price), .scratch = (room), \
-      .cuts = (terms) == CHANNELS_FASTEST ? TC_CUTS_PIXELS_FIRST : TC_CUTS_CHANNELS, \
-      .describe = tc_describe_layer}, .channels_last = (last), .pitched = ALL_OPERANDS, .compute = (function)}
+    {{.layout = {__VA_ARGS__, {FILTERS, 0}},                                                       \
+      .cost = (price),                                                                             \
+      .scratch = (room),                                                                           \
+      .cuts = (terms) == CHANNELS_FASTEST ? TC_CUTS_PIXELS_FIRST : TC_CUTS_CHANNELS,               \
+      .describe = tc_describe_layer},                                                              \
+     .channels_last = (last),                                                                      \
+     .pitched = ALL_OPERANDS,                                                                      \
+     .compute = (function)}
 #define METHODS(terms, last, patch)                                                                \
-    {METHOD(terms, across, cost_across, scratch_across, false, FIRST, {PIXELS, FILTERS}, {terms, FILTERS}), \
-     METHOD(terms, by_filters, cost_by_filters, scratch_unrolled, last, patch, {FILTERS, PIXELS}, {FILTERS, terms}), \
-     METHOD(terms, in_place, cost_in_place, scratch_in_place, false, FIRST, {PIXELS, FILTERS}, {terms, FILTERS}), \
-     METHOD(terms, by_dots, cost_by_dots, scratch_unrolled, true, LAST, {FILTERS, PIXELS}, {terms, FILTERS})}
+    {METHOD(terms, across, cost_across, scratch_across, false, FIRST, {PIXELS, FILTERS},           \
+            {terms, FILTERS}),                                                                     \
+     METHOD(terms, by_filters, cost_by_filters, scratch_unrolled, last, patch, {FILTERS, PIXELS},  \
+            {FILTERS, terms}),                                                                     \
+     METHOD(terms, in_place, cost_in_place, scratch_in_place, false, FIRST, {PIXELS, FILTERS},     \
+            {terms, FILTERS}),                                                                     \
+     METHOD(terms, by_dots, cost_by_dots, scratch_unrolled, true, LAST, {FILTERS, PIXELS},         \
+            {terms, FILTERS})}
 
 enum { ACROSS, BY_FILTERS, IN_PLACE, BY_DOTS, WAYS };
 static const tc_layer_method by_order[2][WAYS] = {METHODS(CHANNELS_SLOWEST, false, FIRST),
@@ -387,7 +425,8 @@ static bool suits_dots(const tc_window_layer *layer, const tc_tensor *weights)
         terms *= (float)layer->window.axis[i].taps;
     }
     return (weights->stride[0] != 1 || weights->shape.dim[0] == 1) &&
-           tc_suits_dots(tc_product_kernels_for(layer->dtype, false), (size_t)MIN(pixels, TOO_MANY), (size_t)MIN(terms, TOO_MANY));
+           tc_suits_dots(tc_product_kernels_for(layer->dtype, false), (size_t)MIN(pixels, TOO_MANY),
+                         (size_t)MIN(terms, TOO_MANY));
 }
 
 tc_layer_methods tc_product_methods(tc_window_layer *layer, const tc_call *call)
@@ -400,5 +439,6 @@ tc_layer_methods tc_product_methods(tc_window_layer *layer, const tc_call *call)
     if (dots)
         return (tc_layer_methods){{&ways[BY_DOTS].driver}};
     const bool adjacent = across->outputs == 1 || across->stride == tc_window_pace(across);
-    return (tc_layer_methods){{&ways[ACROSS].driver, &ways[BY_FILTERS].driver, adjacent ? &ways[IN_PLACE].driver : NULL}};
+    return (tc_layer_methods){
+        {&ways[ACROSS].driver, &ways[BY_FILTERS].driver, adjacent ? &ways[IN_PLACE].driver : NULL}};
 }

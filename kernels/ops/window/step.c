@@ -79,7 +79,8 @@ void tc_window_pool(const tc_window_step *step, const tc_window_pooling *pooling
     }
     const tc_window_span *span = step->span;
     size_t taps = span[DEPTH].taps.count * span[HEIGHT].taps.count * span[WIDTH].taps.count;
-    if (!step->layer->repeatable || step->layer->channels_last || results.cols > 1 || step->patch.cols != taps) {
+    if (!step->layer->repeatable || step->layer->channels_last || results.cols > 1 ||
+        step->patch.cols != taps) {
         tc_window_slide(step, pooling->slide, !step->first);
         return;
     }

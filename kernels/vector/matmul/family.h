@@ -98,8 +98,8 @@ typedef struct cursor {
 #endif
 
 #define ALL_HEIGHTS(width)                                                                         \
-    .tile[width] = {rows_1_##width, rows_2_##width, rows_3_##width,                                     \
-               rows_4_##width, rows_5_##width, rows_6_##width}
+    .tile[width] = {rows_1_##width, rows_2_##width, rows_3_##width,                                \
+                    rows_4_##width, rows_5_##width, rows_6_##width}
 
 const tc_product_kernels TYPED(FAMILY) = {
     .element_shift = __builtin_ctz(sizeof(elem_t)),

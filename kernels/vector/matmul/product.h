@@ -23,8 +23,9 @@ typedef struct tc_product {
     bool scaled; /* alpha is not 1 */
     bool wide_y; /* y has the type of the sums, not that of the operands */
     bool by_dots;
-    /* Only for the listed kernels, which take the bytes from row k of b to the next from here. It has
-     * `depth` entries. They also repeat one value of `begun` along each row if its col_step is 0. */
+    /* Only for the listed kernels, which take the bytes from row k of b to the next from here. It
+     * has `depth` entries. They also repeat one value of `begun` along each row if its col_step is
+     * 0. */
     const int32_t *b_steps;
 } tc_product;
 

@@ -6,6 +6,7 @@
 /* Loads stand ahead of their uses, as an in-order core needs, and few registers are to spare. */
 #ifndef __clang__
 #pragma GCC optimize("no-schedule-insns", "no-schedule-insns2", "no-tree-ter", "no-tree-sink")
+#pragma GCC optimize("no-ivopts", "no-code-hoisting", "no-tree-tail-merge", "no-tree-pre")
 #endif
 
 #include <float.h>
@@ -50,7 +51,7 @@ typedef __typeof__(totals_load(NULL, 0)) totals_t;
 #if COMBINES == TC_MAXIMUM
 #define POOL    BY_KIND(__riscv_vfmax, __riscv_vmax, __riscv_vmaxu)
 #define MERGE   POOL
-#define NOTHING BY_KIND((elem_t)-INFINITY, INT8_MIN, 0)
+#define NOTHING BY_KIND((elem_t) - INFINITY, INT8_MIN, 0)
 #else
 #define POOL    ADD
 #define MERGE   __riscv_vfadd
@@ -77,7 +78,7 @@ INLINE bool has_nan(totals_t x, size_t vl)
     ({                                                                                             \
         const totals_t rough = __riscv_vfmul(sums, reciprocal, vl);                                \
         const totals_t remainder = __riscv_vfnmsac(sums, count, rough, vl);                        \
-        const total_t lowest = SEW == 64 ? (total_t)-DBL_MAX : (total_t)-FLT_MAX;                  \
+        const total_t lowest = SEW == 64 ? (total_t) - DBL_MAX : (total_t) - FLT_MAX;              \
         __riscv_vfmacc(rough, reciprocal, __riscv_vfmax(remainder, lowest, vl), vl);               \
     })
 

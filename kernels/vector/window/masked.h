@@ -30,22 +30,23 @@ typedef vbool8_t mask_t;
 #define lane_numbers __riscv_vid_v_u32m4
 #define mask_load    __riscv_vlm_v_b8
 #endif
-#define SLIDE_DOWN BY_KIND(__riscv_vfslide1down, __riscv_vslide1down, __riscv_vslide1down)
+#define vec_load_strided  JOIN(JOIN(__riscv_vlse, SEW, , ), _v_, DTYPE, LMUL)
+#define SLIDE_DOWN        BY_KIND(__riscv_vfslide1down, __riscv_vslide1down, __riscv_vslide1down)
 #define MASKED(intrinsic) JOIN(intrinsic, _mu, , ) /* the other lanes stay as they were */
 
 /* Their totals and inputs take 24 registers. With their outputs they also fit a 4-way cache, when
  * planes are a power of two apart. */
 enum { CHANNELS_ABREAST = 3 };
+/* Cores with vectors this short multiply faster than they load. Others slide no faster. */
+enum { SHORT_VLEN = 128 };
 
 /* How strips cover the tile. */
 typedef struct cover {
-    bool joined;      /* all its rows are one */
+    bool joined;       /* all its rows are one */
     size_t row_pixels; /* outputs */
     /* The scratch has a record for each strip: its masks, then any counts and their reciprocals. */
     size_t mask_bytes, counts_at, strip_bytes;
-    /* The tap across whose inputs come from sliding those of the tap before, which meets no padding
-     * at the sides. That spares a load, which is what a wide core is short of. */
-    size_t slid_tap;
+    bool slides; /* the last tap of each row slides the inputs of the one before, sparing a load */
 } cover;
 
 typedef struct strip {
@@ -72,21 +73,26 @@ INLINE strip strip_after(const tc_planes *p, const cover *c, strip s)
 
 #if COMBINES == TC_AVERAGE
 /* Padding that counts is counted everywhere but past the ends, where ceil_mode may lead. */
-INLINE void count_taps(const tc_planes *p, const cover *c, uint8_t *record, positions_t cols, strip s)
+INLINE void count_taps(const tc_planes *p, const cover *c, uint8_t *record, positions_t cols,
+                       strip s)
 {
     const size_t vl = lanes_of(c, s);
     totals_t count = totals_splat(0, vl);
     if (p->counts_padding) {
         const size_t top = (size_t)p->down.first + s.y / c->row_pixels * p->down.stride;
-        const total_t rows = (total_t)(unsigned)(c->joined ? p->down.taps : taps_counted(&p->down, (ptrdiff_t)top));
+        const total_t rows =
+            (total_t)(unsigned)(c->joined ? p->down.taps : taps_counted(&p->down, (ptrdiff_t)top));
         const tc_plane_axis *across = &p->across;
         for (size_t tap = 0; tap < across->taps; tap++) {
-            const ptrdiff_t room = across->counted_to - across->first - (ptrdiff_t)(tap * across->dilation);
-            count = __riscv_vfadd_mu(__riscv_vmsltu(cols, (uint32_t)MAX(room, 0), vl), count, count, rows, vl);
+            const ptrdiff_t room =
+                across->counted_to - across->first - (ptrdiff_t)(tap * across->dilation);
+            count = __riscv_vfadd_mu(__riscv_vmsltu(cols, (uint32_t)MAX(room, 0), vl), count, count,
+                                     rows, vl);
         }
     } else {
         for (size_t tap = 0; tap < p->down.taps * p->across.taps; tap++)
-            count = __riscv_vfadd_mu(mask_load(record + tap * c->mask_bytes, vl), count, count, 1, vl);
+            count =
+                __riscv_vfadd_mu(mask_load(record + tap * c->mask_bytes, vl), count, count, 1, vl);
     }
     total_t *counts = (total_t *)(record + c->counts_at);
     totals_store(counts, count, vl);
@@ -137,63 +143,114 @@ static strip make_masks(const tc_planes *p, const cover *c, strip s)
     return s;
 }
 
-INLINE vec_t load_lanes(mask_t mask, const elem_t *first, size_t stride, bool strided, size_t vl)
+/* Where a strip has got to in each of its channels. */
+typedef struct cursor {
+    const elem_t *input[CHANNELS_ABREAST], *weight[CHANNELS_ABREAST];
+    elem_t scalar[CHANNELS_ABREAST]; /* the weight of the tap in hand */
+    const uint8_t *mask;
+    ptrdiff_t lane_bytes; /* 0 if the lanes are adjacent */
+    size_t vl;
+} cursor;
+
+INLINE vec_t load_lanes(const cursor *at, int i)
 {
-    return strided ? JOIN(__riscv_vlse, SEW, , )(mask, first, (ptrdiff_t)(stride * sizeof *first), vl)
-                   : JOIN(__riscv_vle, SEW, , )(mask, first, vl);
+    return at->lane_bytes ? vec_load_strided(at->input[i], at->lane_bytes, at->vl)
+                          : vec_load(at->input[i], at->vl);
 }
 
-INLINE void add_tap(int channels, totals_t *const total[], vec_t *const x[], totals_t *probe,
-                    mask_t mask, const elem_t *weight, size_t weight_channel, size_t vl)
+INLINE void add_tap(const cursor *at, int i, mask_t mask, totals_t *total, vec_t x, totals_t *probe)
 {
-    (void)probe, (void)weight, (void)weight_channel;
+    (void)i, (void)probe;
 #if COMBINES == TC_WEIGHTED
-    elem_t scalar[CHANNELS_ABREAST];
-    UNROLL(i, channels, scalar[i] = weight[i * weight_channel]);
-    UNROLL(i, channels, *total[i] = MASKED(MULTIPLY_ADD)(mask, *total[i], scalar[i], *x[i], vl));
+    *total = MASKED(MULTIPLY_ADD)(mask, *total, at->scalar[i], x, at->vl);
 #else
-    UNROLL(i, channels, *total[i] = MASKED(POOL)(mask, *total[i], *total[i], *x[i], vl));
+    *total = MASKED(POOL)(mask, *total, *total, x, at->vl);
 #endif
 #if PROBES
-    *probe = __riscv_vfmacc_mu(mask, *probe, *x[0], *x[channels > 1], vl);
-    if (channels > 2)
-        *probe = __riscv_vfadd_mu(mask, *probe, *probe, *x[2], vl);
+    *probe = __riscv_vfmacc_mu(mask, *probe, x, x, at->vl);
 #endif
 }
 
-/* One strip of `channels` planes, a constant, from `channel` on. Returns whether it may have met
- * NaN. */
+/* Adds the tap in hand, and meanwhile fetches the next, which is `move` elements on. */
+INLINE void add_and_fetch(cursor *at, const cover *c, totals_t *const total[], vec_t *const x[],
+                          totals_t *probe, size_t move, bool slides)
+{
+    const uint8_t *bits = at->mask;
+    at->mask += c->mask_bytes;
+    UNROLL(i, CHANNELS_ABREAST, at->input[i] += move, at->weight[i]++);
+    const mask_t mask = mask_load(bits, at->vl);
+    UNROLL(i, CHANNELS_ABREAST, {
+        add_tap(at, i, mask, total[i], *x[i], probe);
+        if (COMBINES == TC_WEIGHTED)
+            at->scalar[i] = *at->weight[i];
+        *x[i] = slides ? SLIDE_DOWN(*x[i], at->input[i][at->vl - 1], at->vl) : load_lanes(at, i);
+    });
+}
+
+/* It loads the lanes that are padding too, so those must lie in the tile. */
+INLINE void add_taps_abreast(const tc_planes *p, const cover *c, cursor *at,
+                             totals_t *const total[], totals_t *probe)
+{
+    vec_t x0, x1, x2, *const x[CHANNELS_ABREAST] = {&x0, &x1, &x2};
+    const size_t gaps = p->across.taps - 1, dilation = p->across.dilation;
+    const size_t to_next_row = p->down.dilation * p->x_row - gaps * dilation;
+    UNROLL(i, CHANNELS_ABREAST, at->scalar[i] = COMBINES == TC_WEIGHTED ? *at->weight[i] : 0);
+    UNROLL(i, CHANNELS_ABREAST, *x[i] = load_lanes(at, i));
+    for (size_t rows = p->down.taps;;) {
+        for (size_t left = gaps - c->slides; left > 0; left--)
+            add_and_fetch(at, c, total, x, probe, dilation, false);
+        if (!at->lane_bytes && c->slides)
+            add_and_fetch(at, c, total, x, probe, 1, true);
+        if (--rows == 0)
+            break;
+        add_and_fetch(at, c, total, x, probe, to_next_row, false);
+    }
+    const mask_t mask = mask_load(at->mask, at->vl);
+    UNROLL(i, CHANNELS_ABREAST, add_tap(at, i, mask, total[i], *x[i], probe));
+}
+
+/* For one channel. It loads nothing that is padding. */
+INLINE void add_taps_alone(const tc_planes *p, const cover *c, cursor *at, totals_t *total,
+                           totals_t *probe)
+{
+    const elem_t *row = at->input[0];
+    for (size_t rows = p->down.taps; rows > 0; rows--, row += p->down.dilation * p->x_row) {
+        const elem_t *input = row;
+        for (size_t left = p->across.taps; left > 0; left--, input += p->across.dilation) {
+            const mask_t mask = mask_load(at->mask, at->vl);
+            at->scalar[0] = COMBINES == TC_WEIGHTED ? *at->weight[0]++ : 0;
+            add_tap(at, 0, mask, total,
+                    at->lane_bytes
+                        ? JOIN(__riscv_vlse, SEW, , )(mask, input, at->lane_bytes, at->vl)
+                        : JOIN(__riscv_vle, SEW, , )(mask, input, at->vl),
+                    probe);
+            at->mask += c->mask_bytes;
+        }
+    }
+}
+
+/* One strip of `channels` planes from `channel` on. That and `strided` are constants. Returns
+ * whether it may have met NaN. */
 INLINE bool combine_strip(const tc_planes *p, const cover *c, int channels, bool strided,
                           size_t channel, strip s, const uint8_t *record)
 {
-    const uint8_t *masks = record;
-    const size_t vl = lanes_of(c, s), plane_size = p->down.inputs * p->x_row;
-    const elem_t *plane = (const elem_t *)p->x + channel * p->x_channel;
-    const elem_t *weight = (const elem_t *)p->weights + channel * p->weight_channel;
+    const size_t vl = lanes_of(c, s);
+    cursor at = {.mask = record,
+                 .lane_bytes = strided ? (ptrdiff_t)(p->across.stride * sizeof(elem_t)) : 0,
+                 .vl = vl};
+    if (strided && at.lane_bytes == 0)
+        __builtin_unreachable();
+    at.input[0] = (const elem_t *)p->x + channel * p->x_channel + first_input(p, s);
+    at.weight[0] = (const elem_t *)p->weights + channel * p->weight_channel;
+    UNROLL(i, channels - 1, at.input[i + 1] = at.input[i] + p->x_channel);
+    UNROLL(i, channels - 1, at.weight[i + 1] = at.weight[i] + p->weight_channel);
     totals_t t0, t1, t2, *const total[CHANNELS_ABREAST] = {&t0, &t1, &t2};
-    vec_t x0, x1, x2, *const x[CHANNELS_ABREAST] = {&x0, &x1, &x2};
     UNROLL(i, channels, *total[i] = totals_splat(NOTHING, vl));
     totals_t probe = totals_splat(0, vl);
-    size_t start = first_input(p, s);
-    for (size_t row = p->down.taps; row > 0; row--, start += p->down.dilation * p->x_row) {
-        const elem_t *input = plane + start;
-        size_t tap = 0;
-        do {
-            mask_t mask = mask_load(masks, vl);
-            UNROLL(i, channels,
-                   *x[i] = load_lanes(mask, input + i * p->x_channel, p->across.stride, strided, vl));
-            add_tap(channels, total, x, &probe, mask, weight, p->weight_channel, vl);
-            masks += c->mask_bytes, weight++, input += p->across.dilation;
-            if (++tap == c->slid_tap && !strided) {
-                const size_t last = start + tap + vl - 1;
-                const elem_t *next = plane + (last < plane_size ? last : 0);
-                UNROLL(i, channels, *x[i] = SLIDE_DOWN(*x[i], next[i * p->x_channel], vl));
-                mask = mask_load(masks, vl);
-                add_tap(channels, total, x, &probe, mask, weight, p->weight_channel, vl);
-                masks += c->mask_bytes, weight++, input++, tap++;
-            }
-        } while (tap < p->across.taps);
-    }
+    if (channels == 1)
+        add_taps_alone(p, c, &at, &t0, &probe);
+    else
+        add_taps_abreast(p, c, &at, total, &probe);
 #if COMBINES == TC_AVERAGE
     const total_t *counts = (const total_t *)(record + c->counts_at);
     const totals_t count = totals_load(counts, vl);
@@ -213,18 +270,44 @@ INLINE bool combine_strip(const tc_planes *p, const cover *c, int channels, bool
 #endif
 }
 
-/* The strips from `first` up to `end`, of every channel. */
-INLINE bool combine_strips(const tc_planes *given, cover c, bool strided, strip first, strip end)
+static __attribute__((noinline)) bool combine_alone(const tc_planes *p, const cover *c,
+                                                    size_t channel, const strip *s,
+                                                    const uint8_t *record)
 {
-    const tc_planes p = *given; /* a copy, which stores of outputs cannot alias */
+    return p->across.stride == 1 ? combine_strip(p, c, 1, false, channel, *s, record)
+                                 : combine_strip(p, c, 1, true, channel, *s, record);
+}
+
+/* The strips from `first` up to `end`, of every channel. The last few channels go abreast with some
+ * that are done already, if that is quicker than going alone. */
+INLINE bool combine_strips(const tc_planes *p, const cover *c, bool strided, strip first, strip end)
+{
+    const size_t plane = p->down.inputs * p->x_row;
+    const size_t reach = (p->down.taps - 1) * p->down.dilation * p->x_row +
+                         (p->across.taps - 1) * p->across.dilation;
+    const size_t neighbour = p->x_channel == plane ? plane : 0; /* what may be read of each */
     bool suspects_nan = false;
-    for (size_t channel = 0, channels; channel < p.channels; channel += channels) {
-        channels = p.channels - channel < CHANNELS_ABREAST ? 1 : CHANNELS_ABREAST;
-        const uint8_t *masks = p.scratch;
-        for (strip s = first; s.y < end.y; s = strip_after(&p, &c, s), masks += c.strip_bytes)
-            suspects_nan |= channels == 1
-                                ? combine_strip(&p, &c, 1, strided, channel, s, masks)
-                                : combine_strip(&p, &c, CHANNELS_ABREAST, strided, channel, s, masks);
+    for (size_t channel = 0; channel < p->channels; channel += CHANNELS_ABREAST) {
+        if (channel > 0 && p->channels - channel == CHANNELS_ABREAST - 1)
+            channel--;
+        const size_t channels = MIN(p->channels - channel, CHANNELS_ABREAST);
+        const size_t before = channel * neighbour;
+        const size_t readable =
+            channels < CHANNELS_ABREAST ? 0 : plane + (p->channels - channels) * neighbour;
+        const uint8_t *record = p->scratch;
+        for (strip s = first; s.y < end.y; s = strip_after(p, c, s), record += c->strip_bytes) {
+            const size_t start = before + first_input(p, s);
+            if (__builtin_expect(start < readable &&
+                                     start + reach + (lanes_of(c, s) - 1) * p->across.stride <
+                                         readable,
+                                 true)) {
+                suspects_nan |= combine_strip(p, c, CHANNELS_ABREAST, strided, channel, s, record);
+                continue;
+            }
+            const strip alone = s;
+            for (size_t i = 0; i < channels; i++)
+                suspects_nan |= combine_alone(p, c, channel + i, &alone, record);
+        }
     }
     return suspects_nan;
 }
@@ -233,7 +316,8 @@ INLINE void cover_planes(const tc_planes *p)
 {
     const tc_plane_axis *down = &p->down, *across = &p->across;
     const size_t pixels = down->outputs * across->outputs;
-    cover c = {.joined = down->stride == 1 && across->stride == 1 && across->outputs == across->inputs,
+    cover c = {.joined =
+                   down->stride == 1 && across->stride == 1 && across->outputs == across->inputs,
                .mask_bytes = howmany(vec_max_length(), 8)};
     c.row_pixels = c.joined ? pixels : across->outputs;
     c.strip_bytes = down->taps * across->taps * c.mask_bytes;
@@ -241,13 +325,13 @@ INLINE void cover_planes(const tc_planes *p)
     c.counts_at = howmany(c.strip_bytes, sizeof(total_t)) * sizeof(total_t);
     c.strip_bytes = c.counts_at + 2 * vec_max_length() * sizeof(total_t);
 #endif
-    if (c.joined && across->dilation == 1 && (size_t)-across->first < across->taps - 1)
-        c.slid_tap = (size_t)(1 - across->first);
+    c.slides = across->stride == 1 && across->dilation == 1 && across->taps > 1 &&
+               tc_device()->vlen <= SHORT_VLEN;
     bool suspects_nan = false;
     for (strip s = {.x_row = (size_t)down->first * p->x_row}, end; s.y < pixels; s = end) {
         end = make_masks(p, &c, s);
-        suspects_nan |= across->stride == 1 ? combine_strips(p, c, false, s, end)
-                                            : combine_strips(p, c, true, s, end);
+        suspects_nan |= across->stride == 1 ? combine_strips(p, &c, false, s, end)
+                                            : combine_strips(p, &c, true, s, end);
     }
     mend(p, suspects_nan);
 }

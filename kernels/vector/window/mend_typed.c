@@ -48,7 +48,8 @@ void TYPED(mend_maxima)(const tc_planes *p)
     const ptrdiff_t end_row = end_of(&p->down), end_col = end_of(&p->across);
     for (ptrdiff_t row = MAX(p->down.first, 0); row < end_row; row++) {
         for (size_t channel = 0; channel < p->channels; channel++) {
-            const elem_t *x = (const elem_t *)p->x + channel * p->x_channel + (size_t)row * p->x_row;
+            const elem_t *x =
+                (const elem_t *)p->x + channel * p->x_channel + (size_t)row * p->x_row;
             for (ptrdiff_t col = MAX(p->across.first, 0); col < end_col; col++)
                 if (__builtin_isnan(x[(size_t)col * p->x_col]))
                     spread_nan(p, channel, row, col);

@@ -159,11 +159,15 @@ INLINE void roll_down(shape s, const tc_plane_axis *down, column *c, weight_rows
     const size_t end = row + (down->outputs - 1) * (size_t)s.stride + (size_t)s.side;
     for (bool begun = false;; begun = true) {
         UNROLL(phase, totals_in_flight(s) * s.stride, {
-            const bool real = __builtin_expect(row < inputs, true);
-            if (phase % s.stride == 0 && (COMBINES == TC_WEIGHTED || !real))
-                *total[phase / s.stride] = start_totals(c);
-            if (real)
+            /* A total starts on each path, or GCC would copy it from one register to another. */
+            const bool starts = phase % s.stride == 0;
+            if (__builtin_expect(row < inputs, true)) {
+                if (starts && COMBINES == TC_WEIGHTED)
+                    *total[phase / s.stride] = start_totals(c);
                 add_row(s, phase, total, w, c, probe);
+            } else if (starts) {
+                *total[phase / s.stride] = start_totals(c);
+            }
             row++;
             c->x += c->x_row;
             UNROLL(t, totals_in_flight(s), {

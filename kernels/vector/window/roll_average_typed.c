@@ -1,5 +1,5 @@
 /* AveragePool over adjacent channels. Compiled for: f16 f32 f64 */
-#define COMBINES TC_AVERAGE
+#define COMBINES   TC_AVERAGE
 #define TOTAL_LMUL m2
 #include "kernels/vector/window/roll.h"
 

@@ -1,5 +1,5 @@
 /* MaxPool over adjacent channels. Compiled for: f16 f32 f64 i8 u8 */
-#define COMBINES TC_MAXIMUM
+#define COMBINES   TC_MAXIMUM
 #define TOTAL_LMUL m2
 #include "kernels/vector/window/roll.h"
 

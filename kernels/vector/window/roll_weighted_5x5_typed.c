@@ -1,5 +1,5 @@
 /* With single registers, 25 weights, 5 totals and 2 inputs fit. Compiled for: f16 f32 f64 */
-#define COMBINES TC_WEIGHTED
+#define COMBINES   TC_WEIGHTED
 #define TOTAL_LMUL m1
 #include "kernels/vector/window/roll.h"
 

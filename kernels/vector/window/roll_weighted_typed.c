@@ -1,5 +1,5 @@
 /* Depthwise Conv over adjacent channels. Compiled for: f16 f32 f64 */
-#define COMBINES TC_WEIGHTED
+#define COMBINES   TC_WEIGHTED
 #define TOTAL_LMUL m2
 #include "kernels/vector/window/roll.h"
 
@@ -10,5 +10,8 @@ tc_planes_kernel TYPED(roll_weighted_5x5);
 
 void TYPED(roll_weighted)(const tc_planes *p)
 {
-    (is_square(p, 3, 1) ? roll_3_by_1 : is_square(p, 3, 2) ? roll_3_by_2 : is_square(p, 5, 1) || is_square(p, 5, 2) ? TYPED(roll_weighted_5x5) : roll_any)(p);
+    (is_square(p, 3, 1)                         ? roll_3_by_1
+     : is_square(p, 3, 2)                       ? roll_3_by_2
+     : is_square(p, 5, 1) || is_square(p, 5, 2) ? TYPED(roll_weighted_5x5)
+                                                : roll_any)(p);
 }

@@ -33,6 +33,7 @@ typedef void tc_offer_kernel(tc_offer offer);
 typedef struct tc_unrolled_axis {
     size_t count, to_step, patch_step;
 } tc_unrolled_axis;
-void tc_unroll(tc_tile to, size_t to_start, tc_tile patch, size_t patch_start, const tc_unrolled_axis *axes, size_t count);
+void tc_unroll(tc_tile to, size_t to_start, tc_tile patch, size_t patch_start,
+               const tc_unrolled_axis *axes, size_t count);
 
 #endif

@@ -2,7 +2,8 @@
 #include "runtime/device/box.h"
 #include "runtime/device/worker.h"
 
-void tc_unroll(tc_tile to, size_t to_start, tc_tile patch, size_t patch_start, const tc_unrolled_axis *axes, size_t count)
+void tc_unroll(tc_tile to, size_t to_start, tc_tile patch, size_t patch_start,
+               const tc_unrolled_axis *axes, size_t count)
 {
     tc_box box;
     tc_box_start(&box);

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "reference.h"
 
 typedef struct problem {
@@ -52,6 +54,15 @@ TEST(conv_matches_the_scalar_sum)
         {{1, 9, {7, 7}, {1, 1}, {2, 2}, {1, 1}, {0, 0, 0, 0}}, 8, 1},
         {{1, 35, {5, 5}, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}}, 35, 35},
         {{1, 2, {3, 90}, {3, 2}, {1, 2}, {1, 1}, {1, 0, 1, 0}}, 2, 2},
+        {{1, 4, {5, 32}, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}}, 8, 1},
+        {{1, 3, {11, 9}, {5, 3}, {2, 2}, {1, 1}, {2, 1, 2, 1}}, 7, 1},
+        {{1, 5, {3, 3}, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}}, 32, 1},
+        {{1, 70, {1, 2}, {1, 1}, {1, 1}, {1, 1}, {0, 0, 0, 0}}, 9, 1},
+        {{1, 4, {7, 11}, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}}, 4, 4},
+        {{1, 11, {9, 8}, {3, 3}, {2, 2}, {1, 1}, {0, 1, 1, 1}}, 11, 11},
+        {{1, 8, {7, 6}, {5, 5}, {1, 1}, {1, 1}, {2, 2, 2, 2}}, 8, 8},
+        {{1, 3, {8, 9}, {5, 5}, {2, 2}, {1, 1}, {1, 2, 2, 2}}, 3, 3},
+        {{1, 7, {12, 5}, {2, 3}, {1, 1}, {2, 2}, {1, 2, 1, 2}}, 7, 7},
         {{1, 0, {3, 3}, {2, 2}, {1, 1}, {1, 1}, {0, 0, 0, 0}}, 2, 1},
     };
     static const tc_dtype types[] = {TC_F32, TC_F16, TC_F64};
@@ -61,6 +72,29 @@ TEST(conv_matches_the_scalar_sum)
         test_note("problem %zu in %s, channels %s", i / 2, tc_dtype_name(dtype),
                   i % 2 ? "last" : "first");
         check(&problems[i / 2], dtype, i % 2, i % 5 != 2);
+    }
+}
+
+TEST(an_infinite_weight_makes_nan_of_padding)
+{
+    const geometry g = {1, 4, {4, 5}, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}};
+    test_needs(TC_F32);
+    for (int channels_last = 0; channels_last < 2; channels_last++) {
+        const tc_tensor x = window_output(TC_F32, &g, 4, channels_last);
+        tc_tensor w = window_input(TC_F32, TC_SHAPE(4, 1, 3, 3), false);
+        tc_tensor y = window_output(TC_F32, &g, 4, channels_last);
+        for (size_t i = 0; i < tc_tensor_count(&x); i++)
+            test_set(&x, i, 1);
+        test_set(&w, 9, INFINITY); /* the top left of channel 1 */
+        CHECK_OK(tc_run(&tc_op_conv, &(tc_args){.in = {&x, &w},
+                                                .out = {&y},
+                                                .attrs = TC_ATTRS(GEOMETRY_ATTRS(&g),
+                                                                  TC_INT_ATTR("group", 4))}));
+        for (size_t pixel = 0; pixel < 20; pixel++) {
+            CHECK_EXACT(pixel, window_source(&g, pixel, 0) < 0 ? NAN : INFINITY,
+                        test_get(&y, 20 + pixel));
+            CHECK(isfinite(test_get(&y, pixel)));
+        }
     }
 }
 

@@ -6,6 +6,8 @@ static const geometry problems[] = {
     {1, 2, {6, 70}, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}},
     {2, 3, {9, 67}, {2, 2}, {2, 2}, {1, 1}, {0, 0, 0, 0}},
     {1, 37, {5, 6}, {3, 2}, {2, 1}, {1, 3}, {1, 2, 0, 1}},
+    {1, 5, {9, 8}, {3, 3}, {2, 2}, {1, 1}, {1, 0, 1, 1}},
+    {1, 4, {5, 7}, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}},
     {1, 1, {40, 61}, {39, 60}, {1, 2}, {1, 1}, {0, 1, 0, 1}},
 };
 
@@ -97,6 +99,27 @@ TEST(max_pool_keeps_nan)
 {
     test_needs(TC_F32);
     check_maxima(TC_F32, (double[]){1, NAN, 1, 2}, 3, (double[]){1, NAN, NAN, NAN});
+}
+
+TEST(max_pool_spreads_nan_over_planes)
+{
+    enum { PIXELS = 6 * 7, AT = 2 * 7 + 3 };
+    const geometry g = {1, 5, {6, 7}, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}};
+    test_needs(TC_F32);
+    for (int channels_last = 0; channels_last < 2; channels_last++) {
+        tc_tensor x = window_input(TC_F32, TC_SHAPE(1, 5, 6, 7), channels_last);
+        tc_tensor y = window_output(TC_F32, &g, 5, channels_last);
+        test_set(&x, PIXELS + AT, NAN);
+        CHECK_OK(
+            tc_run(&tc_op_max_pool,
+                   &(tc_args){.in = {&x}, .out = {&y}, .attrs = TC_ATTRS(GEOMETRY_ATTRS(&g))}));
+        for (size_t i = 0; i < 3 * PIXELS; i++) {
+            bool reached = false;
+            for (size_t tap = 0; tap < 9; tap++)
+                reached |= i / PIXELS == 1 && window_source(&g, i % PIXELS, tap) == AT;
+            CHECK_EXACT(i, reached ? NAN : pool(&g, &x, &y, i).maximum, test_get(&y, i));
+        }
+    }
 }
 
 TEST(a_pool_spends_no_time_on_padding)
