@@ -21,6 +21,7 @@
 enum {
     /* Rows whose pitch is a multiple of this many bytes share half of a cache's sets, or fewer. */
     CROWDING_PITCH = 256,
+    LONG_VLEN = 512,
     CACHE_WAY = 4096,
     CACHE_WAYS = 4, /* The fewest that an L1 is likely to have. */
 };
@@ -52,7 +53,10 @@ static size_t points(const tc_sweep *sweep, unsigned first, unsigned last)
 
 static float cost_of_tiles(const tc_window_layer *layer, size_t rows, size_t cols, size_t depth)
 {
-    return tc_cost_of_tiles(tc_product_kernels_for(layer->dtype, false),
+    /* Cores with long vectors load as fast as they multiply, so beside copies a product costs
+     * double. */
+    return (tc_device()->vlen >= LONG_VLEN ? 2.0F : 1.0F) *
+           tc_cost_of_tiles(tc_product_kernels_for(layer->dtype, false),
                             (tc_product_size){rows, cols, depth});
 }
 

@@ -25,6 +25,7 @@ INLINE operand_vec NAMED(add_term)(sum_vec *const sum[], int height, cursor *at,
 {
     const int early_moves = HIDES_ADDITIONS ? MIN(EARLY_ANYWAY, height) : height;
     at->b += at->b_row_step;
+    at->b_steps += LISTED;
     UNROLL(r, early_moves, at->a[r] += move);
     operand_vec next = height == 1 ? NAMED(load_b)(at, vl) : b;
     UNROLL(r, height, {
@@ -35,7 +36,7 @@ INLINE operand_vec NAMED(add_term)(sum_vec *const sum[], int height, cursor *at,
         if (r == 0 && height > 1)
             next = NAMED(load_b)(at, vl);
         if (LISTED && r == MIN(1, height - 1))
-            at->b_row_step = *++at->b_steps;
+            at->b_row_step = *at->b_steps;
     });
     return next;
 }

@@ -6,7 +6,8 @@
 /* Loads stand ahead of their uses, as an in-order core needs, and few registers are to spare. */
 #ifndef __clang__
 #pragma GCC optimize("no-schedule-insns", "no-schedule-insns2", "no-tree-ter", "no-tree-sink")
-#pragma GCC optimize("no-ivopts", "no-code-hoisting", "no-tree-tail-merge", "no-tree-pre")
+#pragma GCC optimize("no-thread-jumps", "no-tree-dominator-opts")
+#pragma GCC optimize("no-ivopts", "no-tree-forwprop", "no-tree-scev-cprop")
 #endif
 
 #include <float.h>

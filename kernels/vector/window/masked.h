@@ -40,13 +40,19 @@ enum { CHANNELS_ABREAST = 3 };
 /* Cores with vectors this short multiply faster than they load. Others slide no faster. */
 enum { SHORT_VLEN = 128 };
 
+/* The next inputs are one element on, and come from sliding those in hand, which spares a load. */
+#define SLIDE PTRDIFF_MIN
+typedef enum fetching { LOADS, LOADS_AND_SLIDES, STRIDED_LOADS } fetching;
+
 /* How strips cover the tile. */
 typedef struct cover {
     bool joined;       /* all its rows are one */
     size_t row_pixels; /* outputs */
     /* The scratch has a record for each strip: its masks, then any counts and their reciprocals. */
     size_t mask_bytes, counts_at, strip_bytes;
-    bool slides; /* the last tap of each row slides the inputs of the one before, sparing a load */
+    /* The bytes from each tap's inputs to the next's, or SLIDE. */
+    const ptrdiff_t *moves, *end_of_moves;
+    size_t reach; /* from the first tap to the last */
 } cover;
 
 typedef struct strip {
@@ -171,13 +177,14 @@ INLINE void add_tap(const cursor *at, int i, mask_t mask, totals_t *total, vec_t
 #endif
 }
 
-/* Adds the tap in hand, and meanwhile fetches the next, which is `move` elements on. */
+/* Adds the tap in hand, and meanwhile fetches the next, which is `move` bytes on. */
 INLINE void add_and_fetch(cursor *at, const cover *c, totals_t *const total[], vec_t *const x[],
-                          totals_t *probe, size_t move, bool slides)
+                          totals_t *probe, ptrdiff_t move, bool slides)
 {
     const uint8_t *bits = at->mask;
     at->mask += c->mask_bytes;
-    UNROLL(i, CHANNELS_ABREAST, at->input[i] += move, at->weight[i]++);
+    UNROLL(i, CHANNELS_ABREAST, at->input[i] = (const elem_t *)((const char *)at->input[i] + move));
+    UNROLL(i, CHANNELS_ABREAST, at->weight[i]++);
     const mask_t mask = mask_load(bits, at->vl);
     UNROLL(i, CHANNELS_ABREAST, {
         add_tap(at, i, mask, total[i], *x[i], probe);
@@ -188,22 +195,20 @@ INLINE void add_and_fetch(cursor *at, const cover *c, totals_t *const total[], v
 }
 
 /* It loads the lanes that are padding too, so those must lie in the tile. */
-INLINE void add_taps_abreast(const tc_planes *p, const cover *c, cursor *at,
-                             totals_t *const total[], totals_t *probe)
+INLINE void add_taps_abreast(const cover *c, bool slides, cursor *at, totals_t *const total[],
+                             totals_t *probe)
 {
     vec_t x0, x1, x2, *const x[CHANNELS_ABREAST] = {&x0, &x1, &x2};
-    const size_t gaps = p->across.taps - 1, dilation = p->across.dilation;
-    const size_t to_next_row = p->down.dilation * p->x_row - gaps * dilation;
     UNROLL(i, CHANNELS_ABREAST, at->scalar[i] = COMBINES == TC_WEIGHTED ? *at->weight[i] : 0);
     UNROLL(i, CHANNELS_ABREAST, *x[i] = load_lanes(at, i));
-    for (size_t rows = p->down.taps;;) {
-        for (size_t left = gaps - c->slides; left > 0; left--)
-            add_and_fetch(at, c, total, x, probe, dilation, false);
-        if (!at->lane_bytes && c->slides)
-            add_and_fetch(at, c, total, x, probe, 1, true);
-        if (--rows == 0)
-            break;
-        add_and_fetch(at, c, total, x, probe, to_next_row, false);
+    ptrdiff_t next_move = *c->moves;
+    for (const ptrdiff_t *listed = c->moves; listed != c->end_of_moves;) {
+        const ptrdiff_t move = next_move;
+        next_move = *++listed;
+        if (slides && move == SLIDE)
+            add_and_fetch(at, c, total, x, probe, sizeof(elem_t), true);
+        else
+            add_and_fetch(at, c, total, x, probe, move, false);
     }
     const mask_t mask = mask_load(at->mask, at->vl);
     UNROLL(i, CHANNELS_ABREAST, add_tap(at, i, mask, total[i], *x[i], probe));
@@ -229,12 +234,13 @@ INLINE void add_taps_alone(const tc_planes *p, const cover *c, cursor *at, total
     }
 }
 
-/* One strip of `channels` planes from `channel` on. That and `strided` are constants. Returns
+/* One strip of `channels` planes from `channel` on. That and `how` are constants. Returns
  * whether it may have met NaN. */
-INLINE bool combine_strip(const tc_planes *p, const cover *c, int channels, bool strided,
+INLINE bool combine_strip(const tc_planes *p, const cover *c, int channels, fetching how,
                           size_t channel, strip s, const uint8_t *record)
 {
     const size_t vl = lanes_of(c, s);
+    const bool strided = how == STRIDED_LOADS;
     cursor at = {.mask = record,
                  .lane_bytes = strided ? (ptrdiff_t)(p->across.stride * sizeof(elem_t)) : 0,
                  .vl = vl};
@@ -250,7 +256,7 @@ INLINE bool combine_strip(const tc_planes *p, const cover *c, int channels, bool
     if (channels == 1)
         add_taps_alone(p, c, &at, &t0, &probe);
     else
-        add_taps_abreast(p, c, &at, total, &probe);
+        add_taps_abreast(c, how == LOADS_AND_SLIDES, &at, total, &probe);
 #if COMBINES == TC_AVERAGE
     const total_t *counts = (const total_t *)(record + c->counts_at);
     const totals_t count = totals_load(counts, vl);
@@ -274,42 +280,86 @@ static __attribute__((noinline)) bool combine_alone(const tc_planes *p, const co
                                                     size_t channel, const strip *s,
                                                     const uint8_t *record)
 {
-    return p->across.stride == 1 ? combine_strip(p, c, 1, false, channel, *s, record)
-                                 : combine_strip(p, c, 1, true, channel, *s, record);
+    return p->across.stride == 1 ? combine_strip(p, c, 1, LOADS, channel, *s, record)
+                                 : combine_strip(p, c, 1, STRIDED_LOADS, channel, *s, record);
 }
 
-/* The strips from `first` up to `end`, of every channel. The last few channels go abreast with some
- * that are done already, if that is quicker than going alone. */
-INLINE bool combine_strips(const tc_planes *p, const cover *c, bool strided, strip first, strip end)
+/* Strips whose masks are made, for a few channels. Those that lie between `before` elements ahead
+ * of each plane and `readable` elements on from there can go abreast. */
+typedef struct batch {
+    strip first, end;
+    size_t channel, before, readable;
+    bool left_some, suspects_nan;
+} batch;
+
+INLINE bool goes_abreast(const tc_planes *p, const cover *c, const batch *b, strip s, size_t stride)
 {
-    const size_t plane = p->down.inputs * p->x_row;
-    const size_t reach = (p->down.taps - 1) * p->down.dilation * p->x_row +
-                         (p->across.taps - 1) * p->across.dilation;
-    const size_t neighbour = p->x_channel == plane ? plane : 0; /* what may be read of each */
-    bool suspects_nan = false;
-    for (size_t channel = 0; channel < p->channels; channel += CHANNELS_ABREAST) {
-        if (channel > 0 && p->channels - channel == CHANNELS_ABREAST - 1)
-            channel--;
-        const size_t channels = MIN(p->channels - channel, CHANNELS_ABREAST);
-        const size_t before = channel * neighbour;
-        const size_t readable =
-            channels < CHANNELS_ABREAST ? 0 : plane + (p->channels - channels) * neighbour;
-        const uint8_t *record = p->scratch;
-        for (strip s = first; s.y < end.y; s = strip_after(p, c, s), record += c->strip_bytes) {
-            const size_t start = before + first_input(p, s);
-            if (__builtin_expect(start < readable &&
-                                     start + reach + (lanes_of(c, s) - 1) * p->across.stride <
-                                         readable,
-                                 true)) {
-                suspects_nan |= combine_strip(p, c, CHANNELS_ABREAST, strided, channel, s, record);
-                continue;
-            }
-            const strip alone = s;
-            for (size_t i = 0; i < channels; i++)
-                suspects_nan |= combine_alone(p, c, channel + i, &alone, record);
-        }
+    const size_t start = b->before + first_input(p, s);
+    return start < b->readable && start + c->reach + (lanes_of(c, s) - 1) * stride < b->readable;
+}
+
+/* Works on copies, which stores of outputs cannot alias. */
+INLINE void combine_abreast(const tc_planes *given, const cover *covering, batch *shared,
+                            fetching how)
+{
+    tc_planes p = *given;
+    const cover c = *covering;
+    const batch b = *shared;
+    const uint8_t *record = p.scratch;
+    p.across.stride = how == STRIDED_LOADS ? p.across.stride : 1;
+    for (strip s = b.first; s.y < b.end.y; s = strip_after(&p, &c, s), record += c.strip_bytes) {
+        if (__builtin_expect(!goes_abreast(&p, &c, &b, s, p.across.stride), false))
+            shared->left_some = true;
+        else if (combine_strip(&p, &c, CHANNELS_ABREAST, how, b.channel, s, record))
+            shared->suspects_nan = true;
     }
-    return suspects_nan;
+}
+
+#define ABREAST(name, how)                                                                         \
+    static __attribute__((noinline)) void name(const tc_planes *p, const cover *c, batch *b)       \
+    {                                                                                              \
+        combine_abreast(p, c, b, how);                                                             \
+    }
+ABREAST(by_loads, LOADS)
+ABREAST(by_slides, LOADS_AND_SLIDES)
+ABREAST(by_strided_loads, STRIDED_LOADS)
+
+static void combine_the_rest(const tc_planes *p, const cover *c, batch *b, size_t channels)
+{
+    const uint8_t *record = p->scratch;
+    for (strip s = b->first; s.y < b->end.y; s = strip_after(p, c, s), record += c->strip_bytes)
+        for (size_t i = 0; i < channels && !goes_abreast(p, c, b, s, p->across.stride); i++)
+            b->suspects_nan |= combine_alone(p, c, b->channel + i, &s, record);
+}
+
+/* Two last channels go abreast with one that is done already, which is quicker than going alone. */
+INLINE void combine_channels(const tc_planes *p, const cover *c, batch *b, bool slides)
+{
+    const size_t all = p->channels, plane = p->down.inputs * p->x_row;
+    const size_t neighbour = p->x_channel == plane ? plane : 0; /* what may be read of each */
+    for (size_t channel = 0; channel < all; channel += CHANNELS_ABREAST) {
+        channel -= channel > 0 && all - channel == CHANNELS_ABREAST - 1;
+        const size_t channels = MIN(all - channel, CHANNELS_ABREAST);
+        b->channel = channel;
+        b->before = channel * neighbour;
+        b->left_some = channels < CHANNELS_ABREAST;
+        b->readable = b->left_some ? 0 : plane + (all - channels) * neighbour;
+        if (!b->left_some)
+            (p->across.stride > 1 ? by_strided_loads : slides ? by_slides : by_loads)(p, c, b);
+        if (b->left_some)
+            combine_the_rest(p, c, b, channels);
+    }
+}
+
+/* Every row of taps has a move to the next, though the last row's is never made. */
+INLINE void list_moves(const tc_planes *p, bool slides, ptrdiff_t *move)
+{
+    const size_t gaps = p->across.taps - 1, dilation = p->across.dilation;
+    for (size_t row = 0; row < p->down.taps; row++) {
+        for (size_t gap = 1; gap <= gaps; gap++)
+            *move++ = slides && gap == gaps ? SLIDE : (ptrdiff_t)(dilation * sizeof(elem_t));
+        *move++ = (ptrdiff_t)((p->down.dilation * p->x_row - gaps * dilation) * sizeof(elem_t));
+    }
 }
 
 INLINE void cover_planes(const tc_planes *p)
@@ -325,15 +375,20 @@ INLINE void cover_planes(const tc_planes *p)
     c.counts_at = howmany(c.strip_bytes, sizeof(total_t)) * sizeof(total_t);
     c.strip_bytes = c.counts_at + 2 * vec_max_length() * sizeof(total_t);
 #endif
-    c.slides = across->stride == 1 && across->dilation == 1 && across->taps > 1 &&
-               tc_device()->vlen <= SHORT_VLEN;
-    bool suspects_nan = false;
-    for (strip s = {.x_row = (size_t)down->first * p->x_row}, end; s.y < pixels; s = end) {
-        end = make_masks(p, &c, s);
-        suspects_nan |= across->stride == 1 ? combine_strips(p, &c, false, s, end)
-                                            : combine_strips(p, &c, true, s, end);
+    const bool slides =
+        across->stride == 1 && across->dilation == 1 && tc_device()->vlen <= SHORT_VLEN;
+    ptrdiff_t moves[down->taps * across->taps];
+    list_moves(p, slides, moves);
+    c.moves = moves;
+    c.end_of_moves = moves + down->taps * across->taps - 1;
+    c.reach = (down->taps - 1) * down->dilation * p->x_row + (across->taps - 1) * across->dilation;
+    batch b = {.end = {.x_row = (size_t)down->first * p->x_row}};
+    while (b.end.y < pixels) {
+        b.first = b.end;
+        b.end = make_masks(p, &c, b.first);
+        combine_channels(p, &c, &b, slides);
     }
-    mend(p, suspects_nan);
+    mend(p, b.suspects_nan);
 }
 
 #endif

@@ -19,6 +19,9 @@ enum {
     ROWS_ABREAST = 4, /* under any other window, so that they share each load of weights */
 };
 
+/* Keeping the tail ties a result to its operand's registers. GCC would otherwise copy it about. */
+#define IN_PLACE(intrinsic) JOIN(intrinsic, _tu, , )
+
 typedef struct column {
     const elem_t *x; /* the first output's first tap */
     elem_t *y;
@@ -94,7 +97,7 @@ INLINE void add_input(shape s, int phase, totals_t *const total[], weight_rows w
     UNROLL(age, totals_in_flight(s), {
         const int t = (phase / s.stride + 1 + age) % totals_in_flight(s);
         if (tap_row(s, phase, t) < s.side)
-            *total[t] = MULTIPLY_ADD(*total[t], *w[tap_row(s, phase, t)][tap], x, vl);
+            *total[t] = IN_PLACE(MULTIPLY_ADD)(*total[t], *w[tap_row(s, phase, t)][tap], x, vl);
     });
 }
 
@@ -150,6 +153,12 @@ INLINE void add_row(shape s, int phase, totals_t *const total[], weight_rows w, 
 }
 #endif
 
+/* A second copy of the loop pays where a row has few multiplications to hide its tests behind. */
+INLINE bool has_plain_periods(shape s)
+{
+    return COMBINES == TC_WEIGHTED && s.side == 3;
+}
+
 INLINE void roll_down(shape s, const tc_plane_axis *down, column *c, weight_rows w, totals_t *probe)
 {
     totals_t t0, t1, t2, t3, t4, *const total[LARGEST_SIDE] = {&t0, &t1, &t2, &t3, &t4};
@@ -157,17 +166,29 @@ INLINE void roll_down(shape s, const tc_plane_axis *down, column *c, weight_rows
     const size_t inputs = down->inputs;
     size_t row = (size_t)down->first; /* It wraps, so padding above is not below `inputs`. */
     const size_t end = row + (down->outputs - 1) * (size_t)s.stride + (size_t)s.side;
+    const size_t period = (size_t)(totals_in_flight(s) * s.stride),
+                 plain_end = MIN(inputs, end - 1);
     for (bool begun = false;; begun = true) {
-        UNROLL(phase, totals_in_flight(s) * s.stride, {
-            /* A total starts on each path, or GCC would copy it from one register to another. */
-            const bool starts = phase % s.stride == 0;
-            if (__builtin_expect(row < inputs, true)) {
-                if (starts && COMBINES == TC_WEIGHTED)
+        /* Most periods meet no padding and no end, and need none of the tests below. */
+        while (has_plain_periods(s) && begun && row < inputs && row + period <= plain_end) {
+            UNROLL(phase, totals_in_flight(s) * s.stride, {
+                if (phase % s.stride == 0)
                     *total[phase / s.stride] = start_totals(c);
                 add_row(s, phase, total, w, c, probe);
-            } else if (starts) {
+                c->x += c->x_row;
+                UNROLL(t, totals_in_flight(s), {
+                    if (tap_row(s, phase, t) == s.side - 1)
+                        finish(down, c, *total[t], 0);
+                });
+            });
+            row += period;
+        }
+        UNROLL(phase, totals_in_flight(s) * s.stride, {
+            const bool real = __builtin_expect(row < inputs, true);
+            if (phase % s.stride == 0 && (COMBINES == TC_WEIGHTED || !real))
                 *total[phase / s.stride] = start_totals(c);
-            }
+            if (real)
+                add_row(s, phase, total, w, c, probe);
             row++;
             c->x += c->x_row;
             UNROLL(t, totals_in_flight(s), {
