@@ -113,6 +113,14 @@ static const workload all[] = {
     LAYER("dwconv_f32_3x3_25x5x64_nchw", conv, NCHW, 25, 5, 64, 0, 3, 1),
     LAYER("maxpool_f32_3x3s2_32x32x16", max_pool, NHWC, 32, 32, 16, 0, 3, 2),
     LAYER("maxpool_f32_3x3s2_32x32x16_nchw", max_pool, NCHW, 32, 32, 16, 0, 3, 2),
+    /* Planes or pitches that are a power of two, each beside one that is not, for cached cycles. */
+    LAYER("conv_f32_1x1_32x32x32_16_nchw", conv, NCHW, 32, 32, 32, 16, 1, 1),
+    LAYER("conv_f32_1x1_33x32x32_16_nchw", conv, NCHW, 33, 32, 32, 16, 1, 1),
+    LAYER("dwconv_f32_3x3_32x32x16_nchw", conv, NCHW, 32, 32, 16, 0, 3, 1),
+    LAYER("dwconv_f32_3x3_33x32x16_nchw", conv, NCHW, 33, 32, 16, 0, 3, 1),
+    LAYER("dwconv_f32_3x3_8x8x256", conv, PACKED, 8, 8, 256, 0, 3, 1),
+    LAYER("dwconv_f32_3x3_8x8x272", conv, PACKED, 8, 8, 272, 0, 3, 1),
+    LAYER("maxpool_f32_3x3s2_33x32x16_nchw", max_pool, NCHW, 33, 32, 16, 0, 3, 2),
 };
 
 #define ONE_OF(...)                                                                                \

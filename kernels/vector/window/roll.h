@@ -105,21 +105,19 @@ INLINE void add_row(shape s, int phase, totals_t *const total[], weight_rows w, 
                     totals_t *probe)
 {
     (void)probe;
-    const elem_t *input = c->x;
-    if (s.edge) {
-        UNROLL(tap, s.side, {
-            if (meets_input(s, c, tap))
-                add_input(s, phase, total, w, tap, vec_load(input, c->vl), c->vl);
-            input += c->x_tap;
-        });
-        return;
-    }
-    vec_t next = vec_load(input, c->vl);
+    /* An in-order core stalls at an addition between short vector instructions. */
+    const elem_t *input[LARGEST_SIDE] = {c->x};
+    UNROLL(tap, s.side - 1, input[tap + 1] = input[tap] + c->x_tap);
+    vec_t next = s.edge ? vec_splat(0, c->vl) : vec_load(input[0], c->vl);
+    if (phase % s.stride == 0)
+        *total[phase / s.stride] = start_totals(c);
     UNROLL(tap, s.side, {
-        const vec_t x = next;
-        if (tap + 1 < s.side)
-            next = vec_load(input += c->x_tap, c->vl);
-        add_input(s, phase, total, w, tap, x, c->vl);
+        if (meets_input(s, c, tap)) {
+            const vec_t x = s.edge ? vec_load(input[tap], c->vl) : next;
+            if (!s.edge && tap + 1 < s.side)
+                next = vec_load(input[tap + 1], c->vl);
+            add_input(s, phase, total, w, tap, x, c->vl);
+        }
     });
 }
 #else
@@ -172,8 +170,6 @@ INLINE void roll_down(shape s, const tc_plane_axis *down, column *c, weight_rows
         /* Most periods meet no padding and no end, and need none of the tests below. */
         while (has_plain_periods(s) && begun && row < inputs && row + period <= plain_end) {
             UNROLL(phase, totals_in_flight(s) * s.stride, {
-                if (phase % s.stride == 0)
-                    *total[phase / s.stride] = start_totals(c);
                 add_row(s, phase, total, w, c, probe);
                 c->x += c->x_row;
                 UNROLL(t, totals_in_flight(s), {
@@ -184,11 +180,10 @@ INLINE void roll_down(shape s, const tc_plane_axis *down, column *c, weight_rows
             row += period;
         }
         UNROLL(phase, totals_in_flight(s) * s.stride, {
-            const bool real = __builtin_expect(row < inputs, true);
-            if (phase % s.stride == 0 && (COMBINES == TC_WEIGHTED || !real))
-                *total[phase / s.stride] = start_totals(c);
-            if (real)
+            if (__builtin_expect(row < inputs, true))
                 add_row(s, phase, total, w, c, probe);
+            else if (phase % s.stride == 0)
+                *total[phase / s.stride] = start_totals(c);
             row++;
             c->x += c->x_row;
             UNROLL(t, totals_in_flight(s), {
