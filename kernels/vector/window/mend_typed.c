@@ -57,7 +57,7 @@ void TYPED(mend_maxima)(const tc_planes *p)
     }
 }
 
-static bool weights_are_finite(const tc_planes *p)
+static bool weights_are_surely_finite(const tc_planes *p)
 {
     const size_t taps = p->down.taps * p->across.taps, most = vec_max_length();
     const bool by_taps = p->weight_tap == 1;
@@ -67,7 +67,14 @@ static bool weights_are_finite(const tc_planes *p)
         cols *= rows, rows = 1;
     vec_t zeros = vec_splat(0, most);
     for (const elem_t *row = p->weights; rows > 0; rows--, row += pitch) {
-        for (size_t done = 0, vl; done < cols; done += vl) {
+        size_t done = 0;
+        for (; done + 3 * most <= cols; done += 3 * most) { /* The loads hide each other's wait. */
+            const vec_t a = vec_load(row + done, most), b = vec_load(row + done + most, most);
+            const vec_t c = vec_load(row + done + 2 * most, most);
+            /* A false alarm, if these overflow, costs only time. */
+            zeros = __riscv_vfmacc(zeros, 0, __riscv_vfmacc(a, b, c, most), most);
+        }
+        for (size_t vl; done < cols; done += vl) {
             vl = vec_length(cols - done);
             zeros = __riscv_vfmacc_tu(zeros, 0, vec_load(row + done, vl), vl);
         }
@@ -78,7 +85,7 @@ static bool weights_are_finite(const tc_planes *p)
 /* Padding is zeros, which give NaN with a weight that is not finite. */
 void TYPED(mend_padding)(const tc_planes *p)
 {
-    if (weights_are_finite(p))
+    if (weights_are_surely_finite(p))
         return;
     const tc_plane_axis *down = &p->down, *across = &p->across;
     for (size_t channel = 0; channel < p->channels; channel++) {
