@@ -367,8 +367,8 @@ static float cost_of_unrolling(const tc_layer_method *method, const tc_sweep *sw
                            1);
     const size_t rows = MAX(sweep->tile[last ? OUT_W : TAP_C], sweep->tile[OUT_H]);
     const bool strided = last ? !channels_fastest(method) : sweep->halo[0].stride > 1;
-    return unrolled_elements(sweep) *
-           (float)(tc_cost_of_copy(run, strided) + COST_COPY_MATRIX / rows / run);
+    const size_t copying = tc_cost_of_copy(run, strided) + COST_COPY_MATRIX / rows / run;
+    return unrolled_elements(sweep) * (float)copying;
 }
 
 static float cost_by_filters(const tc_window_method *method, const tc_sweep *sweep,
