@@ -11,6 +11,8 @@ enum {
     MOST_TAPS = 256,
     /* The masked kernels keep positions in 32 bits, with room for padding on both sides. */
     MOST_POSITIONS = 1 << 30,
+    /* Turning round planes of this many pixels misses the cache at nearly every element. */
+    LARGE_PLANE = 1024,
 };
 
 static size_t scratch_for(const tc_window_layer *layer)
@@ -178,7 +180,8 @@ static bool suits_rolling(const tc_window *window, const tc_tensor *x)
     const size_t lanes = tc_group_lanes();
     if (tc_has_channels_last(x))
         return window->axis[WIDTH].stride == 1 || 8 * channels >= lanes || 2 * width <= lanes;
-    return !joins_rows(window, width) && 2 * width <= lanes && 2 * channels > width;
+    const bool large = window->axis[HEIGHT].inputs * window->axis[WIDTH].inputs >= LARGE_PLANE;
+    return !joins_rows(window, width) && (large ? 4 : 2) * width <= lanes && 2 * channels > width;
 }
 
 tc_layer_methods tc_plane_methods(tc_window_layer *layer, const tc_call *call)
