@@ -29,7 +29,8 @@ typedef struct column {
     const total_t *bias;
     size_t vl, x_tap, x_row, y_row;
     size_t first_tap, end_tap, counted; /* across: those that meet inputs, and that count */
-    size_t divisor;                     /* the latest, and then as a float and its reciprocal */
+    bool meets[LARGEST_SIDE]; /* the same for each tap, which takes one branch and not two */
+    size_t divisor;           /* the latest, and then as a float and its reciprocal */
     total_t count, reciprocal;
 } column;
 
@@ -86,7 +87,7 @@ INLINE int tap_row(shape s, int phase, int total)
 
 INLINE bool meets_input(shape s, const column *c, int tap)
 {
-    return !s.edge || ((size_t)tap >= c->first_tap && (size_t)tap < c->end_tap);
+    return !s.edge || c->meets[tap];
 }
 
 #if COMBINES == TC_WEIGHTED
@@ -312,6 +313,7 @@ INLINE bool roll_across(const tc_planes *p, int side, int stride, size_t channel
         c.first_tap = edge ? taps_before(across, (ptrdiff_t)left, 0) : 0;
         c.end_tap =
             edge ? taps_before(across, (ptrdiff_t)left, (ptrdiff_t)across->inputs) : across->taps;
+        UNROLL(tap, side, c.meets[tap] = (size_t)tap >= c.first_tap && (size_t)tap < c.end_tap);
         c.counted = taps_counted(across, (ptrdiff_t)left);
         totals_t probe = totals_splat(0, c.vl);
         if (side == ANY_SIDE)
