@@ -145,7 +145,8 @@ def test_figures_agree_with_one_replay_of_the_unprofiled_image(staged, tmp_path)
         whole = cycles.modelled_cycles("spacemit-x60", opcodes, cycles.disassemble(opcodes))
         assert staged[0]["operator"][name]["cycles"] == pytest.approx(calls * whole, rel=0.1)
         counted = staged[0]["instructions, all harts"][name]["total"]
-        assert counted == pytest.approx(4 * calls * len(opcodes), rel=0.1)
+        # The recording also has the scheduler's work before and after the worker's block.
+        assert 0 <= len(opcodes) - counted / (4 * calls) <= 250
 
 
 @pytest.mark.parametrize("harts", [1, 5])

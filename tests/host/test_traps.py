@@ -26,7 +26,7 @@ UNGUARDED = "raw pointers go unchecked"
         ("endless_recursion", {"BOARD": "virt-flash"}, "2, in operator probe: it has"),
         ("endless_recursion", {"BOARD": "virt-rv32-int", "HARTS": 1}, "0, .*: it has 16384 bytes"),
         # With no PMP, the marks tell.
-        ("frame_of_2_mib_on_host", {"CPU_OPTIONS": "pmp=false"}, "0: it has"),
+        ("frame_of_2_mib_on_host", {"CPU_OPTIONS": "pmp=false", "HARTS": 1}, "0: it has"),
         ("frame_of_160_kib_in_kernel", {"STACK_GUARD": 0}, "2: it has"),
         ("frame_of_160_kib_in_kernel", {"BOARD": "virt-sbi"}, "2: it has"),
     ],

@@ -10,8 +10,15 @@
     EACH_FLOAT(X, type, name) X(type, name, i8, TC_I8) X(type, name, u8, TC_U8)
 #define EACH_INDEXED(X, type, name) IF_I64(EACH_POOLED(X, type, name))
 TYPED_TABLE(tc_slide_kernel, slide_max, EACH_POOLED);
+
+/* The kernels for small windows take 8 KiB for each type, and change no maximum. */
+#ifdef __OPTIMIZE_SIZE__
+#define METHODS_AND_KERNELS tc_sliding_methods, pool, NULL, NULL
+#else
 TYPED_TABLE(tc_planes_kernel, roll_max, EACH_POOLED);
 TYPED_TABLE(tc_planes_kernel, masked_max, EACH_POOLED);
+#define METHODS_AND_KERNELS tc_plane_methods, pool, tc_roll_max_table, tc_masked_max_table
+#endif
 TYPED_TABLE(tc_offer_kernel, offer_max, EACH_INDEXED);
 
 static tc_status describe(tc_window_layer *layer, const tc_call *call)
@@ -138,5 +145,5 @@ TC_OPERATOR(tc_op_max_pool) = {
                         {.name = "Indices", .types = TC_TYPE(TC_I64), .flags = TC_OPTIONAL}),
     .attrs = TC_ATTRS(TC_REQUIRED_ATTR("kernel_shape", TC_ATTR_INT64_LIST), TC_WINDOW_ATTRS,
                       TC_INT_ATTR("ceil_mode", 0), TC_INT_ATTR("storage_order", 0)),
-    TC_WINDOW_OPERATOR(describe, tc_plane_methods, pool, tc_roll_max_table, tc_masked_max_table),
+    TC_WINDOW_OPERATOR(describe, METHODS_AND_KERNELS),
 };

@@ -70,6 +70,8 @@ typedef struct tc_layer_methods {
  * for TC_WINDOW_MATMUL, and the second for the other kinds. */
 tc_layer_methods tc_product_methods(tc_window_layer *layer, const tc_call *call);
 tc_layer_methods tc_plane_methods(tc_window_layer *layer, const tc_call *call);
+/* Only the sliding kernels, which take any pool or depthwise convolution. */
+tc_layer_methods tc_sliding_methods(tc_window_layer *layer, const tc_call *call);
 
 /* With channels first, and last. They take any window. */
 extern const tc_layer_method tc_sliding_pools[2], tc_sliding_depthwise[2];

@@ -184,13 +184,21 @@ static bool suits_rolling(const tc_window *window, const tc_tensor *x)
     return !joins_rows(window, width) && (large ? 4 : 2) * width <= lanes && 2 * channels > width;
 }
 
-tc_layer_methods tc_plane_methods(tc_window_layer *layer, const tc_call *call)
+tc_layer_methods tc_sliding_methods(tc_window_layer *layer, const tc_call *call)
 {
+    (void)call;
     const tc_layer_method *sliding =
         layer->kind == TC_WINDOW_DEPTHWISE ? tc_sliding_depthwise : tc_sliding_pools;
-    layer->repeatable = !suits(layer);
-    if (layer->repeatable)
-        return (tc_layer_methods){{&sliding[0].driver, &sliding[1].driver}};
+    layer->repeatable = true;
+    return (tc_layer_methods){{&sliding[0].driver, &sliding[1].driver}};
+}
+
+tc_layer_methods tc_plane_methods(tc_window_layer *layer, const tc_call *call)
+{
+    tc_layer_methods methods = tc_sliding_methods(layer, call);
+    if (!suits(layer))
+        return methods;
+    layer->repeatable = false;
 
     const tc_window_axis *axis = layer->window.axis;
     const tc_image_strides x = tc_strides_of(call->args.in[PORT_X]);
@@ -199,5 +207,6 @@ tc_layer_methods tc_plane_methods(tc_window_layer *layer, const tc_call *call)
     if (suits_rolling(&layer->window, call->args.in[PORT_X]))
         return (tc_layer_methods){
             {&rolling_over_patches.driver, even ? &rolling_over_planes.driver : NULL}};
-    return (tc_layer_methods){{&sliding[0].driver, even ? &masking.driver : NULL}};
+    methods.list[1] = even ? &masking.driver : NULL;
+    return methods;
 }
