@@ -165,7 +165,7 @@ INLINE void roll_down(shape s, const tc_plane_axis *down, column *c, weight_rows
     const size_t inputs = down->inputs;
     size_t row = (size_t)down->first; /* It wraps, so padding above is not below `inputs`. */
     const size_t end = row + (down->outputs - 1) * (size_t)s.stride + (size_t)s.side;
-    const size_t period = (size_t)(totals_in_flight(s) * s.stride),
+    const size_t period = (size_t)totals_in_flight(s) * (size_t)s.stride,
                  plain_end = MIN(inputs, end - 1);
     for (bool begun = false;; begun = true) {
         /* Most periods meet no padding and no end, and need none of the tests below. */

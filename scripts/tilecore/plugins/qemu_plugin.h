@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <string.h>
 
 #ifndef PLUGIN_API
 #define PLUGIN_API 4
@@ -28,6 +30,15 @@ void qemu_plugin_register_vcpu_mem_cb(struct insn *insn,
                                       int flags, int directions, void *data);
 unsigned qemu_plugin_mem_size_shift(uint32_t access);
 bool qemu_plugin_mem_is_store(uint32_t access);
+
+/* The DIR of a plugin's one argument, dir=DIR; or null, after a message. */
+static inline const char *folder_argument(const char *plugin, int argc, char **argv)
+{
+    if (argc == 1 && strncmp(argv[0], "dir=", 4) == 0)
+        return strdup(argv[0] + 4);
+    fprintf(stderr, "%s: expected dir=DIR\n", plugin);
+    return NULL;
+}
 
 /* QEMU gives each block to this once, before it first runs. Every plugin defines it. */
 __attribute__((visibility("hidden"))) void translate(uint64_t id, struct block *block);

@@ -176,11 +176,9 @@ void translate(uint64_t id, struct block *block)
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 {
     (void)info;
-    if (argc != 1 || strncmp(argv[0], "dir=", 4) != 0) {
-        fputs("segments: expected dir=DIR\n", stderr);
+    folder = folder_argument("segments", argc, argv);
+    if (!folder)
         return 1;
-    }
-    folder = strdup(argv[0] + 4);
     chunks = create("chunks", "");
     watch_translation(id);
     return 0;

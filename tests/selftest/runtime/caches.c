@@ -66,8 +66,10 @@ static void check_turn(size_t rows, size_t cols)
         ((int32_t *)x.data)[i] = (int32_t)i;
     memset(&seen, 0, sizeof seen);
     CHECK_OK(tc_run(&op, &(tc_args){.in = {&x}, .out = {&y}}));
-    for (size_t i = 0; i < rows * cols; i++)
-        CHECK_EXACT(i, (double)(i % rows * cols + i / rows), ((const int32_t *)y.data)[i]);
+    for (size_t i = 0; i < rows * cols; i++) {
+        const size_t source = i % rows * cols + i / rows;
+        CHECK_EXACT(i, (double)source, ((const int32_t *)y.data)[i]);
+    }
     test_release();
 }
 
