@@ -51,12 +51,11 @@ void translate(uint64_t id, struct block *block)
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 {
     (void)info;
-    if (argc != 1 || strncmp(argv[0], "dir=", 4) != 0) {
-        fputs("misses: expected dir=DIR\n", stderr);
+    const char *folder = folder_argument("misses", argc, argv);
+    if (!folder)
         return 1;
-    }
     char path[4096];
-    snprintf(path, sizeof path, "%s/misses", argv[0] + 4);
+    snprintf(path, sizeof path, "%s/misses", folder);
     if (!(results = fopen(path, "w"))) {
         perror(path);
         return 1;
