@@ -8,14 +8,6 @@
 
 enum { LENGTH = 4096, SAMPLES = 32 };
 
-#define MEASURE_SECOND(call)                                                                       \
-    do {                                                                                           \
-        call;                                                                                      \
-        BENCH_BEGIN();                                                                             \
-        call;                                                                                      \
-        BENCH_END();                                                                               \
-    } while (0)
-
 static float *random_floats(size_t count)
 {
     return bench_tensor(TC_F32, TC_SHAPE(count)).data;
@@ -31,7 +23,7 @@ static void run_axpy(const void *parameters)
     const int count = *(const int *)parameters;
     float *x = random_floats((size_t)count), *y = random_floats((size_t)count);
     const float *old_y = copy_of(y, (size_t)count);
-    MEASURE_SECOND(cblas_saxpy(count, 0.5F, x, 1, y, 1));
+    BENCH_TWICE(cblas_saxpy(count, 0.5F, x, 1, y, 1));
     for (int i = 0; i < count; i++)
         CHECK_NEAR(i, (double)old_y[i] + x[i], y[i], 1e-5);
 }
@@ -41,7 +33,7 @@ static void run_dot(const void *parameters)
     const int count = *(const int *)parameters;
     const float *x = random_floats((size_t)count), *y = random_floats((size_t)count);
     float sum;
-    MEASURE_SECOND(sum = cblas_sdot(count, x, 1, y, 1));
+    BENCH_TWICE(sum = cblas_sdot(count, x, 1, y, 1));
     double expected = 0;
     for (int i = 0; i < count; i++)
         expected += (double)x[i] * y[i];
@@ -52,7 +44,7 @@ static void run_copy(const void *parameters)
 {
     (void)parameters;
     float *x = random_floats(LENGTH), *y = random_floats(LENGTH);
-    MEASURE_SECOND(cblas_scopy(LENGTH, x, 1, y, 1));
+    BENCH_TWICE(cblas_scopy(LENGTH, x, 1, y, 1));
     for (size_t i = 0; i < LENGTH; i++)
         CHECK_EXACT(i, x[i], y[i]);
 }
@@ -63,7 +55,7 @@ static void run_swap(const void *parameters)
     float *x = random_floats(LENGTH), *y = random_floats(LENGTH);
     const float *old_x = copy_of(x, LENGTH), *old_y = copy_of(y, LENGTH);
     cblas_sswap(LENGTH, x, 1, y, 1); /* Two swaps alone would look like none. */
-    MEASURE_SECOND(cblas_sswap(LENGTH, x, 1, y, 1));
+    BENCH_TWICE(cblas_sswap(LENGTH, x, 1, y, 1));
     for (size_t i = 0; i < LENGTH; i++) {
         CHECK_EXACT(i, old_y[i], x[i]);
         CHECK_EXACT(i, old_x[i], y[i]);
@@ -76,7 +68,7 @@ static void run_rot(const void *parameters)
     const float angle = 0.3F, cosine = cosf(angle), sine = sinf(angle);
     float *x = random_floats(LENGTH), *y = random_floats(LENGTH);
     const float *old_x = copy_of(x, LENGTH), *old_y = copy_of(y, LENGTH);
-    MEASURE_SECOND(cblas_srot(LENGTH, x, 1, y, 1, cosine, sine));
+    BENCH_TWICE(cblas_srot(LENGTH, x, 1, y, 1, cosine, sine));
     for (size_t i = 0; i < LENGTH; i++) {
         CHECK_NEAR(i, cos(2.0 * angle) * old_x[i] + sin(2.0 * angle) * old_y[i], x[i], 1e-5);
         CHECK_NEAR(i, cos(2.0 * angle) * old_y[i] - sin(2.0 * angle) * old_x[i], y[i], 1e-5);
@@ -88,7 +80,7 @@ static void run_asum(const void *parameters)
     (void)parameters;
     const float *x = random_floats(LENGTH);
     float sum;
-    MEASURE_SECOND(sum = cblas_sasum(LENGTH, x, 1));
+    BENCH_TWICE(sum = cblas_sasum(LENGTH, x, 1));
     double expected = 0;
     for (size_t i = 0; i < LENGTH; i++)
         expected += fabsf(x[i]);
@@ -100,7 +92,7 @@ static void run_iamax(const void *parameters)
     (void)parameters;
     const float *x = random_floats(LENGTH);
     size_t found, expected = 0;
-    MEASURE_SECOND(found = cblas_isamax(LENGTH, x, 1));
+    BENCH_TWICE(found = cblas_isamax(LENGTH, x, 1));
     for (size_t i = 1; i < LENGTH; i++)
         if (fabsf(x[i]) > fabsf(x[expected]))
             expected = i;
@@ -119,7 +111,7 @@ static void run_ger(const void *parameters)
     const float *x = random_floats(size->rows), *y = random_floats(size->cols);
     float *a = random_floats(count);
     const float *old_a = copy_of(a, count);
-    MEASURE_SECOND(cblas_sger(CblasRowMajor, m, n, 0.5F, x, 1, y, 1, a, n));
+    BENCH_TWICE(cblas_sger(CblasRowMajor, m, n, 0.5F, x, 1, y, 1, a, n));
     for (int sample = 0; sample < SAMPLES; sample++) {
         size_t i = test_between(0, count - 1);
         CHECK_NEAR(i, old_a[i] + (double)x[i / size->cols] * y[i % size->cols], a[i], 1e-5);

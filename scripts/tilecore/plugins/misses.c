@@ -8,8 +8,6 @@
 
 #include "caches.h"
 
-enum { BEGIN = 0x00102013, END = 0x00202013 }; /* slti x0, x0, 1 and 2 */
-
 int qemu_plugin_version = PLUGIN_API;
 
 static FILE *results;
@@ -39,8 +37,7 @@ void translate(uint64_t id, struct block *block)
     (void)id;
     for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {
         struct insn *insn = qemu_plugin_tb_get_insn(block, i);
-        uint32_t opcode = 0;
-        qemu_plugin_insn_data(insn, &opcode, sizeof opcode);
+        const uint32_t opcode = opcode_of(insn);
         if (opcode == BEGIN || opcode == END)
             qemu_plugin_register_vcpu_insn_exec_cb(insn, opcode == BEGIN ? begin : end, 0, NULL);
         else

@@ -31,6 +31,17 @@ void qemu_plugin_register_vcpu_mem_cb(struct insn *insn,
 unsigned qemu_plugin_mem_size_shift(uint32_t access);
 bool qemu_plugin_mem_is_store(uint32_t access);
 
+/* A compressed instruction has zeros in the upper half. */
+static inline uint32_t opcode_of(const struct insn *insn)
+{
+    uint32_t opcode = 0;
+    qemu_plugin_insn_data(insn, &opcode, sizeof opcode);
+    return opcode;
+}
+
+/* The hints about a measured region: slti x0, x0, 1 and 2. */
+enum { BEGIN = 0x00102013, END = 0x00202013 };
+
 /* The DIR of a plugin's one argument, dir=DIR; or null, after a message. */
 static inline const char *folder_argument(const char *plugin, int argc, char **argv)
 {

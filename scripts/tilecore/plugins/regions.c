@@ -8,7 +8,6 @@
 
 #include "qemu_plugin.h"
 
-enum { BEGIN = 0x00102013, END = 0x00202013 }; /* slti x0, x0, 1 and 2 */
 enum { MOST_HARTS = 512 };
 enum { LONGEST_REGION = 1 << 27 }; /* Or a workload that hangs would fill the disk. */
 
@@ -60,8 +59,7 @@ void translate(uint64_t id, struct block *block)
     (void)id;
     for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {
         struct insn *insn = qemu_plugin_tb_get_insn(block, i);
-        uint32_t opcode = 0;
-        qemu_plugin_insn_data(insn, &opcode, sizeof opcode);
+        const uint32_t opcode = opcode_of(insn);
         qemu_plugin_register_vcpu_insn_exec_cb(
             insn, opcode == BEGIN || opcode == END ? mark : record, 0, (void *)(uintptr_t)opcode);
     }

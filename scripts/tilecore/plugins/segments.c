@@ -162,8 +162,7 @@ void translate(uint64_t id, struct block *block)
     (void)id;
     for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {
         struct insn *insn = qemu_plugin_tb_get_insn(block, i);
-        uint32_t opcode = 0;
-        qemu_plugin_insn_data(insn, &opcode, sizeof opcode);
+        const uint32_t opcode = opcode_of(insn);
         uint32_t pc = (uint32_t)qemu_plugin_insn_vaddr(insn);
         qemu_plugin_register_vcpu_insn_exec_cb(
             insn, opcode == END_MARK || opcode == START_MARK ? mark : record, 0,

@@ -242,9 +242,7 @@ static void before_block(unsigned number, void *data)
 
 static op op_of(const struct insn *insn)
 {
-    uint32_t bits = 0;
-    qemu_plugin_insn_data(insn, &bits, sizeof bits);
-    op made = decode(bits);
+    op made = decode(opcode_of(insn));
     made.pc = (uint32_t)qemu_plugin_insn_vaddr(insn);
     /* Only the start-up code runs before the image is noted, and it has no lines. */
     made.source = lines ? tc_lines_find(lines, made.pc) : 0;
