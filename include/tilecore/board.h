@@ -2,7 +2,7 @@
 #ifndef TILECORE_BOARD_H
 #define TILECORE_BOARD_H
 
-#include <tilecore/status.h>
+#include <tilecore/context.h>
 
 TC_BEGIN_DECLS
 
@@ -74,9 +74,7 @@ typedef struct tc_board {
     void (*cache_clean)(uintptr_t start, size_t bytes);
     void (*cache_invalidate)(uintptr_t start, size_t bytes);
 
-    /* A hart's data caches, for which COPY=direct blocks and packs its tiles. Set all or none. */
-    size_t l1_bytes, l2_bytes;
-    unsigned l1_ways;
+    tc_caches caches;
 } tc_board;
 
 extern const tc_board tc_this_board;

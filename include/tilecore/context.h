@@ -6,6 +6,12 @@
 
 TC_BEGIN_DECLS
 
+/* A hart's data caches, for which COPY=direct blocks and packs its tiles. Set all or none. */
+typedef struct tc_caches {
+    size_t l1_bytes, l2_bytes;
+    unsigned l1_ways;
+} tc_caches;
+
 typedef struct tc_device_info {
     const char *board;
     const char *copy_engine; /* "vector", "direct", "dma" or "lazy" */
@@ -13,6 +19,7 @@ typedef struct tc_device_info {
     size_t vlen;             /* bits in a vector register */
     size_t local_bytes;      /* in each worker's local buffer, all of them free to a kernel */
     tc_types types;          /* what both the core and this build can handle */
+    tc_caches caches;
 } tc_device_info;
 
 /* What was found at boot. There is one device, and it needs no set-up. */

@@ -1,6 +1,6 @@
 #include "runtime/host/device.h"
 
-#include <tilecore/context.h>
+#include <tilecore/board.h>
 
 #include "boot/machine.h"
 
@@ -16,6 +16,7 @@ __attribute__((constructor(101))) static void describe_device(void)
         .vlen = tc_machine.vlen,
         .local_bytes = tc_machine.local_bytes,
         .types = tc_compiled_types & ~(tc_machine.vector_f16 ? 0 : TC_TYPE(TC_F16)),
+        .caches = tc_this_board.caches,
     };
 }
 

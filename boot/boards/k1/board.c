@@ -13,7 +13,5 @@ const tc_board tc_this_board = {
     .cache_line_bytes = 64,
     .cache_clean = tc_cache_clean_zicbom,
     .cache_invalidate = tc_cache_invalidate_zicbom,
-    .l1_bytes = 32 << 10,
-    .l2_bytes = 512 << 10,
-    .l1_ways = 4,
+    .caches = {.l1_bytes = 32 << 10, .l2_bytes = 512 << 10, .l1_ways = 4},
 };

@@ -10,7 +10,5 @@ const tc_board tc_this_board = {
     .clint = 0x2000000,
     .timer_hz = 10000000,
     /* QEMU has none. These are the SpacemiT K1's, which the benchmarks simulate. */
-    .l1_bytes = 32 << 10,
-    .l2_bytes = 512 << 10,
-    .l1_ways = 4,
+    .caches = {.l1_bytes = 32 << 10, .l2_bytes = 512 << 10, .l1_ways = 4},
 };

@@ -12,7 +12,6 @@
 #include "runtime/device/sweep/caches.h"
 
 #include <string.h>
-#include <tilecore/board.h>
 
 #include "boot/machine.h"
 #include "runtime/device/sweep/shape.h"
@@ -57,11 +56,11 @@ static size_t pitch_bytes(const tc_operand *operand)
 /* The most lines that one set of the L1 gets from the first `bytes` of some rows. */
 static unsigned crowding(size_t rows, size_t pitch, size_t bytes)
 {
-    const size_t sets = MIN(tc_this_board.l1_bytes / tc_this_board.l1_ways / LINE, MOST_SETS);
+    const size_t sets = MIN(tc_this_device.caches.l1_bytes / tc_this_device.caches.l1_ways / LINE, MOST_SETS);
     uint16_t lines[MOST_SETS];
     unsigned most = 0;
     memset(lines, 0, sets * sizeof *lines);
-    for (size_t start = 0; rows > 0 && most <= tc_this_board.l1_ways; rows--, start += pitch) {
+    for (size_t start = 0; rows > 0 && most <= tc_this_device.caches.l1_ways; rows--, start += pitch) {
         for (size_t line = start / LINE; line <= (start + bytes - 1) / LINE; line++) {
             const unsigned now = ++lines[line % sets];
             most = MAX(most, now);
@@ -134,7 +133,7 @@ static void block_rows(const blocking *b, const tc_operand *passing, unsigned de
 {
     tc_sweep *sweep = b->sweep;
     /* An eighth is left to the output, and a strip of `held` counts as that many rows. */
-    const size_t room = tc_this_board.l2_bytes / 8 * 7 / sweep->part[depth] >> passing->route.shift;
+    const size_t room = tc_this_device.caches.l2_bytes / 8 * 7 / sweep->part[depth] >> passing->route.shift;
     const size_t most = room - MIN(room, sweep->tile[b->cols]);
     if (sweep->tile[b->cols] >= sweep->part[b->cols] || sweep->part[b->rows] <= most ||
         most < LEAST_BLOCK_ROWS || !is_free(b, b->rows))
@@ -148,11 +147,11 @@ static void block_rows(const blocking *b, const tc_operand *passing, unsigned de
 static void block_product(const blocking *b, tc_operand *passing, tc_operand *held, unsigned depth)
 {
     tc_sweep *sweep = b->sweep;
-    const size_t l1 = tc_this_board.l1_bytes, strip = strip_of(held);
+    const size_t l1 = tc_this_device.caches.l1_bytes, strip = strip_of(held);
     const unsigned shift = held->route.shift;
     /* Rows that share one or two sets of the L1 crowd the L2 as well. */
     const bool crowds_l2 =
-        crowding(2 * tc_this_board.l1_ways + 1, pitch_bytes(held), 1) > tc_this_board.l1_ways;
+        crowding(2 * tc_this_device.caches.l1_ways + 1, pitch_bytes(held), 1) > tc_this_device.caches.l1_ways;
     if (sweep->tile[b->rows] < (crowds_l2 ? ROWS_ABREAST + 1 : LEAST_ROWS))
         return;
     /* One of the L1's four quarters is left to the other operands. */
@@ -165,7 +164,7 @@ static void block_product(const blocking *b, tc_operand *passing, tc_operand *he
             shorten(b, depth, most, LINE >> shift);
         tc_sweep_bytes(sweep);
         const bool crowded = crowding(sweep->tile[depth], pitch_bytes(held), width << shift) >=
-                             tc_this_board.l1_ways;
+                             tc_this_device.caches.l1_ways;
         const bool stays = sweep->tile[depth] * width << shift < l1;
         if (stays && (crowded || held->route.kind != TC_ROUTE_VIEW ||
                       sweep->tile[depth] < sweep->part[depth]))
@@ -178,12 +177,12 @@ static void block_product(const blocking *b, tc_operand *passing, tc_operand *he
          */
         if (sweep->tile[depth] < sweep->part[depth] &&
             crowding(sweep->tile[b->rows], pitch_bytes(b->output), width << shift) >
-                tc_this_board.l1_ways)
+                tc_this_device.caches.l1_ways)
             pack(b, b->output, false, b->rows, LEAST_BLOCK_ROWS);
     }
     const bool read_down = only_axis(sweep, passing->rows) == depth;
     const size_t abreast = read_down ? sweep->tile[depth] : ROWS_ABREAST;
-    if (crowding(abreast, pitch_bytes(passing), 1) > tc_this_board.l1_ways)
+    if (crowding(abreast, pitch_bytes(passing), 1) > tc_this_device.caches.l1_ways)
         pack(b, passing, read_down, b->rows, LEAST_ROWS);
 }
 
@@ -195,13 +194,13 @@ static void block_turn(const blocking *b, tc_operand *turned)
     const size_t strip = strip_of(turned), abreast = MIN(strip, sweep->tile[b->cols]);
     const uint64_t bytes = (uint64_t)sweep->part[b->rows] * sweep->part[b->cols]
                            << turned->route.shift;
-    const bool from_memory = 2 * bytes > tc_this_board.l2_bytes && abreast > ROWS_ABREAST &&
+    const bool from_memory = 2 * bytes > tc_this_device.caches.l2_bytes && abreast > ROWS_ABREAST &&
                              sweep->part[b->rows] >= 2 * strip;
     if (turned->route.kind != TC_ROUTE_VIEW ||
-        (!from_memory && crowding(abreast, pitch_bytes(turned), 1) < tc_this_board.l1_ways))
+        (!from_memory && crowding(abreast, pitch_bytes(turned), 1) < tc_this_device.caches.l1_ways))
         return;
     shorten(b, b->cols, strip, strip);
-    shorten(b, b->rows, MAX(tc_this_board.l1_bytes / 2 / strip >> turned->route.shift, strip),
+    shorten(b, b->rows, MAX(tc_this_device.caches.l1_bytes / 2 / strip >> turned->route.shift, strip),
             strip);
     tc_sweep_bytes(sweep);
     pack(b, turned, true, b->rows, LINE >> turned->route.shift);
@@ -216,7 +215,7 @@ static bool is_summed_first(const tc_sweep *sweep, const tc_operand *output)
 void tc_block_for_caches(tc_sweep *sweep, unsigned free_axes)
 {
     tc_operand *output = sweep->operand, *end = output + sweep->operands;
-    if (!tc_this_board.l1_ways || tc_this_board.l1_bytes < tc_this_board.l1_ways * LINE ||
+    if (!tc_this_device.caches.l1_ways || tc_this_device.caches.l1_bytes < tc_this_device.caches.l1_ways * LINE ||
         sweep->halos)
         return;
     while (output < end && !tc_is_moved_output(output))

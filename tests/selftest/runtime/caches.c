@@ -1,6 +1,5 @@
 /* A user's sweep is blocked and packed for the board's caches, with no word about them. */
 #include <string.h>
-#include <tilecore/board.h>
 
 #include "harness.h"
 
@@ -75,9 +74,9 @@ static void check_turn(size_t rows, size_t cols)
 
 TEST(a_users_sweep_is_packed_only_where_its_rows_would_crowd_the_cache)
 {
-    const bool has_caches = tc_this_board.l1_bytes && !strcmp(tc_device()->copy_engine, "direct");
+    const bool has_caches = tc_device()->caches.l1_bytes && !strcmp(tc_device()->copy_engine, "direct");
     check_turn(37, 250);
     CHECK(!has_caches || (seen.packed == 0 && seen.steps == 1));
     check_turn(37, 512);
-    CHECK(!has_caches || (seen.packed == seen.steps && seen.largest <= tc_this_board.l1_bytes / 2));
+    CHECK(!has_caches || (seen.packed == seen.steps && seen.largest <= tc_device()->caches.l1_bytes / 2));
 }
