@@ -32,6 +32,9 @@ void tc_stack_check_own(void);
 void tc_stacks_check(uintptr_t pointer);
 
 void tc_hart_wake(unsigned id);
+
+/* The host starts the runtime, and then the other workers serve it. */
+void tc_start_runtime(void);
 void tc_worker_serve(void) __attribute__((noreturn));
 
 /* Lets other harts print, even if this one is in the middle of a very long line. */

@@ -3,8 +3,6 @@
 #include "boot/csr.h"
 #include "boot/mode.h"
 
-static void (*worker_loop)(void);
-
 /* Orders memory and device accesses alike, which the C11 fences do not. */
 static void fence_all(void)
 {
@@ -22,12 +20,6 @@ void tc_worker_wake(unsigned worker)
     tc_hart_wake(tc_machine.worker_hart[worker]);
 }
 
-void tc_worker_check_stack(void)
-{
-    if (TC_SUPERVISOR)
-        tc_stack_check_own();
-}
-
 void tc_worker_sleep(void)
 {
     tc_console_yield();
@@ -40,21 +32,6 @@ void tc_worker_sleep(void)
     CSR_SET(MODE(status), status & STATUS_INTERRUPTS_ON);
     tc_mode_clear_wake(tc_this_hart.id);
     fence_all(); /* A check that overtook the clearing could miss a wake-up in between. */
-}
-
-void tc_workers_start(void (*loop)(void))
-{
-    TC_PUBLISH(worker_loop, loop);
-    for (unsigned worker = 1; worker < tc_machine.workers && worker < TC_MAX_HARTS; worker++)
-        tc_worker_wake(worker);
-}
-
-void tc_worker_serve(void)
-{
-    while (!TC_OBSERVE(worker_loop))
-        tc_worker_sleep();
-    worker_loop();
-    tc_hart_park();
 }
 
 void tc_lock_take(tc_lock *lock)

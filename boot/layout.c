@@ -17,6 +17,6 @@ tc_bounds tc_stack_bounds(unsigned worker)
 
 tc_bounds tc_local_bounds(unsigned worker)
 {
-    uintptr_t start = tc_layout.local_start + worker * tc_machine.local_bytes;
-    return (tc_bounds){start, start + tc_machine.local_bytes};
+    uintptr_t start = tc_layout.local_start + worker * tc_layout.local_bytes;
+    return (tc_bounds){start, start + tc_layout.local_bytes};
 }

@@ -1,11 +1,12 @@
-/* What the boot layer offers the runtime: the workers that it found, and ways to coordinate them.
- */
+/* What the boot code knows of the machine. The runtime sees only boot/platform.c's tc_platform; the
+ * checker, the profiler and the link server, which need this boot code, also see this. */
 #ifndef BOOT_MACHINE_H
 #define BOOT_MACHINE_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <tilecore/detail/ordering.h>
 
 #ifdef __riscv_atomic
 #define TC_MAX_HARTS 32
@@ -18,30 +19,19 @@ typedef struct tc_machine_info {
     uint8_t worker_hart[TC_MAX_HARTS];
     size_t vlen;
     bool vector_f16;
-    size_t local_bytes;
-    const char *board;
 } tc_machine_info;
 extern tc_machine_info tc_machine;
 
 typedef struct tc_hart {
     unsigned id;
-    unsigned worker;     /* 0 is the host */
-    char *local;         /* the local buffer */
-    const char *running; /* the operator at work, for messages; null if none */
-    const size_t *block; /* its block's index; null outside kernels */
+    unsigned worker; /* 0 is the host */
 } tc_hart;
 extern _Thread_local tc_hart tc_this_hart;
-
-/* Has every worker but the host call `loop`, which never returns. */
-void tc_workers_start(void (*loop)(void));
 
 /* A wake-up is kept until the next sleep, so `while (!ready) tc_worker_sleep();` loses none.
  * The sleeper then sees all that was stored before the wake-up. */
 void tc_worker_wake(unsigned worker);
 void tc_worker_sleep(void);
-
-/* Reports an overflow of this stack where no PMP guards it. Call it before results are used. */
-void tc_worker_check_stack(void);
 
 /* A spin lock that its holder may take again. Zero is unlocked. */
 typedef struct tc_lock {
@@ -85,9 +75,5 @@ void tc_timer_stop(void);
 /* If defined, sees each fatal trap first: holding the console, free of MPRV, and with the stack
  * reset to its top. It exits to replace the usual report, or returns to let that follow. */
 void tc_trap_explain(const tc_trap *trap);
-
-/* Each flag has one writer, so cores without atomics need only these. */
-#define TC_PUBLISH(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELEASE)
-#define TC_OBSERVE(place)        __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 
 #endif

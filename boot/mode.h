@@ -2,6 +2,8 @@
 #ifndef BOOT_MODE_H
 #define BOOT_MODE_H
 
+#include <tilecore/board.h>
+
 #include "boot/machine.h"
 
 /* Sends a hart that has not yet run to reset.S. Returns false if it cannot come. */
@@ -10,6 +12,14 @@ bool tc_mode_start_hart(unsigned hart);
 /* Raise and lower a hart's software interrupt. A hart lowers only its own. */
 void tc_mode_wake(unsigned hart);
 void tc_mode_clear_wake(unsigned hart);
+
+/* Whether tc_cycles works on this hart. Its counter may trap, or stand still. */
+bool tc_mode_counts_cycles(void);
+
+static inline bool tc_has_timer(void)
+{
+    return tc_this_board.timer_hz && (TC_SUPERVISOR || tc_this_board.clint);
+}
 
 /* The ticks of the board's timer so far. */
 uint64_t tc_mode_time(void);

@@ -5,6 +5,8 @@
  *
  * A frame that reaches past all the stacks below may spoil variables before it traps, so the report
  * uses none. Without PMP, a mark at the foot of each stack tells afterwards. */
+#include <tilecore/platform.h>
+
 #include "boot/boot.h"
 #include "boot/mode.h"
 #include "boot/steps.h"
@@ -81,7 +83,7 @@ void tc_stacks_check(uintptr_t pointer)
     for (unsigned hart = 0; hart < tc_layout.max_harts; hart++) {
         /* A difference, as a large frame may take the pointer below address 0. */
         if ((uintptr_t)foot_of(hart) == own_foot() && (intptr_t)(pointer - own_foot()) < 0)
-            report(hart, tc_this_hart.running);
+            report(hart, tc_running_operator(&(size_t){0}));
         if (!is_marked(foot_of(hart)))
             report(hart, NULL);
     }

@@ -64,17 +64,12 @@ static uint32_t probe(const void *loader_data, unsigned entry)
            UINT32_MAX >> (32 - tc_layout.max_harts);
 }
 
-static bool has_timer(void)
-{
-    return tc_this_board.timer_hz && (TC_SUPERVISOR || tc_this_board.clint);
-}
-
 static bool answers_in_time(unsigned id, uint64_t deadline)
 {
     for (unsigned looks = 0; !TC_OBSERVE(hart_features[id]); looks++) {
-        if (has_timer() ? tc_mode_time() >= deadline : looks == PATIENCE_LOOKS)
+        if (tc_has_timer() ? tc_mode_time() >= deadline : looks == PATIENCE_LOOKS)
             return false;
-        if (has_timer())
+        if (tc_has_timer())
             tc_worker_sleep();
     }
     return true;
@@ -95,7 +90,7 @@ static void call_the_roll(uint32_t harts)
     }
 
     uint64_t deadline = 0;
-    if (has_timer()) {
+    if (tc_has_timer()) {
         uint64_t patience = (uint64_t)tc_this_board.timer_hz * PATIENCE_SECONDS;
         deadline = tc_mode_time() + patience;
         tc_mode_set_timer(patience);
@@ -134,8 +129,6 @@ static void choose_workers(void)
                                              tc_feature_name(fewest_missing), ", which no hart has",
                                              silent_harts ? " of those that answered" : "", NULL});
     tc_machine.vector_f16 = common & FEATURE_VECTOR_F16;
-    tc_machine.local_bytes = tc_layout.local_bytes;
-    tc_machine.board = tc_this_board.name;
 }
 
 static void announce_roles(void)
@@ -162,6 +155,7 @@ static __attribute__((noreturn)) void run_program(void)
     step(STEP_CONSTRUCTORS, tc_this_hart.id);
     if (SEVERAL_HARTS)
         name_harts_left_out();
+    tc_start_runtime();
     __libc_init_array();
     int argc;
     char **argv = tc_arguments_split(&argc);
@@ -175,7 +169,6 @@ static __attribute__((noreturn)) void take_role(unsigned id)
         if (tc_machine.worker_hart[worker] != id)
             continue;
         tc_this_hart.worker = worker;
-        tc_this_hart.local = (char *)tc_local_bounds(worker).start;
         if (!SEVERAL_HARTS || worker == 0)
             run_program();
         tc_worker_serve();

@@ -1,5 +1,6 @@
 /* The report of a fatal trap. */
 #include <stdio.h>
+#include <tilecore/platform.h>
 #include <unistd.h>
 
 #include "boot/boot.h"
@@ -34,9 +35,11 @@ void tc_trap_report(uintptr_t return_address, uintptr_t stack, uintptr_t frame)
     printf("TRAP on hart %u: %s (cause %lu) at pc 0x%lx, address 0x%lx, ra 0x%lx, sp 0x%lx\n",
            tc_this_hart.id, cause_name(trap.cause), trap.cause, trap.pc, trap.address,
            trap.return_address, trap.stack);
-    if (tc_this_hart.block)
-        printf("  in operator %s, block %zu\n", tc_this_hart.running, *tc_this_hart.block);
-    else if (tc_this_hart.running)
-        printf("  while planning operator %s\n", tc_this_hart.running);
+    size_t block;
+    const char *name = tc_running_operator(&block);
+    if (name)
+        printf(block == SIZE_MAX ? "  while planning operator %s\n"
+                                 : "  in operator %s, block %zu\n",
+               name, block);
     _exit(TRAP_EXIT_STATUS);
 }

@@ -49,6 +49,14 @@ uint64_t tc_cycles(void)
     return CSR_READ_COUNTER(mcycle);
 }
 
+bool tc_mode_counts_cycles(void)
+{
+    if (!EXECUTES("csrr t1, mcycle"))
+        return false;
+    const unsigned long before = CSR_READ(mcycle);
+    return CSR_READ(mcycle) != before;
+}
+
 /* Whether there are PMP registers, and no loader has locked one of the first. */
 static bool pmp_is_free(void)
 {

@@ -40,6 +40,14 @@ uint64_t tc_cycles(void)
     return CSR_READ_COUNTER(cycle);
 }
 
+bool tc_mode_counts_cycles(void)
+{
+    if (!EXECUTES("csrr t1, cycle"))
+        return false;
+    const unsigned long before = CSR_READ(cycle);
+    return CSR_READ(cycle) != before;
+}
+
 void tc_mode_forbid_writes(tc_bounds first, tc_bounds second)
 {
     (void)first;

@@ -22,9 +22,17 @@ typedef struct tc_device_info {
     tc_caches caches;
 } tc_device_info;
 
-/* What was found at boot. There is one device, and it needs no set-up. */
+/* There is one device, which the platform has set up. */
 const tc_device_info *tc_device(void);
 bool tc_device_has(tc_dtype dtype);
+
+typedef struct tc_time {
+    uint64_t ticks;
+    uint64_t hz; /* ticks in a second, or 0 if they are the core's cycles */
+} tc_time;
+/* Reads this hart's cycle counter if it can, and otherwise a timer. With neither, `ticks` stays 0.
+ */
+tc_time tc_clock(void);
 
 /* A context owns allocations, streams and events, and accounts for them. */
 typedef struct tc_context tc_context;

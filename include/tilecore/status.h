@@ -29,12 +29,14 @@ typedef enum tc_status {
     TC_ERROR_KERNEL,       /* a kernel misused a tile, a queue or the barrier */
     TC_ERROR_COPY,         /* the copy engine reported a fault */
     TC_ERROR_LEAK,         /* a context was closed with memory still allocated */
+    TC_ERROR_BUSY,         /* another task is in the library, and this call could not wait */
 } tc_status;
 
 /* The enumerator's name, such as "TC_ERROR_SHAPE". */
 const char *tc_status_name(tc_status status);
 
-/* Explains the last status other than TC_OK that this hart was given. */
+/* Explains the last status other than TC_OK that this hart or thread was given. With BOARD=none,
+ * the tasks share one message. */
 const char *tc_last_error(void);
 
 /* Sets the message, led by the name of the operator at work if there is one. Returns `status`. */
@@ -49,7 +51,8 @@ tc_status tc_fail(tc_status status, const char *format, ...)
             return tc_tried;                                                                       \
     } while (0)
 
-/* For main(): unless `call` gives TC_OK, prints the place and the message, and exits with 1. */
+/* For main(): unless `call` gives TC_OK, prints the place and the message, and exits with 1.
+ * With BOARD=none it hands them to the platform's `fatal`. */
 #define TC_MUST(call) tc_exit_on_error((call), __FILE__, __LINE__)
 void tc_exit_on_error(tc_status status, const char *file, int line);
 

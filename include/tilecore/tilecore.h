@@ -5,6 +5,7 @@
 #include <tilecore/block.h>
 #include <tilecore/elementwise.h>
 #include <tilecore/launch.h>
+#include <tilecore/platform.h>
 #include <tilecore/sweep.h>
 #include <tilecore/tile_loop.h>
 

@@ -13,18 +13,20 @@ tc_status tc_blas_infer(const tc_call *call)
 
 bool tc_blas_launch(const tc_op *op, const tc_args *args)
 {
+    TC_TRY_TO_HOLD(held);
     /* The failure of an earlier launch is left for the program to collect. */
-    if (tc_this_hart.block || tc_finish_all_jobs() != TC_OK || tc_default_stream.status != TC_OK)
+    if (!held || tc_this_thread.block || tc_finish_all_jobs() != TC_OK ||
+        tc_default_stream.status != TC_OK)
         return false;
     tc_plan plan;
     size_t bytes = 0;
-    if (tc_plan_init(&plan, op, args, &bytes) != TC_OK)
+    if (tc_make_plan(&plan, op, args, &bytes) != TC_OK)
         return false;
     void *workspace = bytes ? memalign(TC_WORKSPACE_ALIGN, bytes) : NULL;
-    bool launched = tc_launch(&plan, NULL, workspace, bytes) == TC_OK;
+    bool launched = tc_submit(&plan, NULL, workspace, bytes, NULL) == TC_OK;
     /* A fault of the copy engine leaves the result part written, and BLAS has no way to say so. */
     if (launched)
-        TC_MUST(tc_synchronize(NULL));
+        TC_MUST(tc_wait_for_stream(NULL));
     free(workspace);
     return launched;
 }

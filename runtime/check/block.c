@@ -42,7 +42,7 @@ static __attribute__((noreturn)) void report_rounding(const tc_trace *at)
 
 void tc_block_check_rounding(void)
 {
-    if (tc_this_hart.block && rounding_mode() != rounding_at_entry)
+    if (tc_this_thread.block && rounding_mode() != rounding_at_entry)
         report_rounding(NULL);
 }
 
@@ -56,8 +56,8 @@ void tc_check_block_enter(void)
     rounding_at_entry = rounding_mode();
     tc_watchdog_note(TC_IN_KERNEL);
     TC_NOTE(TC_NOTE_BLOCK, &(tc_noted_block){audit->number,
-                                             (uintptr_t)tc_this_hart.running,
-                                             *tc_this_hart.block,
+                                             (uintptr_t)tc_this_thread.running,
+                                             *tc_this_thread.block,
                                              audit->job->plan->blocks,
                                              tc_this_hart.id,
                                              audit->rivals,

@@ -167,7 +167,7 @@ static void expose(tc_piece *p)
 /* A pointer may be taken long before it is used, so neither contents nor copies matter yet. */
 void *tc_check_pointer(const tc_tile *tile, bool for_writing)
 {
-    if (!tc_this_hart.block)
+    if (!tc_this_thread.block)
         return tile->address;
     TC_REACHES_GLOBAL_MEMORY();
     const tc_region bytes = tc_region_of_tile(tile);

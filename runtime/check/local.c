@@ -36,7 +36,8 @@ static void *reserve(size_t bytes, size_t alignment)
 
 tc_bounds tc_local_reserve(void)
 {
-    bytes_each = tc_round_up(SPREAD * tc_machine.local_bytes + MOST_PIECES * CANARY_BYTES, PAGE);
+    bytes_each =
+        tc_round_up(SPREAD * tc_this_device.local_bytes + MOST_PIECES * CANARY_BYTES, PAGE);
     size_t bytes = bytes_each * tc_machine.workers;
     uintptr_t start = (uintptr_t)reserve(bytes, PAGE);
     all_memory = (tc_bounds){start, start + bytes};
@@ -58,7 +59,7 @@ tc_bounds tc_local_enter(void)
 
 bool tc_local_is_own(uintptr_t address)
 {
-    return tc_this_hart.block && tc_bounds_hold(own->memory, address);
+    return tc_this_thread.block && tc_bounds_hold(own->memory, address);
 }
 
 /* The last piece that starts at or before an address of this worker's. */
@@ -283,7 +284,7 @@ tc_piece *tc_local_admit(const tc_tile *tile, const tc_region *bytes, tc_use use
 {
     uintptr_t address = (uintptr_t)tile->address;
     tc_quiet_ticks = 0;
-    if (!bytes->run || !tc_this_hart.block)
+    if (!bytes->run || !tc_this_thread.block)
         return NULL;
     if (tile->owner & TC_OWNER_VIEW) {
         if (tc_lane(tile))

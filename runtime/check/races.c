@@ -65,7 +65,8 @@ void tc_races_log(tc_area *area, const tc_region *bytes, tc_use use)
     }
     if (log->count == log->capacity)
         make_room(log);
-    log->entries[log->count++] = (tc_access){*bytes, area, use, barriers, *tc_this_hart.block, at};
+    log->entries[log->count++] =
+        (tc_access){*bytes, area, use, barriers, *tc_this_thread.block, at};
 }
 
 #define EACH_COMMITTED(audit, entry)                                                               \

@@ -27,8 +27,8 @@ static void print_lines(const tc_trace *trace)
 
 static void print_subject(const tc_finding *finding)
 {
-    const char *op = finding->op ? finding->op : tc_this_hart.running;
-    const size_t *block = finding->op ? finding->block : tc_this_hart.block;
+    const char *op = finding->op ? finding->op : tc_running_operator(&(size_t){0});
+    const size_t *block = finding->op ? finding->block : tc_this_thread.block;
     if (op)
         printf("  operator  %s\n", op);
     if (block)

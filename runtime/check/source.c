@@ -60,7 +60,7 @@ void tc_trace_from(tc_trace *trace, uintptr_t pc, uintptr_t return_address, uint
 
 void tc_check_append_source(char *message, size_t capacity)
 {
-    if (!tc_this_hart.block)
+    if (!tc_this_thread.block)
         return;
     tc_trace trace;
     tc_trace_here(&trace);

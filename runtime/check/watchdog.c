@@ -57,8 +57,8 @@ void tc_watchdog_note(tc_activity activity)
     static _Thread_local bool started;
     struct watched *w = &workers[tc_this_hart.worker];
     if (activity == TC_IN_KERNEL) {
-        w->op = tc_this_hart.running;
-        w->block = *tc_this_hart.block;
+        w->op = tc_this_thread.running;
+        w->block = *tc_this_thread.block;
         if (w->activity == TC_IDLE) /* A loop of barriers can be endless too. */
             w->ticks = 0;
         tc_quiet_ticks = 0;

@@ -4,9 +4,9 @@
 
 #include "runtime/device/worker.h"
 
-enum { STRIPE_BYTES = 2048, LOCKS = TC_MAX_HARTS > 1 ? 64 : 1 };
+enum { STRIPE_BYTES = 2048, LOCKS = TC_MOST_WORKERS > 1 ? 64 : 1 };
 
-static tc_lock locks[LOCKS];
+static tc_spin locks[LOCKS];
 
 /* `n` elements of a tile's row, and where they go. */
 typedef struct span {
@@ -91,10 +91,10 @@ static void add_row(void add(span), span rest, size_t element_bytes)
 {
     while (rest.n > 0) {
         size_t n = in_first_stripe(&rest);
-        tc_lock *lock = &locks[(uintptr_t)rest.to / STRIPE_BYTES % LOCKS];
-        tc_lock_take(lock);
+        tc_spin *lock = &locks[(uintptr_t)rest.to / STRIPE_BYTES % LOCKS];
+        tc_spin_take(lock);
         add((span){rest.to, rest.step, rest.from, n});
-        tc_lock_release(lock);
+        tc_spin_release(lock);
         rest = (span){rest.to + (ptrdiff_t)n * rest.step, rest.step, rest.from + n * element_bytes,
                       rest.n - n};
     }

@@ -2,13 +2,14 @@
 #include "runtime/device/engine.h"
 #include "runtime/device/worker.h"
 
-TC_PER_WORKER tc_worker tc_this_worker;
-static _Thread_local tc_block block;
+TC_PER_WORKER tc_worker tc_workers[TC_COPIES];
+static TC_PER_WORKER tc_block blocks[TC_COPIES];
+#define this_block blocks[TC_OWN]
 
 static inline void run_block(void)
 {
     TC_CHECKED(tc_check_block_enter());
-    tc_this_worker.job->plan->kernel(&block);
+    tc_this_worker.job->plan->kernel(&this_block);
     if (tc_this_worker.copies_in_flight)
         tc_copy_wait();
     TC_CHECKED(tc_check_block_finish());
@@ -19,35 +20,33 @@ static inline void run_block(void)
  */
 static __attribute__((noinline)) void run_later_blocks(void)
 {
-    while (block.count - block.index > tc_machine.workers &&
+    while (this_block.count - this_block.index > tc_this_device.workers &&
            TC_OBSERVE(tc_this_worker.job->stream->status) == TC_OK) {
-        block.index += tc_machine.workers;
+        this_block.index += tc_this_device.workers;
         run_block();
     }
 }
 
 tc_status tc_run_blocks(tc_job *job)
 {
-    static _Thread_local jmp_buf target;
     const tc_call *call = &job->binding->call;
     const tc_planned *plan = job->plan;
     const void *sweep = (const char *)plan->tiling + TC_PLAN_ROOM - plan->sweep_bytes;
-    block = (tc_block){call,         plan->tiling,        tc_this_hart.worker,
-                       plan->blocks, tc_this_hart.worker, plan->sweep_bytes ? sweep : NULL};
+    this_block = (tc_block){call,         plan->tiling,          tc_this_thread.worker,
+                            plan->blocks, tc_this_thread.worker, plan->sweep_bytes ? sweep : NULL};
     tc_this_worker.call = call;
-    tc_this_worker.local = tc_this_hart.local;
-    tc_this_worker.local_bytes = (uint32_t)tc_machine.local_bytes;
+    tc_this_worker.local = tc_local_buffer();
+    tc_this_worker.local_bytes = (uint32_t)tc_this_device.local_bytes;
     tc_this_worker.aliased = job->binding->aliases;
     tc_this_worker.viewable = ~job->binding->aliases & -(uint32_t)tc_engine.views;
     tc_this_worker.job = job;
-    tc_this_hart.running = call->op->name;
-    tc_this_hart.block = &block.index;
-    tc_abort_target = &target;
+    tc_this_thread.running = call->op->name;
+    tc_this_thread.block = &this_block.index;
 
-    tc_status status = (tc_status)setjmp(target);
+    tc_status status = tc_catch(&tc_this_thread.block_escape);
     if (status == TC_OK) {
         run_block();
-        if (block.count > tc_machine.workers)
+        if (this_block.count > tc_this_device.workers)
             run_later_blocks();
     } else {
         TC_CHECKED(tc_check_block_leave());
@@ -57,8 +56,8 @@ tc_status tc_run_blocks(tc_job *job)
     }
     tc_this_worker.call = NULL;
     tc_this_worker.local_bytes = 0;
-    tc_this_hart.running = NULL;
-    tc_this_hart.block = NULL;
+    tc_this_thread.running = NULL;
+    tc_this_thread.block = NULL;
     return status;
 }
 
@@ -87,29 +86,29 @@ static bool all_arrived(const tc_job *job, unsigned progress)
 
 static void meet_other_blocks(tc_job *job)
 {
-    unsigned progress = job->progress[block.worker] + 2;
-    TC_PUBLISH(job->progress[block.worker], progress);
+    unsigned progress = job->progress[this_block.worker] + 2;
+    TC_PUBLISH(job->progress[this_block.worker], progress);
     __atomic_thread_fence(__ATOMIC_SEQ_CST); /* So the last to arrive sees all the others. */
     if (all_arrived(job, progress)) {
         for (unsigned other = 0; other < job->workers; other++)
-            if (other != block.worker)
-                tc_worker_wake(other);
+            if (other != this_block.worker)
+                tc_wake(other);
         return;
     }
     do
-        tc_worker_sleep();
+        tc_park();
     while (!all_arrived(job, progress));
 }
 
 void tc_barrier(void)
 {
     tc_require_kernel();
-    if (block.count > tc_machine.workers)
+    if (this_block.count > tc_this_device.workers)
         TC_MISUSE("barrier-mismatch", NULL, TC_ERROR_KERNEL,
-                  "a barrier needs a worker for each block: %zu blocks, %u workers", block.count,
-                  tc_machine.workers);
+                  "a barrier needs a worker for each block: %zu blocks, %u workers",
+                  this_block.count, tc_this_device.workers);
     tc_copy_wait();
-    if (block.count == 1)
+    if (this_block.count == 1)
         return;
     TC_REACHES_GLOBAL_MEMORY();
     TC_CHECKED(tc_check_barrier_enter());

@@ -1,5 +1,7 @@
 #include "runtime/host/device.h"
 
+const unsigned tc_compiled_vlen = __riscv_v_min_vlen;
+
 /* bf16 is converted with integer shifts, so it needs only f32. */
 const tc_types tc_compiled_types = TC_ANY_TYPE
 #ifndef __riscv_zvfh

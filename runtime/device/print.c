@@ -8,11 +8,11 @@ enum { PER_LINE = 8 };
 
 static void print_place(const tc_tile *tile)
 {
-    size_t offset = (uintptr_t)tile->address - (uintptr_t)tc_this_hart.local;
+    size_t offset = (uintptr_t)tile->address - (uintptr_t)tc_this_worker.local;
     TC_CHECKED(offset = tc_check_local_offset(tile->address));
     char buffer[32];
     tc_describe_buffer(buffer, sizeof buffer, tc_lane(tile));
-    if (offset < tc_machine.local_bytes)
+    if (offset < tc_this_device.local_bytes)
         printf("%s, at local offset %zu\n", buffer, offset);
     else
         printf("a view of global memory at %p\n", tile->address);
@@ -32,13 +32,16 @@ static void print_element(const tc_tile *tile, ptrdiff_t index)
 
 void tc_tile_print(const char *label, tc_tile tile)
 {
-    static tc_lock printing;
+    static tc_spin printing;
     tc_require_kernel();
-    fflush(stdout); /* Or this hart could hold the console while it waits for the lock. */
-    tc_lock_take(&printing);
+    const unsigned worker = tc_this_thread.worker;
+    if (tc_this_platform.settle) /* Or this hart could hold the console while it waits. */
+        tc_this_platform.settle();
+    tc_spin_take(&printing);
     printf("%s: %s block %zu, hart %u: %s[%zu,%zu], pitch %zu, ", label ? label : "tile",
-           tc_this_hart.running, *tc_this_hart.block, tc_this_hart.id, tc_dtype_name(tile.dtype),
-           tile.rows, tile.cols, tile.pitch);
+           tc_this_thread.running, *tc_this_thread.block,
+           tc_this_platform.harts ? tc_this_platform.harts[worker] : worker,
+           tc_dtype_name(tile.dtype), tile.rows, tile.cols, tile.pitch);
     print_place(&tile);
     for (size_t row = 0; row < tile.rows; row++) {
         for (size_t col = 0; col < tile.cols; col++) {
@@ -46,8 +49,8 @@ void tc_tile_print(const char *label, tc_tile tile)
                 printf("  [%zu,%zu]", row, col);
             print_element(&tile, (ptrdiff_t)(row * tile.pitch + col));
             if (col % PER_LINE == PER_LINE - 1 || col == tile.cols - 1)
-                putchar('\n');
+                printf("\n");
         }
     }
-    tc_lock_release(&printing);
+    tc_spin_release(&printing);
 }

@@ -7,8 +7,8 @@
 
 _Static_assert(TC_QUEUE_LANES == TC_MAX_BUFFERS, "each buffer has a lane");
 
-TC_PER_WORKER tc_buffer tc_buffers[1 + TC_QUEUE_LANES];
-TC_PER_WORKER tc_queue tc_queues[TC_MAX_QUEUES];
+TC_PER_WORKER tc_buffer tc_buffers_of[TC_COPIES][1 + TC_QUEUE_LANES];
+TC_PER_WORKER tc_queue tc_queues_of[TC_COPIES][TC_MAX_QUEUES];
 
 static int number_of(const tc_queue *queue)
 {

@@ -41,7 +41,7 @@ void tc_refuse_local(tc_dtype dtype, size_t rows, size_t cols)
     size_t bytes = tc_dense_bytes(dtype, rows, cols), available = tc_local_available();
     TC_MISUSE("out-of-local-memory", NULL, TC_ERROR_LOCAL_MEMORY,
               "out of local memory: needs %zu bytes, and %zu of %zu are free", bytes, available,
-              tc_machine.local_bytes);
+              tc_this_device.local_bytes);
 }
 
 void tc_refuse_view(tc_tile tile, size_t row, size_t col, size_t rows, size_t cols)

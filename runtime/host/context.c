@@ -1,4 +1,6 @@
 /* Contexts and global memory. */
+#include "runtime/host/context.h"
+
 #include <string.h>
 
 #include "runtime/host/ledger.h"
@@ -11,6 +13,7 @@ struct tc_context {
 
 tc_status tc_context_create(tc_context **context)
 {
+    TC_HOLD_DEVICE();
     if (!context)
         return tc_fail(TC_ERROR_ARGUMENT, "%s: the place for the context is null", __func__);
     return tc_object_create(NULL, TC_OBJECT_CONTEXT, sizeof **context, (void **)context);
@@ -18,6 +21,7 @@ tc_status tc_context_create(tc_context **context)
 
 tc_status tc_context_destroy(tc_context *context)
 {
+    TC_HOLD_DEVICE();
     TC_TRY(tc_object_check(__func__, context, TC_OBJECT_CONTEXT));
     TC_TRY(tc_finish_all_jobs());
     TC_CHECKED(tc_check_leaks(context));
@@ -33,15 +37,16 @@ tc_status tc_context_destroy(tc_context *context)
 
 tc_memory_usage tc_context_usage(const tc_context *context)
 {
-    bool live = tc_object_check(__func__, context, TC_OBJECT_CONTEXT) == TC_OK;
+    TC_TRY_TO_HOLD(held);
+    bool live = held && tc_object_check(__func__, context, TC_OBJECT_CONTEXT) == TC_OK;
     return live ? context->usage : (tc_memory_usage){0};
 }
 
-tc_status tc_malloc(tc_context *context, void **pointer, size_t bytes)
+tc_status tc_take_memory(tc_context *context, void **pointer, size_t bytes)
 {
-    TC_TRY(tc_object_check(__func__, context, TC_OBJECT_CONTEXT));
+    TC_TRY(tc_object_check("tc_malloc", context, TC_OBJECT_CONTEXT));
     if (!pointer)
-        return tc_fail(TC_ERROR_ARGUMENT, "%s: the place for the pointer is null", __func__);
+        return tc_fail(TC_ERROR_ARGUMENT, "tc_malloc: the place for the pointer is null");
     if (bytes == 0) {
         *pointer = NULL;
         return TC_OK;
@@ -55,19 +60,31 @@ tc_status tc_malloc(tc_context *context, void **pointer, size_t bytes)
     return TC_OK;
 }
 
-tc_status tc_free(tc_context *context, void *pointer)
+tc_status tc_return_memory(tc_context *context, void *pointer)
 {
-    TC_TRY(tc_object_check(__func__, context, TC_OBJECT_CONTEXT));
+    TC_TRY(tc_object_check("tc_free", context, TC_OBJECT_CONTEXT));
     if (!pointer)
         return TC_OK;
-    TC_TRY(tc_object_check(__func__, pointer, TC_OBJECT_MEMORY));
+    TC_TRY(tc_object_check("tc_free", pointer, TC_OBJECT_MEMORY));
     const tc_object *object = tc_object_holding(pointer);
     if (object->owner != context)
-        return tc_fail(TC_ERROR_ARGUMENT, "%s: %p belongs to another context", __func__, pointer);
+        return tc_fail(TC_ERROR_ARGUMENT, "tc_free: %p belongs to another context", pointer);
     context->usage.allocations--;
     context->usage.bytes -= object->bytes;
     tc_object_destroy(pointer);
     return TC_OK;
+}
+
+tc_status tc_malloc(tc_context *context, void **pointer, size_t bytes)
+{
+    TC_HOLD_DEVICE();
+    return tc_take_memory(context, pointer, bytes);
+}
+
+tc_status tc_free(tc_context *context, void *pointer)
+{
+    TC_HOLD_DEVICE();
+    return tc_return_memory(context, pointer);
 }
 
 tc_status tc_tensor_alloc(tc_context *context, tc_tensor *tensor, tc_dtype dtype, tc_shape shape)
@@ -100,6 +117,7 @@ static tc_status check_side(const char *side, const void *address, size_t bytes,
 tc_status tc_memcpy(tc_context *context, void *to, const void *from, size_t bytes,
                     tc_direction direction)
 {
+    TC_HOLD_DEVICE();
     TC_TRY(tc_object_check(__func__, context, TC_OBJECT_CONTEXT));
     if ((unsigned)direction > TC_DEVICE_TO_DEVICE)
         return tc_fail(TC_ERROR_ARGUMENT, "%s: %d is no direction", __func__, (int)direction);

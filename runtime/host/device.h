@@ -7,8 +7,9 @@
 /* Defined by the copy engine. */
 extern const char tc_engine_name[];
 
-/* The types that the library's vector code was compiled for. */
+/* The types, and the least VLEN, that the library's vector code was compiled for. */
 extern const tc_types tc_compiled_types;
+extern const unsigned tc_compiled_vlen;
 
 typedef struct tc_job tc_job;
 

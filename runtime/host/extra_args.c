@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "runtime/host/context.h"
 #include "runtime/host/ledger.h"
 #include "runtime/host/scheduler.h"
 
@@ -13,6 +14,7 @@ struct tc_extra_args {
 tc_status tc_extra_args_create(tc_context *context, tc_extra_args **extra, const double *values,
                                size_t count)
 {
+    TC_HOLD_DEVICE();
     TC_TRY(tc_object_check(__func__, context, TC_OBJECT_CONTEXT));
     if (!extra || (count && !values))
         return tc_fail(TC_ERROR_ARGUMENT, "%s: %s is null", __func__, extra ? "values" : "extra");
@@ -29,6 +31,7 @@ tc_status tc_extra_args_create(tc_context *context, tc_extra_args **extra, const
 
 tc_status tc_extra_args_as(tc_extra_args *extra, tc_dtype dtype, void **array)
 {
+    TC_HOLD_DEVICE();
     TC_TRY(tc_object_check(__func__, extra, TC_OBJECT_EXTRA_ARGS));
     if (!array)
         return tc_fail(TC_ERROR_ARGUMENT, "%s: the place for the array is null", __func__);
@@ -36,7 +39,7 @@ tc_status tc_extra_args_as(tc_extra_args *extra, tc_dtype dtype, void **array)
         return tc_fail(TC_ERROR_TYPE, "%s: %d is no element type", __func__, (int)dtype);
     void **typed = &extra->arrays[dtype];
     if (!*typed) {
-        TC_TRY(tc_malloc(extra->context, typed, extra->count * tc_dtype_size(dtype)));
+        TC_TRY(tc_take_memory(extra->context, typed, extra->count * tc_dtype_size(dtype)));
         for (size_t i = 0; i < extra->count; i++)
             tc_element_set(*typed, dtype, (ptrdiff_t)i, extra->values[i]);
     }
@@ -46,11 +49,12 @@ tc_status tc_extra_args_as(tc_extra_args *extra, tc_dtype dtype, void **array)
 
 tc_status tc_extra_args_destroy(tc_extra_args *extra)
 {
+    TC_HOLD_DEVICE();
     TC_TRY(tc_object_check(__func__, extra, TC_OBJECT_EXTRA_ARGS));
     TC_TRY(tc_finish_all_jobs());
     tc_status status = TC_OK;
     for (int dtype = 0; dtype < TC_DTYPE_COUNT; dtype++)
-        if (tc_free(extra->context, extra->arrays[dtype]) != TC_OK)
+        if (tc_return_memory(extra->context, extra->arrays[dtype]) != TC_OK)
             status = TC_ERROR_ARGUMENT;
     tc_object_destroy(extra);
     return status;

@@ -1,29 +1,17 @@
 /* Inference and planning. */
 #include "runtime/host/plan.h"
 
-#include "boot/machine.h"
-#include "runtime/host/error.h"
-
-/* Whether tc_set_output fills the caller's tensors, as for tc_infer, or checks them. */
-static _Thread_local bool filling_outputs;
+#include "runtime/host/platform.h"
 
 tc_status tc_on_behalf_of(const tc_op *op, tc_status (*step)(void *state), void *state)
 {
-    const char *outer = tc_this_hart.running;
-    jmp_buf *outer_target = tc_abort_target;
-    tc_planner *outer_planner = tc_current_planner, planner;
-    planner.name = op->name;
-    bool outer_filling = filling_outputs;
-    tc_this_hart.running = op->name;
-    tc_abort_target = &planner.target;
-    tc_current_planner = &planner;
-    tc_status status = (tc_status)setjmp(planner.target);
+    tc_escape escape;
+    const tc_planner outer = tc_this_thread.planner;
+    tc_this_thread.planner = (tc_planner){op->name, &escape, tc_this_thread.block, false};
+    tc_status status = tc_catch(&escape);
     if (status == TC_OK)
         status = step(state);
-    tc_this_hart.running = outer;
-    tc_abort_target = outer_target;
-    tc_current_planner = outer_planner;
-    filling_outputs = outer_filling;
+    tc_this_thread.planner = outer;
     return status;
 }
 
@@ -39,7 +27,7 @@ tc_status tc_set_output_item(const tc_call *call, unsigned port, size_t index, t
     /* Where the inputs leave the type open, the caller's tensor chooses it. */
     tc_tensor inferred = tc_tensor_wrap(given->data, dtype ? dtype : given->dtype, *shape);
     TC_TRY(tc_validate_description(name, &inferred));
-    if (filling_outputs)
+    if (tc_this_thread.planner.fills_outputs)
         *given = inferred;
     if (given->dtype != inferred.dtype)
         return tc_fail(TC_ERROR_TYPE, "%s has type %s, but the result has %s", name,
@@ -86,7 +74,7 @@ static tc_status infer(tc_call *call, const request *request)
     TC_TRY(tc_validate_inputs(call));
     TC_TRY(tc_validate_attributes(call));
     TC_TRY(tc_validate_types(call, false));
-    filling_outputs = !request->plan;
+    tc_this_thread.planner.fills_outputs = !request->plan;
     TC_TRY(call->op->infer ? call->op->infer(call) : infer_like_first_input(call));
     for (unsigned port = 0; port < TC_MAX_OUTPUTS; port++)
         for (size_t item = 0; item < call->args.out_count[port]; item++)
@@ -129,7 +117,7 @@ static tc_status plan_step(void *state)
     plan->sweep_bytes = tiling.sweep_bytes;
     plan->blocks = tiling.blocks;
     plan->workers =
-        tiling.blocks < tc_machine.workers ? (unsigned)tiling.blocks : tc_machine.workers;
+        tiling.blocks < tc_this_device.workers ? (unsigned)tiling.blocks : tc_this_device.workers;
     plan->workspace_bytes = tiling.workspace_bytes;
     plan->kernel = tiling.kernel;
     plan->ready = TC_PLAN_READY;
@@ -141,22 +129,33 @@ static tc_status carry_out(tc_status (*step)(void *state), request request)
     if (!request.op || !request.op->name || !request.args)
         return tc_fail(TC_ERROR_ARGUMENT, "the %s null",
                        request.args ? "operator or its name is" : "arguments are");
+    if (TC_TASKS_SHARE_STATE && !tc_this_device.workers)
+        return tc_fail(TC_ERROR_UNSUPPORTED, "there is no device before tc_platform_start");
     return tc_on_behalf_of(request.op, step, &request);
 }
 
 tc_status tc_infer(const tc_op *op, const tc_args *args)
 {
+    TC_HOLD_DEVICE();
     return carry_out(infer_step, (request){op, args, NULL});
 }
 
-tc_status tc_plan_init(tc_plan *plan, const tc_op *op, const tc_args *args, size_t *workspace_bytes)
+tc_status tc_make_plan(tc_plan *plan, const tc_op *op, const tc_args *args, size_t *workspace_bytes)
 {
     if (!plan)
-        return tc_fail(TC_ERROR_ARGUMENT, "%s: the place for the plan is null", __func__);
+        return tc_fail(TC_ERROR_ARGUMENT, "tc_plan_init: the place for the plan is null");
     tc_planned *planned = (tc_planned *)plan;
     *planned = (tc_planned){0};
     TC_TRY(carry_out(plan_step, (request){op, args, planned}));
     if (workspace_bytes)
         *workspace_bytes = planned->workspace_bytes;
     return TC_OK;
+}
+
+tc_status tc_plan_init(tc_plan *plan, const tc_op *op, const tc_args *args, size_t *workspace_bytes)
+{
+    if (plan) /* A plan that is refused for want of the device must not pass for ready. */
+        ((tc_planned *)plan)->ready = 0;
+    TC_HOLD_DEVICE();
+    return tc_make_plan(plan, op, args, workspace_bytes);
 }

@@ -29,6 +29,10 @@ typedef struct __attribute__((may_alias)) tc_planned {
 
 _Static_assert(sizeof(tc_planned) <= sizeof(tc_plan), "tc_plan must hold a plan");
 
+/* tc_plan_init, for a caller that holds the device. */
+tc_status tc_make_plan(tc_plan *plan, const tc_op *op, const tc_args *args,
+                       size_t *workspace_bytes);
+
 /* Runs `step` with the operator's name leading its messages, and catches its tc_abort. */
 tc_status tc_on_behalf_of(const tc_op *op, tc_status (*step)(void *state), void *state);
 

@@ -54,10 +54,12 @@ tc_status tc_launch_with(const tc_plan *plan, const tc_args *args, tc_stream *st
     /* Kept apart from the jobs, so that a program that never rebinds does not pay for them. */
     static tc_binding bindings[TC_JOB_RING];
     const tc_planned *planned = (const tc_planned *)plan;
+    TC_HOLD_DEVICE();
     TC_TRY(tc_require_host());
     if (!planned || planned->ready != TC_PLAN_READY || !args)
         return tc_fail(TC_ERROR_ARGUMENT, "%s: needs a ready plan and arguments", __func__);
     rebinding r = {&planned->binding.call, args, &bindings[tc_reserve_job()]};
     TC_TRY(tc_on_behalf_of(r.planned->op, rebind, &r));
-    return tc_submit(plan, stream, workspace, workspace_bytes, r.binding);
+    TC_TRY(tc_submit(plan, stream, workspace, workspace_bytes, r.binding));
+    return tc_after_launch(stream);
 }

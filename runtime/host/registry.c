@@ -1,5 +1,4 @@
 /* The operators that TC_OPERATOR has put in the tc_ops section. */
-#include <ctype.h>
 #include <tilecore/operator.h>
 
 extern const tc_op *const __start_tc_ops[], *const __stop_tc_ops[];
@@ -41,6 +40,12 @@ const tc_op *tc_op_at(size_t index)
     return NULL;
 }
 
+/* tolower may be a macro for a table that only one C library has. */
+static int lower_case(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
 static bool same_name(const char *a, const char *b)
 {
     for (;; a++, b++) {
@@ -48,7 +53,7 @@ static bool same_name(const char *a, const char *b)
             a++;
         while (*b == '_')
             b++;
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
+        if (lower_case(*a) != lower_case(*b))
             return false;
         if (!*a)
             return true;

@@ -1,7 +1,6 @@
 #include "runtime/host/scheduler.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "runtime/host/ledger.h"
@@ -15,9 +14,9 @@ static struct {
 static struct inbox {
     unsigned posted;
     tc_job *jobs[TC_JOB_RING];
-} inboxes[TC_MAX_HARTS];
+} inboxes[TC_MOST_WORKERS];
 
-tc_stream tc_default_stream;
+TC_PER_WORKER tc_stream tc_default_stream;
 
 static inline tc_job *job_numbered(tc_ticket number)
 {
@@ -28,13 +27,13 @@ static inline tc_job *job_numbered(tc_ticket number)
 
 static __attribute__((cold)) void record_failure(tc_stream *stream, tc_status status)
 {
-    static tc_lock first_error;
-    tc_lock_take(&first_error);
+    static tc_spin first_error;
+    tc_spin_take(&first_error);
     if (stream->status == TC_OK) {
-        strlcpy(stream->message, tc_last_error(), sizeof stream->message);
+        memcpy(stream->message, tc_last_error(), sizeof stream->message);
         TC_PUBLISH(stream->status, status);
     }
-    tc_lock_release(&first_error);
+    tc_spin_release(&first_error);
 }
 
 static inline void run_share(tc_job *job)
@@ -53,36 +52,36 @@ static void announce_finish(tc_job *job, unsigned worker)
     __atomic_thread_fence(__ATOMIC_SEQ_CST); /* Either we see their arrival, or they see this. */
     for (unsigned other = 0; other < workers; other++)
         if (other != worker && (other == 0 || TC_OBSERVE(job->progress[other]) > progress))
-            tc_worker_wake(other);
+            tc_wake(other);
 }
 
-static void work(void)
+void tc_platform_serve(unsigned worker)
 {
-    struct inbox *inbox = &inboxes[tc_this_hart.worker];
+    if (TC_TASKS_SHARE_STATE && (!worker || worker >= tc_this_device.workers || TC_OWN != worker))
+        TC_MUST(tc_fail(TC_ERROR_ARGUMENT,
+                        "%s(%u): the platform has %u workers, and `self` gives %u", __func__,
+                        worker, tc_this_device.workers, (unsigned)TC_OWN));
+    tc_this_thread.worker = worker;
+    struct inbox *inbox = &inboxes[worker];
     for (unsigned taken = 0;; taken++) {
         while (TC_OBSERVE(inbox->posted) == taken)
-            tc_worker_sleep();
+            tc_park();
         tc_job *job = inbox->jobs[taken % TC_JOB_RING];
         run_share(job);
-        tc_worker_check_stack();
-        fflush(stdout); /* A worker never exits, so an unfinished line would never show. */
-        announce_finish(job, tc_this_hart.worker);
+        if (tc_this_platform.settle)
+            tc_this_platform.settle();
+        announce_finish(job, worker);
     }
-}
-
-__attribute__((constructor(101))) static void start_workers(void)
-{
-    tc_workers_start(work);
 }
 
 static __attribute__((noinline)) void post_to_workers(tc_job *job)
 {
     memset(job->progress, 0, job->workers * sizeof *job->progress);
-    for (unsigned worker = 1; worker < job->workers && worker < TC_MAX_HARTS; worker++) {
+    for (unsigned worker = 1; worker < job->workers && worker < TC_MOST_WORKERS; worker++) {
         struct inbox *inbox = &inboxes[worker];
         inbox->jobs[inbox->posted % TC_JOB_RING] = job;
         TC_PUBLISH(inbox->posted, inbox->posted + 1);
-        tc_worker_wake(worker);
+        tc_wake(worker);
     }
 }
 
@@ -91,14 +90,14 @@ static __attribute__((noinline)) void join_workers(tc_job *job)
     announce_finish(job, 0);
     for (unsigned worker = 1; worker < job->workers; worker++)
         while (!(TC_OBSERVE(job->progress[worker]) & TC_FINISHED))
-            tc_worker_sleep();
+            tc_park();
 }
 
 static inline void release(tc_job *job)
 {
     ring.released++;
     job->workers = job->stream->status == TC_OK ? job->plan->workers : 0;
-    if (job->workers > 1)
+    if (TC_MOST_WORKERS > 1 && job->workers > 1)
         post_to_workers(job);
 }
 
@@ -113,7 +112,7 @@ static inline void retire_oldest(void)
     tc_job *job = job_numbered(ring.retired);
     if (job->workers > 0)
         run_share(job);
-    if (job->workers > 1)
+    if (TC_MOST_WORKERS > 1 && job->workers > 1)
         join_workers(job);
     TC_CHECKED(tc_check_retire(job));
     ring.retired++;
@@ -189,11 +188,21 @@ __attribute__((noinline)) tc_status tc_submit(const tc_plan *plan, tc_stream *st
     return TC_OK;
 }
 
+static __attribute__((noinline)) tc_status launch_holding(const tc_plan *plan, tc_stream *stream,
+                                                          void *workspace, size_t workspace_bytes)
+{
+    TC_HOLD_DEVICE();
+    TC_TRY(tc_submit(plan, stream, workspace, workspace_bytes, NULL));
+    return tc_after_launch(stream);
+}
+
 tc_status tc_launch(const tc_plan *plan, tc_stream *stream, void *workspace, size_t workspace_bytes)
 {
+    if (tc_has_rivals())
+        return launch_holding(plan, stream, workspace, workspace_bytes);
     /* The common launch needs no call, and so no stack frame. */
     const tc_planned *planned = (const tc_planned *)plan;
-    if (stream || tc_this_hart.block || !planned || planned->ready != TC_PLAN_READY ||
+    if (stream || tc_this_thread.block || !planned || planned->ready != TC_PLAN_READY ||
         planned->workspace_bytes || ring.submitted - ring.retired == TC_JOB_RING)
         return tc_submit(plan, stream, workspace, workspace_bytes, NULL);
     enqueue(planned, &planned->binding, &tc_default_stream, NULL);
@@ -207,14 +216,25 @@ static __attribute__((noinline)) tc_status take_error(tc_stream *stream)
     return tc_relay_error(status, stream->message);
 }
 
-tc_status tc_synchronize(tc_stream *stream)
+__attribute__((noinline)) tc_status tc_wait_for_stream(tc_stream *stream)
 {
     TC_TRY(tc_require_host());
     if (stream)
-        TC_TRY(tc_object_check(__func__, stream, TC_OBJECT_STREAM));
+        TC_TRY(tc_object_check("tc_synchronize", stream, TC_OBJECT_STREAM));
     else
         stream = &tc_default_stream;
     while (ring.retired < stream->tail)
         retire_oldest();
     return stream->status == TC_OK ? TC_OK : take_error(stream);
+}
+
+static __attribute__((noinline)) tc_status wait_holding(tc_stream *stream)
+{
+    TC_HOLD_DEVICE();
+    return tc_wait_for_stream(stream);
+}
+
+tc_status tc_synchronize(tc_stream *stream)
+{
+    return tc_has_rivals() ? wait_holding(stream) : tc_wait_for_stream(stream);
 }

@@ -3,15 +3,16 @@
  * The host numbers jobs as they come and keeps them in a ring. It releases a job to the workers
  * once the jobs that it must follow are retired, and retires jobs in order, running worker 0's
  * blocks itself. Every worker sees its jobs in that one order, so barriers cannot deadlock across
- * streams. Each shared word has a single writer. */
+ * streams. Each shared word has a single writer. The host is whichever task holds the device, as
+ * a caller of these functions must. */
 #ifndef RUNTIME_HOST_SCHEDULER_H
 #define RUNTIME_HOST_SCHEDULER_H
 
-#include "boot/machine.h"
 #include "runtime/host/device.h"
 #include "runtime/host/error.h"
 #include "runtime/host/hooks.h"
 #include "runtime/host/plan.h"
+#include "runtime/host/platform.h"
 
 enum { TC_JOB_RING = 8 };
 
@@ -39,7 +40,7 @@ struct tc_job {
     tc_stream *stream;
     tc_ticket after;
     unsigned workers; /* that take part; none if the job is skipped */
-    unsigned progress[TC_MAX_HARTS];
+    unsigned progress[TC_MOST_WORKERS];
 #ifdef TC_CHECK
     struct tc_audit *audit;
 #endif
@@ -61,9 +62,21 @@ tc_status tc_submit(const tc_plan *plan, tc_stream *stream, void *workspace, siz
 /* Fails unless called by the host, outside any kernel. */
 static inline tc_status tc_require_host(void)
 {
-    return tc_this_hart.block ? tc_fail(TC_ERROR_KERNEL, "a kernel cannot launch or wait") : TC_OK;
+    return tc_this_thread.block ? tc_fail(TC_ERROR_KERNEL, "a kernel cannot launch or wait")
+                                : TC_OK;
 }
 
-extern tc_stream tc_default_stream;
+/* tc_synchronize, for a caller that holds the device. */
+tc_status tc_wait_for_stream(tc_stream *stream);
+
+/* Each thread has its own. */
+extern TC_PER_WORKER tc_stream tc_default_stream;
+
+/* Tasks that share the default stream must leave nothing on it: one could take the error of
+ * another, which would then go on with no result. */
+static inline tc_status tc_after_launch(const tc_stream *stream)
+{
+    return TC_TASKS_SHARE_STATE && !stream ? tc_wait_for_stream(NULL) : TC_OK;
+}
 
 #endif

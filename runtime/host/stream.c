@@ -15,6 +15,7 @@ struct tc_event {
 static tc_status create(const char *caller, tc_context *context, tc_object_kind kind, size_t bytes,
                         void **handle)
 {
+    TC_HOLD_DEVICE();
     TC_TRY(tc_object_check(caller, context, TC_OBJECT_CONTEXT));
     if (!handle)
         return tc_fail(TC_ERROR_ARGUMENT, "%s: the place for the handle is null", caller);
@@ -38,9 +39,10 @@ tc_status tc_stream_create(tc_context *context, tc_stream **stream)
 
 tc_status tc_stream_destroy(tc_stream *stream)
 {
+    TC_HOLD_DEVICE();
     TC_TRY(tc_require_host());
     TC_TRY(tc_object_check(__func__, stream, TC_OBJECT_STREAM));
-    tc_status status = tc_synchronize(stream);
+    tc_status status = tc_wait_for_stream(stream);
     tc_object_destroy(stream);
     return status;
 }
@@ -52,6 +54,7 @@ tc_status tc_event_create(tc_context *context, tc_event **event)
 
 tc_status tc_event_destroy(tc_event *event)
 {
+    TC_HOLD_DEVICE();
     TC_TRY(tc_object_check(__func__, event, TC_OBJECT_EVENT));
     tc_object_destroy(event);
     return TC_OK;
@@ -59,6 +62,7 @@ tc_status tc_event_destroy(tc_event *event)
 
 tc_status tc_event_record(tc_event *event, tc_stream *stream)
 {
+    TC_HOLD_DEVICE();
     TC_TRY(check_pair(__func__, event, &stream));
     event->marked = stream->tail;
     TC_CHECKED(memcpy(event->follows, stream->follows, sizeof event->follows));
@@ -67,6 +71,7 @@ tc_status tc_event_record(tc_event *event, tc_stream *stream)
 
 tc_status tc_stream_wait_event(tc_stream *stream, const tc_event *event)
 {
+    TC_HOLD_DEVICE();
     TC_TRY(check_pair(__func__, event, &stream));
     if (stream->tail < event->marked)
         stream->tail = event->marked;
@@ -76,6 +81,7 @@ tc_status tc_stream_wait_event(tc_stream *stream, const tc_event *event)
 
 tc_status tc_event_synchronize(const tc_event *event)
 {
+    TC_HOLD_DEVICE();
     TC_TRY(tc_require_host());
     TC_TRY(tc_object_check(__func__, event, TC_OBJECT_EVENT));
     tc_retire_jobs(event->marked, ULONG_MAX);
@@ -84,6 +90,9 @@ tc_status tc_event_synchronize(const tc_event *event)
 
 bool tc_event_done(const tc_event *event)
 {
+    TC_TRY_TO_HOLD(held);
+    if (!held)
+        return false;
     /* A bad handle marks nothing, so that a polling loop still ends. */
     return tc_require_host() != TC_OK ||
            tc_object_check(__func__, event, TC_OBJECT_EVENT) != TC_OK ||

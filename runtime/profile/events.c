@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <tilecore/context.h>
 
 #include "boot/machine.h"
 #include "runtime/host/device.h"
@@ -59,7 +60,7 @@ static void print_worker(unsigned worker)
 void tc_profile_print(void)
 {
     printf("\n#tc profile %d workers %u vlen %zu local %zu copy %s\n", FORMAT_VERSION,
-           tc_machine.workers, tc_machine.vlen, tc_machine.local_bytes, tc_engine_name);
+           tc_machine.workers, tc_machine.vlen, tc_device()->local_bytes, tc_engine_name);
     for (unsigned worker = 0; worker < tc_machine.workers; worker++)
         print_worker(worker);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <tilecore/global.h>
 
+#include "boot/machine.h"
 #include "runtime/device/engine.h"
 #include "runtime/device/worker.h"
 #include "runtime/profile/events.h"
@@ -42,14 +43,20 @@ static void profiled_kernel(const tc_block *block)
     tc_profile_record(TC_EVENT_BLOCK_END, tc_this_worker.peak_bytes, 0);
 }
 
-WRAP(tc_status, tc_plan_init, tc_plan *plan, const tc_op *op, const tc_args *args, size_t *bytes)
+WRAP(tc_status, tc_make_plan, tc_plan *plan, const tc_op *op, const tc_args *args, size_t *bytes)
 {
     tc_profile_start();
-    TC_TRY(__real_tc_plan_init(plan, op, args, bytes));
+    TC_TRY(__real_tc_make_plan(plan, op, args, bytes));
     tc_planned *planned = (tc_planned *)plan;
     planned->profiled_kernel = planned->kernel;
     planned->kernel = profiled_kernel;
     return TC_OK;
+}
+
+/* The linker does not wrap a call within one file, as this one's of the above is. */
+WRAP(tc_status, tc_plan_init, tc_plan *plan, const tc_op *op, const tc_args *args, size_t *bytes)
+{
+    return __wrap_tc_make_plan(plan, op, args, bytes);
 }
 
 WRAP(void, exit, int status)
@@ -94,7 +101,7 @@ WRAP(tc_status, tc_run_blocks, tc_job *job)
 /* The bytes of one side of a move that are in global memory. */
 static size_t global_bytes(const void *start, size_t bytes)
 {
-    return (uintptr_t)start - (uintptr_t)tc_this_hart.local < tc_machine.local_bytes ? 0 : bytes;
+    return (uintptr_t)start - (uintptr_t)tc_local_buffer() < tc_this_device.local_bytes ? 0 : bytes;
 }
 
 static size_t bytes_of(const tc_transfer *transfer)

@@ -46,7 +46,7 @@ $(ELF): $(LINK_TOOLS) $(LINK_INPUTS) $(LIBRARY) $(MEMORY_MAP) linker/sections.ld
 # The linker's rules are left out: it does not escape names as make needs.
 -include $(addsuffix .d,$(filter %.o,$(call current,$(APP_OBJECTS) $(ELF))))
 
-.PHONY: elf built image size
+.PHONY: elf built image
 elf: $(ELF)
 	@:
 built:
@@ -56,10 +56,3 @@ built:
 image: built ## Build APP only
 	@out=$(call quote,$(or $(value OUT),$(ELF))); \
 	scripts/publish.sh $(TOOL_PREFIX)objcopy $(ELF) "$$out" && printf '%s\n' "$$out"
-
-size: built ## Show the memory that APP needs (default: examples/div)
-	@$(TOOL_PREFIX)size -A $(ELF) | awk -v app=$(call quote,$(value APP)) ' \
-	    /^(\.text|\.rodata|tc_ops|\.tdata|\.data|\.checksum.*) / { code += $$2 } \
-	    /^\.(data|bss) / { data += $$2 } /^\.(local|harts) / { harts += $$2 } \
-	    END { printf "%s\n  code and constants: %d bytes\n  data: %d bytes\n", app, code, data; \
-	          printf "  stacks and local buffers: %d bytes\n", harts }'

@@ -33,6 +33,10 @@ SPIKE_MACHINE ?= -m$(or $(MEMORY_MIB),512)
 VARIANT_LDFLAGS += -Wl,--wrap=sys_semihost
 endif
 
+# These run in a system that has started already, and take none of our boot code.
+HOSTED := $(filter none linux,$(BOARD_ID))
+ifndef HOSTED
 $(if $(BOARD_SOURCES),,$(error BOARD '$(value BOARD)' holds no C file to define tc_this_board))
 $(if $(filter 1,$(words $(MEMORY_MAP))),,$(error BOARD '$(value BOARD)' must hold one memory map, a .ld file))
 $(call require,BOARD_MODE,machine supervisor)
+endif

@@ -17,8 +17,8 @@ ENGINE_OBJECT := $(OBJECTS)/runtime/device/engines/$(COPY).c.o
 # Boot code is the same for all boards of one mode.
 BOOT_BUILD := $(OBJECTS)/$(BOARD_MODE)
 BOARD_BUILD := $(OBJECTS)/boards/$(BOARD_ID)
-BOOT_SOURCES := $(filter-out $(if $(BOARD_CHECKSUM),,boot/checksum.c),$(wildcard boot/*.[cS])) \
-    $(wildcard boot/drivers/*.c) boot/modes/$(BOARD_MODE).c
+BOOT_SOURCES := $(if $(HOSTED),,$(filter-out $(if $(BOARD_CHECKSUM),,boot/checksum.c),$(wildcard boot/*.[cS])) \
+    $(wildcard boot/drivers/*.c) boot/modes/$(BOARD_MODE).c)
 BOOT_OBJECTS := $(BOOT_SOURCES:%=$(BOOT_BUILD)/%.o) $(BOARD_SOURCES:%=$(BOARD_BUILD)/%.o)
 
 MARCH = $(ARCH)
@@ -26,8 +26,8 @@ $(OBJECTS)/runtime/host/% $(BOOT_BUILD)/% $(BOARD_BUILD)/%: MARCH = $(BASE_ARCH)
 $(BOOT_BUILD)/boot/features_needed.c.o: MARCH = $(ARCH)
 $(OBJECTS)/kernels/vector/%: OPTIMIZATION = -O2
 # Code that runs once, at boot or when a plan is made, is always built small.
-SMALL_BOOT := start arguments bootargs console exit features layout stack trap drivers/device_tree
-SMALL_RUNTIME := host/attribute host/device host/error host/footprint host/plan host/run \
+SMALL_BOOT := start arguments bootargs console exit features layout platform stack trap drivers/device_tree
+SMALL_RUNTIME := host/attribute host/error host/footprint host/hold host/plan host/platform host/run \
     host/signature host/tensor host/validate device/sweep/plan device/sweep/route device/sweep/validate
 SMALL_KERNELS := ops/axes ops/elementwise/binary ops/elementwise/infer
 $(SMALL_BOOT:%=$(BOOT_BUILD)/boot/%.c.o) $(SMALL_RUNTIME:%=$(OBJECTS)/runtime/%.c.o) \

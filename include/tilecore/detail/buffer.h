@@ -33,7 +33,8 @@ typedef struct tc_buffer {
 } tc_buffer;
 
 /* By lane. The first belongs to no queue, and stands for every tile that has none. */
-extern TC_PER_WORKER tc_buffer tc_buffers[1 + TC_QUEUE_LANES];
+extern TC_PER_WORKER tc_buffer tc_buffers_of[TC_COPIES][1 + TC_QUEUE_LANES];
+#define tc_buffers tc_buffers_of[TC_OWN]
 
 TC_INLINE tc_buffer *tc_buffer_of(tc_tile tile)
 {

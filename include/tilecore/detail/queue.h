@@ -10,7 +10,8 @@ struct tc_queue {
     tc_buffer *next_to_try;
     tc_buffer *oldest, *newest; /* enqueued */
 };
-extern TC_PER_WORKER tc_queue tc_queues[TC_MAX_QUEUES];
+extern TC_PER_WORKER tc_queue tc_queues_of[TC_COPIES][TC_MAX_QUEUES];
+#define tc_queues tc_queues_of[TC_OWN]
 
 TC_REFUSAL void tc_refuse_queue(unsigned buffers);
 TC_REFUSAL void tc_refuse_alloc(const tc_queue *queue, tc_dtype dtype, size_t rows, size_t cols);

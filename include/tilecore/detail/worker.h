@@ -5,11 +5,10 @@
 #include <tilecore/context.h>
 #include <tilecore/detail/check.h>
 #include <tilecore/detail/inline.h>
+#include <tilecore/detail/per_worker.h>
 #include <tilecore/operator.h>
 
 TC_BEGIN_DECLS
-
-#define TC_PER_WORKER __thread __attribute__((tls_model("local-exec")))
 
 extern tc_device_info tc_this_device;
 
@@ -19,6 +18,7 @@ typedef struct tc_engine_traits {
     bool views;     /* tiles may be views of global memory */
     bool serial;    /* no copy can overlap the compute, so a second buffer would be no use */
     void (*suit_caches)(struct tc_sweep *sweep, unsigned free_axes); /* null if it has no views */
+    tc_status (*check)(void); /* whether it can work on this board; may be null */
 } tc_engine_traits;
 extern const tc_engine_traits tc_engine;
 
@@ -39,8 +39,9 @@ typedef struct tc_worker {
     uint32_t viewable; /* the others, if the engine has views */
     bool copies_in_flight;
     struct tc_job *job;
-} tc_worker;
-extern TC_PER_WORKER tc_worker tc_this_worker;
+} TC_KEPT_APART tc_worker;
+extern TC_PER_WORKER tc_worker tc_workers[TC_COPIES];
+#define tc_this_worker tc_workers[TC_OWN]
 
 TC_INLINE void tc_give_back(tc_holdings before)
 {

@@ -19,7 +19,7 @@ static const tc_product_kernels *kernels_for(const tc_tile *c, const tc_tile *a,
                  tc_dtype_name(b->dtype), tc_dtype_name(c->dtype));
     const tc_product_kernels *kernels =
         tc_product_kernels_for(a->dtype, flags & TC_MATMUL_F16_SUMS && !widens);
-    if (!kernels || (a->dtype == TC_F16 && !tc_machine.vector_f16))
+    if (!kernels || (a->dtype == TC_F16 && !(tc_this_device.types & TC_TYPE(TC_F16))))
         tc_abort_no_such_type("tc_matmul", a->dtype);
     return kernels;
 }

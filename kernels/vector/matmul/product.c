@@ -93,8 +93,8 @@ static inline void cover(const tc_product_kernels *kernels, tc_tile_width width,
  * a second pass, or any number if b is half as wide as the sums. */
 static tc_tile_width widest_tile(const tc_product_kernels *kernels, size_t rows)
 {
-    bool affordable = tc_machine.vlen >= 512 && (rows <= 2 * TC_WIDEST_TILE_ROWS ||
-                                                 kernels->element_shift < kernels->sum_shift);
+    bool affordable = tc_this_device.vlen >= 512 && (rows <= 2 * TC_WIDEST_TILE_ROWS ||
+                                                     kernels->element_shift < kernels->sum_shift);
     return rows <= TC_WIDEST_TILE_ROWS || affordable ? TC_WIDTH_8 : TC_WIDTH_4;
 }
 
@@ -159,21 +159,29 @@ static void multiply_by_panels(const tc_product_kernels *kernels, const tc_produ
     }
 }
 
-/* The columns of b to gather at a time: whole register tiles, or all of them. None, unless its rows
- * are strided, and read often enough to repay it. */
+/* Gathering b repays only if its rows are strided, and read often enough. */
+static bool is_worth_packing(const tc_product_kernels *kernels, const tc_product *p)
+{
+    return p->b.col_step != 1 << kernels->element_shift && !p->by_dots && p->cols != 1 &&
+           p->rows > TC_TILE_ROWS && p->depth != 0;
+}
+
+/* The columns of b to gather at a time: whole register tiles, all of them, or none. */
 static size_t panel_cols_for(const tc_product_kernels *kernels, const tc_product *p)
 {
-    if (p->b.col_step == 1 << kernels->element_shift || p->by_dots || p->cols == 1 ||
-        p->rows <= TC_TILE_ROWS || p->depth == 0)
-        return 0;
-    size_t bytes = tc_this_worker.call ? tc_free_local() : tc_machine.local_bytes;
+    size_t bytes = tc_this_worker.call ? tc_free_local() : tc_this_device.local_bytes;
     size_t fit = (bytes >> kernels->element_shift) / p->depth;
     return fit >= p->cols ? p->cols : fit & -(4 * tc_sums_per_register(kernels));
 }
 
 void tc_pack_and_multiply(const tc_product_kernels *kernels, const tc_product *p)
 {
-    size_t panel_cols = panel_cols_for(kernels, p);
+    if (!is_worth_packing(kernels, p)) {
+        tc_multiply(kernels, p);
+        return;
+    }
+    TC_TRY_TO_HOLD(held); /* CBLAS comes from outside kernels too, and borrows worker 0's buffer. */
+    size_t panel_cols = held ? panel_cols_for(kernels, p) : 0;
     if (panel_cols == 0) {
         tc_multiply(kernels, p);
     } else if (tc_this_worker.call) {
@@ -182,6 +190,6 @@ void tc_pack_and_multiply(const tc_product_kernels *kernels, const tc_product *p
             kernels, p, tc_take_local(p->depth * panel_cols << kernels->element_shift), panel_cols);
         tc_give_back(before);
     } else {
-        multiply_by_panels(kernels, p, tc_this_hart.local, panel_cols);
+        multiply_by_panels(kernels, p, tc_local_buffer(), panel_cols);
     }
 }

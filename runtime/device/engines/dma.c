@@ -3,17 +3,13 @@
  * A worker's copies wait in a ring. There are no interrupts: each call of the engine sends the
  * driver as many more rows as it takes, and polls only to wait or to make room.
  */
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <tilecore/block.h>
 #include <tilecore/board.h>
 
-#include "boot/machine.h"
 #include "runtime/device/engine.h"
-
-const char tc_engine_name[] = "dma";
-const tc_engine_traits tc_engine = {0};
+#include "runtime/host/thread.h"
 
 enum { RING = 64 /* a step's tiles, one of them a padded window in dozens of parts */ };
 /* The worker moves fewer bytes sooner than it sets up a transfer, or a descriptor for a row. */
@@ -27,16 +23,22 @@ typedef struct copy {
 } copy;
 
 static const tc_board *const board = &tc_this_board;
-static _Thread_local copy ring[RING];
-static _Thread_local unsigned added, sent, finished; /* counts of whole copies */
+static TC_PER_WORKER struct channel {
+    copy ring[RING];
+    unsigned added, sent, finished; /* counts of whole copies */
+} channels[TC_COPIES];
+#define own channels[TC_OWN]
 
-__attribute__((constructor(101))) static void require_controller(void)
+static tc_status require_controller(void)
 {
-    if (board->dma)
-        return;
-    printf("tilecore: COPY=dma needs a DMA controller, and board %s has none\n", board->name);
-    exit(1);
+    return board->dma
+               ? TC_OK
+               : tc_fail(TC_ERROR_UNSUPPORTED,
+                         "COPY=dma needs a DMA controller, and board %s has none", board->name);
 }
+
+const char tc_engine_name[] = "dma";
+const tc_engine_traits tc_engine = {.check = require_controller};
 
 /* Orders memory, cache and device operations alike. */
 static void fence(void)
@@ -66,25 +68,26 @@ static void prepare(tc_dma_rows next)
 /* Offers the driver the rows that it has not had, and says whether it took any. */
 static bool send(copy *next)
 {
-    if (!board->dma->append && ring[finished % RING].transfers)
+    if (!board->dma->append && own.ring[own.finished % RING].transfers)
         return false;
     tc_dma_rows rest = after(next->all, next->sent_rows);
     if (board->dma->append) {
-        rest.rows = board->dma->append(board->dma_address, tc_this_hart.worker, &rest);
+        rest.rows = board->dma->append(board->dma_address, tc_this_thread.worker, &rest);
     } else {
         rest.rows = 1;
         prepare(rest);
-        board->dma->start(board->dma_address, tc_this_hart.worker, rest.to, rest.from, rest.bytes);
+        board->dma->start(board->dma_address, tc_this_thread.worker, rest.to, rest.from,
+                          rest.bytes);
     }
     next->sent_rows += rest.rows;
     next->transfers += rest.rows > 0;
-    sent += next->sent_rows == next->all.rows;
+    own.sent += next->sent_rows == next->all.rows;
     return rest.rows > 0;
 }
 
 static tc_dma_state poll(copy *oldest)
 {
-    tc_dma_state state = board->dma->poll(board->dma_address, tc_this_hart.worker);
+    tc_dma_state state = board->dma->poll(board->dma_address, tc_this_thread.worker);
     if (state == TC_DMA_BUSY || --oldest->transfers)
         return state;
     fence();                       /* No load of the data may come before the load of the state. */
@@ -101,19 +104,19 @@ static tc_dma_state poll(copy *oldest)
 static void advance(unsigned count)
 {
     for (;;) {
-        while (sent != added && send(&ring[sent % RING])) {}
-        bool waiting = (int)(count - finished) > 0;
-        if (!waiting && sent == added)
+        while (own.sent != own.added && send(&own.ring[own.sent % RING])) {}
+        bool waiting = (int)(count - own.finished) > 0;
+        if (!waiting && own.sent == own.added)
             return;
-        copy *oldest = &ring[finished % RING];
+        copy *oldest = &own.ring[own.finished % RING];
         const tc_dma_rows *all = &oldest->all;
         tc_dma_state state = poll(oldest);
         if (state == TC_DMA_FAILED)
             tc_abort(TC_ERROR_COPY, "DMA channel %u failed to copy %zu bytes from %p to %p",
-                     tc_this_hart.worker, all->rows * all->bytes, all->from, all->to);
+                     tc_this_thread.worker, all->rows * all->bytes, all->from, all->to);
         if (state == TC_DMA_BUSY && !waiting)
             return;
-        finished += oldest->arrived_rows == all->rows;
+        own.finished += oldest->arrived_rows == all->rows;
     }
 }
 
@@ -136,9 +139,9 @@ static void add(tc_grid to, tc_grid from, size_t rows, size_t bytes, unsigned la
         return;
     if (board->dma->append) /* Once for all rows, however many offers it takes to send them. */
         prepare(all);
-    if (added - finished == RING)
-        advance(finished + 1);
-    ring[added++ % RING] = (copy){.all = all, .lane = lane};
+    if (own.added - own.finished == RING)
+        advance(own.finished + 1);
+    own.ring[own.added++ % RING] = (copy){.all = all, .lane = lane};
 }
 
 /* Rows `first`, `first + period` and so on, as bytes. */
@@ -158,7 +161,7 @@ void tc_engine_start(const tc_transfer *transfer, unsigned lane, bool inward)
     bool overlapping = rows > 1 && labs(to.row_step) < width;
     bool too_short = bytes < MAX(LEAST_ROW_BYTES, line) ||
                      bytes * (board->dma->append ? rows : 1) < LEAST_TRANSFER_BYTES;
-    if (!adjacent || overlapping || too_short || tc_this_hart.worker >= board->dma_channels) {
+    if (!adjacent || overlapping || too_short || tc_this_thread.worker >= board->dma_channels) {
         tc_move(transfer);
     } else {
         size_t period = 1; /* Rows this far apart start at the same place in a cache line. */
@@ -168,26 +171,26 @@ void tc_engine_start(const tc_transfer *transfer, unsigned lane, bool inward)
             add(every(period, row, to), every(period, row, from), howmany(rows - row, period),
                 bytes, lane);
     }
-    advance(finished);
+    advance(own.finished);
 }
 
 void tc_engine_wait(unsigned lane)
 {
-    unsigned count = added;
-    while (count != finished && ring[(count - 1) % RING].lane != lane)
+    unsigned count = own.added;
+    while (count != own.finished && own.ring[(count - 1) % RING].lane != lane)
         count--;
     advance(count);
 }
 
 void tc_engine_wait_all(void)
 {
-    advance(added);
+    advance(own.added);
 }
 
 void tc_engine_abandon(void)
 {
-    for (; finished != added; finished++)
-        while (ring[finished % RING].transfers)
-            poll(&ring[finished % RING]);
-    sent = added;
+    for (; own.finished != own.added; own.finished++)
+        while (own.ring[own.finished % RING].transfers)
+            poll(&own.ring[own.finished % RING]);
+    own.sent = own.added;
 }

@@ -1,26 +1,32 @@
 /* The body of an engine that poisons a copy's destination, and copies at the last legal moment. */
 #include "runtime/device/engine.h"
+#include "runtime/host/thread.h"
 
 /* A copy may finish at any time, so older ones do when there is no room for another. */
 enum { MOST_PENDING = 64 };
 
-static _Thread_local struct pending {
+typedef struct late_copy {
     tc_transfer transfer;
     unsigned lane;
-} pending[MOST_PENDING];
-static _Thread_local unsigned count;
+} late_copy;
+
+static TC_PER_WORKER struct backlog {
+    late_copy pending[MOST_PENDING];
+    unsigned count;
+} backlogs[TC_COPIES];
+#define own backlogs[TC_OWN]
 
 /* Makes the first `oldest` copies, and all of one lane, in the order that they were started. */
 static void finish(unsigned oldest, unsigned lane)
 {
     unsigned kept = 0;
-    for (unsigned i = 0; i < count; i++) {
-        if (i < oldest || pending[i].lane == lane)
-            ENGINE_MOVE(&pending[i].transfer);
+    for (unsigned i = 0; i < own.count; i++) {
+        if (i < oldest || own.pending[i].lane == lane)
+            ENGINE_MOVE(&own.pending[i].transfer);
         else if (kept++ != i)
-            pending[kept - 1] = pending[i];
+            own.pending[kept - 1] = own.pending[i];
     }
-    count = kept;
+    own.count = kept;
 }
 
 /* With what reads as NaN in every float type. */
@@ -33,9 +39,9 @@ static void poison(const tc_transfer *t)
 void tc_engine_start(const tc_transfer *transfer, unsigned lane, bool inward)
 {
     (void)inward;
-    if (count == MOST_PENDING)
+    if (own.count == MOST_PENDING)
         finish(MOST_PENDING / 2, lane);
-    pending[count++] = (struct pending){*transfer, lane};
+    own.pending[own.count++] = (late_copy){*transfer, lane};
     poison(transfer);
 }
 
@@ -46,7 +52,7 @@ void tc_engine_wait(unsigned lane)
 
 void tc_engine_wait_all(void)
 {
-    finish(count, 0);
+    finish(own.count, 0);
 }
 
 void tc_engine_abandon(void)

@@ -13,7 +13,6 @@
 
 #include <string.h>
 
-#include "boot/machine.h"
 #include "runtime/device/sweep/shape.h"
 
 enum {
@@ -56,11 +55,13 @@ static size_t pitch_bytes(const tc_operand *operand)
 /* The most lines that one set of the L1 gets from the first `bytes` of some rows. */
 static unsigned crowding(size_t rows, size_t pitch, size_t bytes)
 {
-    const size_t sets = MIN(tc_this_device.caches.l1_bytes / tc_this_device.caches.l1_ways / LINE, MOST_SETS);
+    const size_t sets =
+        MIN(tc_this_device.caches.l1_bytes / tc_this_device.caches.l1_ways / LINE, MOST_SETS);
     uint16_t lines[MOST_SETS];
     unsigned most = 0;
     memset(lines, 0, sets * sizeof *lines);
-    for (size_t start = 0; rows > 0 && most <= tc_this_device.caches.l1_ways; rows--, start += pitch) {
+    for (size_t start = 0; rows > 0 && most <= tc_this_device.caches.l1_ways;
+         rows--, start += pitch) {
         for (size_t line = start / LINE; line <= (start + bytes - 1) / LINE; line++) {
             const unsigned now = ++lines[line % sets];
             most = MAX(most, now);
@@ -72,7 +73,7 @@ static unsigned crowding(size_t rows, size_t pitch, size_t bytes)
 /* In elements: a group of registers, and at least two lines, so that the second is prefetched. */
 static size_t strip_of(const tc_operand *operand)
 {
-    return MAX(STRIP_REGISTERS * tc_machine.vlen / 8, 2 * LINE) >> operand->route.shift;
+    return MAX(STRIP_REGISTERS * tc_this_device.vlen / 8, 2 * LINE) >> operand->route.shift;
 }
 
 static bool is_free(const blocking *b, unsigned axis)
@@ -133,7 +134,8 @@ static void block_rows(const blocking *b, const tc_operand *passing, unsigned de
 {
     tc_sweep *sweep = b->sweep;
     /* An eighth is left to the output, and a strip of `held` counts as that many rows. */
-    const size_t room = tc_this_device.caches.l2_bytes / 8 * 7 / sweep->part[depth] >> passing->route.shift;
+    const size_t room =
+        tc_this_device.caches.l2_bytes / 8 * 7 / sweep->part[depth] >> passing->route.shift;
     const size_t most = room - MIN(room, sweep->tile[b->cols]);
     if (sweep->tile[b->cols] >= sweep->part[b->cols] || sweep->part[b->rows] <= most ||
         most < LEAST_BLOCK_ROWS || !is_free(b, b->rows))
@@ -150,8 +152,8 @@ static void block_product(const blocking *b, tc_operand *passing, tc_operand *he
     const size_t l1 = tc_this_device.caches.l1_bytes, strip = strip_of(held);
     const unsigned shift = held->route.shift;
     /* Rows that share one or two sets of the L1 crowd the L2 as well. */
-    const bool crowds_l2 =
-        crowding(2 * tc_this_device.caches.l1_ways + 1, pitch_bytes(held), 1) > tc_this_device.caches.l1_ways;
+    const bool crowds_l2 = crowding(2 * tc_this_device.caches.l1_ways + 1, pitch_bytes(held), 1) >
+                           tc_this_device.caches.l1_ways;
     if (sweep->tile[b->rows] < (crowds_l2 ? ROWS_ABREAST + 1 : LEAST_ROWS))
         return;
     /* One of the L1's four quarters is left to the other operands. */
@@ -200,8 +202,8 @@ static void block_turn(const blocking *b, tc_operand *turned)
         (!from_memory && crowding(abreast, pitch_bytes(turned), 1) < tc_this_device.caches.l1_ways))
         return;
     shorten(b, b->cols, strip, strip);
-    shorten(b, b->rows, MAX(tc_this_device.caches.l1_bytes / 2 / strip >> turned->route.shift, strip),
-            strip);
+    shorten(b, b->rows,
+            MAX(tc_this_device.caches.l1_bytes / 2 / strip >> turned->route.shift, strip), strip);
     tc_sweep_bytes(sweep);
     pack(b, turned, true, b->rows, LINE >> turned->route.shift);
 }
@@ -215,8 +217,8 @@ static bool is_summed_first(const tc_sweep *sweep, const tc_operand *output)
 void tc_block_for_caches(tc_sweep *sweep, unsigned free_axes)
 {
     tc_operand *output = sweep->operand, *end = output + sweep->operands;
-    if (!tc_this_device.caches.l1_ways || tc_this_device.caches.l1_bytes < tc_this_device.caches.l1_ways * LINE ||
-        sweep->halos)
+    if (!tc_this_device.caches.l1_ways ||
+        tc_this_device.caches.l1_bytes < tc_this_device.caches.l1_ways * LINE || sweep->halos)
         return;
     while (output < end && !tc_is_moved_output(output))
         output++;

@@ -11,6 +11,7 @@ CHECK_ACCESSES ?= 1
 tidy/runtime/check/%: TIDY_FLAGS += -DTC_CHECK
 
 ifeq ($(CHECK),1)
+$(if $(HOSTED),$(error CHECK=1 needs our boot code, which BOARD=$(HOSTED) lacks; use it on an emulated board))
 $(call require,WATCHDOG,$(shell seq 0 3600),from 0 to 3600)
 # The checker keeps an engine's routes, and makes its copies late; lazy is that for dma.
 override COPY := $(if $(filter dma,$(COPY)),lazy,$(COPY))

@@ -64,7 +64,7 @@ TEST(bounds_hold_what_they_name)
     free(block);
     CHECK(in_heap && !holds(tc_heap_bounds(), &in_heap));
     CHECK(holds(tc_stack_bounds(0), &in_heap));
-    CHECK(holds(tc_local_bounds(0), tc_this_hart.local));
+    CHECK(tc_local_bounds(0).end - tc_local_bounds(0).start == tc_device()->local_bytes);
     CHECK(tc_stack_bounds(tc_machine.workers - 1).end <= tc_heap_bounds().start);
 }
 
