@@ -7,6 +7,7 @@
 #include "boot/boot.h"
 #include "boot/csr.h"
 #include "boot/mode.h"
+#include "boot/sbi.h"
 
 enum { SEVERAL_HARTS = TC_MAX_HARTS > 1 }; /* If not, a small ROM is spared the code for them. */
 
@@ -41,6 +42,14 @@ static tc_time read_clock(void)
     return (tc_time){tc_has_timer() ? tc_mode_time() : 0, tc_this_board.timer_hz};
 }
 
+static bool is_emulated(void)
+{
+    enum { SPIKE = 5, QEMU = 42 }; /* their marchid, in the ISA manual's list */
+    const long id =
+        TC_SUPERVISOR ? sbi_call(SBI_ARCHITECTURE, 0, 0, 0).value : (long)CSR_READ(marchid);
+    return tc_this_board.emulated || id == SPIKE || id == QEMU;
+}
+
 static void fatal(const char *message)
 {
     printf("%s\n", message);
@@ -55,6 +64,7 @@ void tc_start_runtime(void)
         .local_bytes = tc_layout.local_bytes,
         .caches = tc_this_board.caches,
         .lacks = tc_machine.vector_f16 ? 0 : TC_TYPE(TC_F16),
+        .emulated = is_emulated(),
         .workers = tc_machine.workers,
         .harts = tc_machine.worker_hart,
         .start = SEVERAL_HARTS ? start : NULL,

@@ -7,6 +7,7 @@
 /* Each is an extension and a function. */
 #define SBI_OLD_PUT      0x01, 0
 #define SBI_OLD_GET      0x02, 0
+#define SBI_ARCHITECTURE 0x10, 5
 #define SBI_SET_TIMER    0x54494d45, 0
 #define SBI_SEND_IPI     0x735049, 0
 #define SBI_HART_START   0x48534d, 0

@@ -75,6 +75,7 @@ typedef struct tc_board {
     void (*cache_invalidate)(uintptr_t start, size_t bytes);
 
     tc_caches caches;
+    bool emulated; /* it exists only in an emulator, so its times mean nothing */
 } tc_board;
 
 extern const tc_board tc_this_board;

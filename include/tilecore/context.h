@@ -20,11 +20,16 @@ typedef struct tc_device_info {
     size_t local_bytes;      /* in each worker's local buffer, all of them free to a kernel */
     tc_types types;          /* what both the core and this build can handle */
     tc_caches caches;
+    bool emulated; /* known to be QEMU or Spike, whose times mean nothing */
 } tc_device_info;
 
 /* There is one device, which the platform has set up. */
 const tc_device_info *tc_device(void);
 bool tc_device_has(tc_dtype dtype);
+
+/* Waits for all launches, and has later plans use only the first `count` of the platform's workers.
+ * Earlier plans keep theirs. */
+tc_status tc_use_workers(unsigned count);
 
 typedef struct tc_time {
     uint64_t ticks;

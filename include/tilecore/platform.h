@@ -16,6 +16,7 @@ typedef struct tc_platform {
     size_t local_bytes;
     tc_caches caches;
     tc_types lacks; /* types that the library was built for, and the core cannot handle */
+    bool emulated;
 
     /* Keeps other tasks out of the library. Its holder must be able to take it again. If `lock`
      * gives up and returns false, the call returns TC_ERROR_BUSY. With no lock, so does any call

@@ -20,9 +20,10 @@ static inline void run_block(void)
  */
 static __attribute__((noinline)) void run_later_blocks(void)
 {
-    while (this_block.count - this_block.index > tc_this_device.workers &&
+    const unsigned workers = tc_this_worker.job->workers;
+    while (this_block.count - this_block.index > workers &&
            TC_OBSERVE(tc_this_worker.job->stream->status) == TC_OK) {
-        this_block.index += tc_this_device.workers;
+        this_block.index += workers;
         run_block();
     }
 }
@@ -46,7 +47,7 @@ tc_status tc_run_blocks(tc_job *job)
     tc_status status = tc_catch(&tc_this_thread.block_escape);
     if (status == TC_OK) {
         run_block();
-        if (this_block.count > tc_this_device.workers)
+        if (this_block.count > tc_this_worker.job->workers)
             run_later_blocks();
     } else {
         TC_CHECKED(tc_check_block_leave());
@@ -103,10 +104,10 @@ static void meet_other_blocks(tc_job *job)
 void tc_barrier(void)
 {
     tc_require_kernel();
-    if (this_block.count > tc_this_device.workers)
+    if (this_block.count > tc_this_worker.job->workers)
         TC_MISUSE("barrier-mismatch", NULL, TC_ERROR_KERNEL,
                   "a barrier needs a worker for each block: %zu blocks, %u workers",
-                  this_block.count, tc_this_device.workers);
+                  this_block.count, tc_this_worker.job->workers);
     tc_copy_wait();
     if (this_block.count == 1)
         return;

@@ -61,6 +61,7 @@ tc_status tc_platform_start(const tc_platform *platform)
         .local_bytes = platform->local_bytes,
         .types = tc_compiled_types & ~platform->lacks,
         .caches = platform->caches,
+        .emulated = platform->emulated,
     };
     for (unsigned worker = 1; worker < platform->workers && worker < TC_MOST_WORKERS; worker++)
         platform->start(worker);

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "runtime/host/ledger.h"
 
@@ -57,10 +58,10 @@ static void announce_finish(tc_job *job, unsigned worker)
 
 void tc_platform_serve(unsigned worker)
 {
-    if (TC_TASKS_SHARE_STATE && (!worker || worker >= tc_this_device.workers || TC_OWN != worker))
+    if (TC_TASKS_SHARE_STATE && (!worker || worker >= tc_this_platform.workers || TC_OWN != worker))
         TC_MUST(tc_fail(TC_ERROR_ARGUMENT,
                         "%s(%u): the platform has %u workers, and `self` gives %u", __func__,
-                        worker, tc_this_device.workers, (unsigned)TC_OWN));
+                        worker, tc_this_platform.workers, (unsigned)TC_OWN));
     tc_this_thread.worker = worker;
     struct inbox *inbox = &inboxes[worker];
     for (unsigned taken = 0;; taken++) {
@@ -131,6 +132,18 @@ tc_status tc_finish_all_jobs(void)
 {
     TC_TRY(tc_require_host());
     tc_retire_jobs(ring.submitted, ULONG_MAX);
+    return TC_OK;
+}
+
+tc_status tc_use_workers(unsigned count)
+{
+    TC_HOLD_DEVICE();
+    const unsigned started = MAX(tc_this_platform.workers, tc_this_device.workers);
+    if (count == 0 || count > started)
+        return tc_fail(TC_ERROR_ARGUMENT, "%s: %u are asked for, and there are %u", __func__, count,
+                       started);
+    TC_TRY(tc_finish_all_jobs());
+    tc_this_device.workers = count;
     return TC_OK;
 }
 

@@ -18,6 +18,8 @@ qemu_text = $(subst $(comma),$(comma)$(comma),$(1))
 BOOT_ARGS = tilecore: $(value ARGS)
 
 QEMU_CPU ?= rv64,v=true,zfh=true,zvfh=true
+# So that an image knows where it runs. Later versions set this themselves; a named core keeps its own.
+QEMU_IDENTITY = $(if $(filter rv32$(comma)% rv64$(comma)% max$(comma)%,$(QEMU_CPU)$(comma)),$(comma)marchid=42)
 QEMU_LOAD ?= -kernel $(call quote,$(abspath $(ELF))) $(if $(value ARGS),-append $(call quote,$(BOOT_ARGS)))
 # For the host's files. OpenSBI would move its console there.
 QEMU_SEMIHOSTING ?= $(if $(filter machine,$(BOARD_MODE)),-semihosting)
@@ -25,7 +27,7 @@ QEMU_CONSOLE ?= -serial stdio
 CHECK_PLUGIN := $(and $(QEMU_MACHINE),$(CHECK_PLUGIN_NAME),$(call plugin_file,$(CHECK_PLUGIN_NAME)))
 elf installed: $(CHECK_PLUGIN)
 QEMU_COMMAND = $(QEMU64:64=$(XLEN)) $(QEMU_MACHINE) -smp $(HARTS) \
-    -cpu $(call quote,$(QEMU_CPU)$(HOSTILE_CPU)$(comma)vlen=$(VLEN)$(if $(CPU_OPTIONS),$(comma)$(CPU_OPTIONS))) \
+    -cpu $(call quote,$(QEMU_CPU)$(QEMU_IDENTITY)$(HOSTILE_CPU)$(comma)vlen=$(VLEN)$(if $(CPU_OPTIONS),$(comma)$(CPU_OPTIONS))) \
     -display none -monitor none $(QEMU_SEMIHOSTING) $(QEMU_LOAD) \
     $(if $(CHECK_PLUGIN),-plugin $(call quote,file=$(call qemu_text,$(abspath $(CHECK_PLUGIN)))))
 RUN_COMMAND = $(QEMU_COMMAND) $(QEMU_CONSOLE)

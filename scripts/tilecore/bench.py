@@ -53,7 +53,7 @@ class Workload(NamedTuple):
 
 def list_workloads(variables: firmware.Variables, only: str) -> dict[int, dict[str, Workload]]:
     """Those whose names match, by the harts that they run on."""
-    listing = firmware.run(firmware.qemu_command({**variables, "ARGS": ""}), TIMEOUT)
+    listing = firmware.run(firmware.qemu_command({**variables, "ARGS": "--list"}), TIMEOUT)
     by_harts: dict[int, dict[str, Workload]] = collections.defaultdict(dict)
     for name, harts, steps, work in map(str.split, listing.splitlines()):
         if re.search(only, name):
@@ -67,7 +67,7 @@ def record(
     variables: firmware.Variables, names: Iterable[str], cached: bool
 ) -> Iterator[Recording]:
     """Each workload that ran."""
-    arguments = " ".join([f'"{os.environ.get("MODELS", "")}"', *names])
+    arguments = " ".join(["--once", f'"{os.environ.get("MODELS", "")}"', *names])
     command = firmware.qemu_command({**variables, "ARGS": arguments})
     with tempfile.TemporaryDirectory() as folder:
         for plugin in ["regions", "misses"] if cached else ["regions"]:

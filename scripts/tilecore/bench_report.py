@@ -154,6 +154,25 @@ def core_table(core: str, results: Results) -> Iterator[str]:
     yield from markdown(heads, itertools.starmap(cells, results.items()))
 
 
+def read_published(page: Path, core: str) -> Results:
+    """tilecore's own cycles, from the table that core_table wrote."""
+    section = page.read_text().partition(f"\n### {CORES[core].title}, VLEN")[2].partition("\n#")[0]
+    heads, _, *rows = (
+        [cell.strip(" `") for cell in line.split("|")[1:-1]]
+        for line in section.splitlines()
+        if line.startswith("|")
+    )
+
+    def result(row: dict[str, str]) -> Result:
+        direct, cached, vector = (
+            int(row[head].replace(",", "")) if row.get(head) else None
+            for head in ("direct", "Cached", "vector")
+        )
+        return Result(direct=direct, cached=cached, vector=vector)
+
+    return {cells[0]: result(dict(zip(heads, cells, strict=True))) for cells in rows}
+
+
 def cached_table(results: Results) -> Iterator[str]:
     yield from markdown(
         ["Workload", "tilecore", "OpenBLAS", "Speed-up"],

@@ -1,5 +1,8 @@
-/* Benchmark workloads. With no arguments the image lists them; given the MODELS folder and names,
- * it runs those. */
+/* Benchmark workloads. The image's arguments:
+ *
+ *     [--models DIR] [PART...]   times those whose names hold a part; by default all but the sweeps
+ *     --list                     lists them all
+ *     --once DIR NAME...         runs each once, for the QEMU plugins to record */
 #ifndef TESTS_BENCH_H
 #define TESTS_BENCH_H
 
@@ -28,15 +31,26 @@ void bench_register_shape(const char *family, const char *shape, uint64_t work,
                           void (*run)(const void *parameters), const void *parameters,
                           size_t bytes);
 
-/* The folder of outside models, on QEMU's host. */
+/* The folder of outside models, on QEMU's host or under Linux; null if none was given. */
 extern const char *bench_models;
 
 /* Defines a function that registers workloads at start-up. */
 #define WORKLOADS(name) __attribute__((constructor)) static void name(void)
 
-/* The markers that the QEMU plugin looks for; both are hints that do nothing. */
-#define BENCH_BEGIN() __asm__ volatile("slti x0, x0, 1" ::: "memory")
-#define BENCH_END()   __asm__ volatile("slti x0, x0, 2" ::: "memory")
+/* Around a region lie the markers that the QEMU plugins look for, which are hints that do nothing,
+ * and around those the readings of the clock. */
+extern tc_time bench_began, bench_ended;
+#define BENCH_MARK(number) __asm__ volatile("slti x0, x0, " #number ::: "memory")
+#define BENCH_BEGIN()                                                                              \
+    ({                                                                                             \
+        bench_began = tc_clock();                                                                  \
+        BENCH_MARK(1);                                                                             \
+    })
+#define BENCH_END()                                                                                \
+    ({                                                                                             \
+        BENCH_MARK(2);                                                                             \
+        bench_ended = tc_clock();                                                                  \
+    })
 
 /* Runs a statement once to fill the caches, and measures it the second time. */
 #define BENCH_TWICE(...)                                                                           \

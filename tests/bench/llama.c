@@ -13,6 +13,8 @@ enum { STEPS = 32, FIRST_TOKEN = 1 };
 static const char *path_of(const char *name)
 {
     static char path[1024];
+    if (!bench_models) /* On a board, even to look for a file would trap. */
+        test_skip("needs --models");
     snprintf(path, sizeof path, "%s/tinyllama/%s", bench_models, name);
     if (close(open(path, O_RDONLY)) != 0)
         test_skip("MODELS lacks the checkpoint, or the tokens to expect of it");

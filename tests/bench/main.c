@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench.h"
+#include "timing.h"
 
 enum { MOST_WORKLOADS = 1024 };
 static workload workloads[MOST_WORKLOADS];
@@ -63,16 +63,68 @@ static void run_current(void)
     current->run(current->parameters);
 }
 
-int main(int argc, char **argv)
+static void time_current(void)
 {
-    for (size_t i = 0; argc == 1 && i < count; i++)
+    timing_print_row(current, step_counts[current - workloads]);
+}
+
+static int list(void)
+{
+    for (size_t i = 0; i < count; i++)
         printf("%s %u %u %llu\n", workloads[i].name, workloads[i].harts, step_counts[i],
                (unsigned long long)works[i]);
+    return 0;
+}
+
+static int run_once(char **names)
+{
     int failed = 0;
-    bench_models = argv[1];
-    for (int i = 2; i < argc; i++)
+    for (; *names; names++)
         for (current = workloads; current < workloads + count; current++)
-            if (!strcmp(current->name, argv[i]))
+            if (!strcmp(current->name, *names))
                 failed += test_run(current->name, run_current) == TEST_FAILED;
     return failed != 0;
+}
+
+static bool is_wanted(size_t index, char **parts)
+{
+    if (!*parts)
+        return !works[index];
+    for (; *parts; parts++)
+        if (strstr(workloads[index].name, *parts) && (!works[index] || strstr(*parts, "sweep")))
+            return true;
+    return false;
+}
+
+static int time_all(char **parts)
+{
+    for (char **part = parts; *part; part++) {
+        size_t i = 0;
+        while (i < count && !is_wanted(i, (char *[]){*part, NULL}))
+            i++;
+        if (i == count) {
+            printf("no workload's name holds '%s'\n", *part);
+            return 1;
+        }
+    }
+    if (!timing_begin())
+        return 1;
+    unsigned outcomes[TEST_OUTCOMES] = {0};
+    for (current = workloads; current < workloads + count; current++)
+        if (is_wanted((size_t)(current - workloads), parts))
+            outcomes[test_run_quietly(current->name, time_current)]++;
+    timing_end(outcomes[TEST_PASSED], outcomes[TEST_FAILED]);
+    return outcomes[TEST_FAILED] != 0;
+}
+
+int main(int argc, char **argv)
+{
+    const char *mode = argc > 1 ? argv[1] : "";
+    const bool once = !strcmp(mode, "--once");
+    if (!strcmp(mode, "--list"))
+        return list();
+    if (argc < 3 || !(once || !strcmp(mode, "--models")))
+        return time_all(argv + (argc > 0));
+    bench_models = argv[2];
+    return once ? run_once(argv + 3) : time_all(argv + 3);
 }

@@ -67,7 +67,7 @@ void test_real(const char *file, int line, size_t index, double expected, double
     test_fail(file, line, "index %zu: expected %.17g, actual %.17g", index, expected, actual);
 }
 
-test_outcome test_run(const char *name, void (*run)(void))
+test_outcome test_run_quietly(const char *name, void (*run)(void))
 {
     current = name;
     *note = 0;
@@ -78,6 +78,12 @@ test_outcome test_run(const char *name, void (*run)(void))
     else
         tc_synchronize(NULL);
     test_release();
+    return outcome;
+}
+
+test_outcome test_run(const char *name, void (*run)(void))
+{
+    const test_outcome outcome = test_run_quietly(name, run);
     if (outcome == TEST_PASSED)
         printf("PASS %s\n", name);
     return outcome;

@@ -74,6 +74,7 @@ bool test_untouched(const tc_tensor *tensor);
 /* For the harness itself: runs one case and prints its verdict; starts its random numbers. */
 typedef enum test_outcome { TEST_PASSED, TEST_FAILED, TEST_SKIPPED, TEST_OUTCOMES } test_outcome;
 test_outcome test_run(const char *name, void (*run)(void));
+test_outcome test_run_quietly(const char *name, void (*run)(void)); /* says nothing of a pass */
 void test_seed(const char *name);
 
 #endif

@@ -58,6 +58,16 @@ def operators_below_the_api(root):
     return trespasses(root, "kernels/ops", "runtime/", "boot/")
 
 
+def ties_between_the_runtime_and_our_boot_code(root):
+    """They meet only at tilecore/platform.h."""
+    down = [
+        chain
+        for folder in ("runtime/host", "runtime/device", "kernels")
+        for chain in trespasses(root, folder, "boot/")
+    ]
+    return down + trespasses(root, "boot", "runtime/", "kernels/")
+
+
 def device_in_the_checker(root):
     return trespasses(root, "runtime/device", "runtime/check/")
 
@@ -87,6 +97,15 @@ BREACHES = {
             "boot/hart.h": "",
         },
         "kernels/ops/add.c -> include/tilecore/tile.h -> runtime/worker.h",
+    ),
+    ties_between_the_runtime_and_our_boot_code: (
+        {
+            "runtime/host/run.c": '#include "boot/hart.h"',
+            "runtime/device/copy.c": "",
+            "kernels/ops/add.c": "",
+            "boot/hart.h": "",
+        },
+        "runtime/host/run.c -> boot/hart.h",
     ),
     device_in_the_checker: (
         {"runtime/device/copy.c": '#include "runtime/check/check.h"', "runtime/check/check.h": ""},

@@ -14,6 +14,7 @@ static void start(unsigned hart)
 
 const tc_board tc_this_board = {
     .name = TC_BOARD_NAME,
+    .emulated = true,
     .start = start,
     .probe = tc_probe_device_tree,
     .console = &tc_console_sifive,

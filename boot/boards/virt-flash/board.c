@@ -48,6 +48,7 @@ static void probe(tc_board_facts *facts, const void *loader_data)
 
 const tc_board tc_this_board = {
     .name = TC_BOARD_NAME,
+    .emulated = true,
     .probe = probe,
     .exit = tc_exit_qemu_virt,
     .console = &tc_console_16550,

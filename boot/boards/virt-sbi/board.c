@@ -15,6 +15,7 @@ static uint8_t get(uintptr_t address)
 
 const tc_board tc_this_board = {
     .name = TC_BOARD_NAME,
+    .emulated = true,
     .harts = UINT32_MAX, /* With no device tree, SBI refuses to start those that do not exist. */
     .probe = tc_probe_device_tree,
     .exit = tc_exit_sbi,

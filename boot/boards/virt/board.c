@@ -3,6 +3,7 @@
 
 const tc_board tc_this_board = {
     .name = TC_BOARD_NAME,
+    .emulated = true,
     .probe = tc_probe_device_tree,
     .exit = tc_exit_qemu_virt,
     .console = &tc_console_16550,

@@ -19,6 +19,16 @@ BENCH = scripts/toolchain.sh require llvm-mca-22:llvm-22 cc:gcc $(PYTHON):python
     --only=$(call quote,$(value ONLY)) $(TARGETS:%=--targets %) \
     $(CACHED_TARGETS:%=--cached-targets %) $(BENCH_FLAGS)
 
-.PHONY: bench
+.PHONY: bench bench-board
 bench: ## Measure modelled cycles, and on the X60 cached ones, into build/bench-CORE.tsv
 	@$(BENCH) --out $(BUILD)/bench-$(CORE).tsv
+
+# The model's figures are those of `direct`, which real boards use.
+BENCH_BOARD = $(MAKE) APP="$$app" BOARD=$(call quote,$(value BOARD)) \
+    COPY=$(if $(filter file,$(origin COPY)),direct,$(COPY))
+bench-board: ## Time the workloads by BOARD's clock, or build the image for a board that make cannot run
+	@$(if $(value ONLY),$(error bench-board picks workloads by ARGS, which takes parts of their names))
+	@app=$$($(BENCH_APP)) && $(if $(and $(QEMU_MACHINE)$(ON_SPIKE)$(HOSTED),$(if $(value OUT),,run)),\
+	    $(BENCH_BOARD) run TIMEOUT=$(if $(filter file,$(origin TIMEOUT)),3600,$(call quote,$(TIMEOUT))) \
+	        ARGS=$(call quote,$(value ARGS)),\
+	    $(BENCH_BOARD) image OUT=$(call quote,$(value OUT)))

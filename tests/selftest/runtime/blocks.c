@@ -22,6 +22,27 @@ TEST(block_b_runs_on_worker_b_mod_w)
         CHECK_INT(block, block % workers, test_get(&z, block));
 }
 
+TEST(a_plan_keeps_the_workers_that_it_was_made_for)
+{
+    const unsigned all = tc_device()->workers, fewer = (all + 1) / 2, blocks = 2 * all + 1;
+    tc_tensor early = test_tensor(TC_I32, TC_SHAPE(blocks));
+    tc_tensor late = test_tensor(TC_I32, TC_SHAPE(blocks));
+    CHECK_FAILS(tc_use_workers(0), TC_ERROR_ARGUMENT, "0 are asked for");
+    CHECK_FAILS(tc_use_workers(all + 1), TC_ERROR_ARGUMENT, "are asked for, and there are");
+    probe planned;
+    CHECK_OK(probe_plan(&planned, report_worker, blocks, &(tc_args){.out = {&early}}));
+    CHECK_OK(tc_use_workers(fewer));
+    const tc_status launched = tc_launch(&planned.plan, NULL, NULL, 0);
+    const tc_status ran = probe_run(report_worker, blocks, &(tc_args){.out = {&late}});
+    CHECK_OK(tc_use_workers(all));
+    CHECK_OK(launched);
+    CHECK_OK(ran);
+    for (size_t block = 0; block < blocks; block++) {
+        CHECK_INT(block, block % all, test_get(&early, block));
+        CHECK_INT(block, block % fewer, test_get(&late, block));
+    }
+}
+
 enum { ROUNDS = 20 };
 
 /* Values go round the blocks through the workspace, one place for each pair of barriers. */
