@@ -42,6 +42,8 @@ void bench_register_shape(const char *family, const char *shape, uint64_t work,
 
 void bench_launch(const tc_op *op, const tc_args *args)
 {
+    test_needs(args->in[0]->dtype);
+    test_needs(args->out[0]->dtype);
     tc_plan plan;
     size_t bytes;
     CHECK_OK(tc_plan_init(&plan, op, args, &bytes));

@@ -118,6 +118,7 @@ static void run_along(const void *parameters)
     tc_args args = {.in = {&x, normalizes || takes_axes ? &second : NULL},
                     .out = {&z},
                     .attrs = takes_axes ? NULL : TC_ATTRS(TC_INT_ATTR("axis", p->axis))};
+    test_needs(p->dtype);
     CHECK_OK(tc_infer(p->op, &args));
     z = test_tensor(z.dtype, z.shape);
     bench_launch(p->op, &args);

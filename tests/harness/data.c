@@ -49,7 +49,12 @@ tc_tensor test_tensor(tc_dtype dtype, tc_shape shape)
     tc_tensor tensor = tc_tensor_wrap(NULL, dtype, shape);
     size_t bytes = tc_tensor_bytes(&tensor);
     void *memory;
-    CHECK_OK(tc_malloc(context, &memory, GUARD_BYTES + bytes + GUARD_BYTES));
+    const tc_status allocated = tc_malloc(context, &memory, GUARD_BYTES + bytes + GUARD_BYTES);
+#ifdef TEST_SKIPS_WHAT_IT_CANNOT_HOLD /* For the benchmarks, which any board may run. */
+    if (allocated == TC_ERROR_MEMORY)
+        test_skip("the board has too little memory");
+#endif
+    CHECK_OK(allocated);
     tensors[tensor_count++] = (struct guarded){memory, bytes};
     tensor.data = (char *)memory + GUARD_BYTES;
     memset(memory, GUARD, GUARD_BYTES);
