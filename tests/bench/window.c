@@ -1,6 +1,7 @@
 /* Conv and the pools in f32, with square kernels, padded so that only the stride shrinks images. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "bench.h"
 
@@ -150,24 +151,36 @@ static layer random_layer(const tc_op *op, bool mixes, layout order)
     return p;
 }
 
+enum { SHAPES = 32, NAME_BYTES = 64 };
+
+static bool is_repeated(char names[][NAME_BYTES], int shape)
+{
+    for (int earlier = 0; earlier < shape; earlier++)
+        if (strcmp(names[earlier], names[shape]) == 0)
+            return true;
+    return false;
+}
+
 static void register_sweep(const char *family, const tc_op *op, bool mixes, uint64_t most_work)
 {
-    enum { SHAPES = 32 };
+    char names[SHAPES][NAME_BYTES];
     test_seed(family);
     for (int shape = 0; shape < SHAPES;) {
         const tc_op *each = op ? op : shape / 2 % 2 ? &tc_op_average_pool : &tc_op_max_pool;
         const layer p = random_layer(each, mixes, shape % 2 ? PACKED : NCHW);
         if (work_of(&p) > most_work || work_of(&p) < most_work / 4)
             continue;
-        char name[64];
-        int length = snprintf(name, sizeof name, "%s%s_%zux%zus%zu_%zux%zux%zu",
+        char *name = names[shape];
+        int length = snprintf(name, sizeof *names, "%s%s_%zux%zus%zu_%zux%zux%zu",
                               op                        ? ""
                               : each == &tc_op_max_pool ? "max_"
                                                         : "avg_",
                               p.layout == NCHW ? "nchw" : "nhwc", p.taps, p.taps, p.stride,
                               p.height, p.width, p.channels);
         if (mixes)
-            snprintf(name + length, sizeof name - (size_t)length, "_%zu", p.filters);
+            snprintf(name + length, sizeof *names - (size_t)length, "_%zu", p.filters);
+        if (is_repeated(names, shape))
+            continue;
         bench_register_shape(family, name, work_of(&p), run_layer, &p, sizeof p);
         shape++;
     }
