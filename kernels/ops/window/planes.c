@@ -12,7 +12,11 @@ enum {
     /* The masked kernels keep positions in 32 bits, with room for padding on both sides. */
     MOST_POSITIONS = 1 << 30,
     /* Turning round planes of this many pixels misses the cache at nearly every element. */
-    LARGE_PLANE = 1024,
+    LARGE_PLANE = 512,
+    /* Dropping the lanes between outputs takes as long as this many taps: by halves, or else. */
+    TAPS_TO_HALVE = 1,
+    TAPS_TO_THIN = 3,
+    TAPS_TO_POOL_BY_HALVES = 5, /* the same for all of a strip of halve.h */
 };
 
 static size_t scratch_for(const tc_window_layer *layer)
@@ -118,17 +122,35 @@ static bool joins_rows(const tc_window *window, size_t width)
            window->axis[WIDTH].inputs == width;
 }
 
+/* Whether halve.h takes it, but for unusual padding. */
+static bool is_halved(const tc_window_layer *layer)
+{
+    const tc_window_axis *down = &layer->window.axis[HEIGHT], *across = &layer->window.axis[WIDTH];
+    return layer->kind == TC_WINDOW_MAX && layer->dtype != TC_F64 && down->taps == across->taps &&
+           down->taps <= 3 && down->stride == 2 && across->stride == 2 && down->dilation == 1 &&
+           across->dilation == 1;
+}
+
 static float cost_of_masking(const tc_window_method *method, const tc_sweep *sweep,
                              const void *data)
 {
     (void)method;
     const tc_window *window = &((const tc_window_layer *)data)->window;
     const size_t lanes = tc_group_lanes(), width = sweep->tile[OUT_W], height = sweep->tile[OUT_H];
-    const size_t strips =
-        joins_rows(window, width) ? howmany(height * width, lanes) : height * howmany(width, lanes);
-    const size_t tap = window->axis[WIDTH].stride > 1 ? MIN(width, lanes) * COST_COPY_STRIDED : 0;
-    return (float)strips * tc_tile_points(sweep, TAP_W, TAP_H) *
-           ((float)sweep->tile[GROUP] * (float)(COST_MASKED_TAP + tap) + COST_TAP_MASK);
+    const size_t stride = window->axis[WIDTH].stride;
+    const size_t strips = joins_rows(window, width)
+                              ? howmany(height * width, lanes)
+                              : height * howmany(width, howmany(lanes, stride));
+    if (is_halved(data))
+        return (float)strips * (float)sweep->tile[GROUP] * TAPS_TO_POOL_BY_HALVES * COST_MASKED_TAP;
+    const float taps = tc_tile_points(sweep, TAP_W, TAP_H);
+    const float thinning = stride == 1 ? 0 : stride == 2 ? TAPS_TO_HALVE : TAPS_TO_THIN;
+    /* A channel alone takes two thirds as long as a whole group. */
+    const size_t channels = sweep->tile[GROUP];
+    const size_t turns =
+        channels < TC_CHANNELS_ABREAST ? 2 * channels : round_up(channels, TC_CHANNELS_ABREAST);
+    return (float)strips *
+           ((float)turns * (taps + thinning) * COST_MASKED_TAP + taps * COST_TAP_MASK);
 }
 
 #define EACH TC_AXES(GROUP)
@@ -174,14 +196,18 @@ static bool suits(const tc_window_layer *layer)
 
 /* Turning the tiles round costs more than any kernel, so the lanes follow X's adjacent elements
  * unless those would fill far fewer of them. */
-static bool suits_rolling(const tc_window *window, const tc_tensor *x)
+static bool suits_rolling(const tc_window_layer *layer, const tc_tensor *x)
 {
+    const tc_window *window = &layer->window;
     const size_t channels = window->axis[CHANNELS].inputs, width = window->axis[WIDTH].outputs;
     const size_t lanes = tc_group_lanes();
     if (tc_has_channels_last(x))
         return window->axis[WIDTH].stride == 1 || 8 * channels >= lanes || 2 * width <= lanes;
+    /* Beside the turn, a row of maxima costs less than a row of sums. */
     const bool large = window->axis[HEIGHT].inputs * window->axis[WIDTH].inputs >= LARGE_PLANE;
-    return !joins_rows(window, width) && (large ? 4 : 2) * width <= lanes && 2 * channels > width;
+    const size_t most_filled = lanes / (large ? 4 : layer->kind == TC_WINDOW_MAX ? 3 : 2);
+    return !joins_rows(window, width) && 2 * channels > width &&
+           width <= most_filled / MIN(window->axis[WIDTH].stride, 2);
 }
 
 tc_layer_methods tc_sliding_methods(tc_window_layer *layer, const tc_call *call)
@@ -204,7 +230,7 @@ tc_layer_methods tc_plane_methods(tc_window_layer *layer, const tc_call *call)
     const tc_image_strides x = tc_strides_of(call->args.in[PORT_X]);
     const bool even = axis[HEIGHT].inputs == 1 || axis[WIDTH].inputs == 1 ||
                       x.axis[HEIGHT] == x.axis[WIDTH] * (ptrdiff_t)axis[WIDTH].inputs;
-    if (suits_rolling(&layer->window, call->args.in[PORT_X]))
+    if (suits_rolling(layer, call->args.in[PORT_X]))
         return (tc_layer_methods){
             {&rolling_over_patches.driver, even ? &rolling_over_planes.driver : NULL}};
     methods.list[1] = even ? &masking.driver : NULL;

@@ -1,5 +1,5 @@
-/* How a window combines its taps, for roll.h and masked.h. The includer defines COMBINES as one of
- * the kinds in planes.h, and TOTAL_LMUL as the registers that hold a vector of totals. */
+/* How a window combines its taps, for the kernels of planes.h. The includer defines COMBINES as one
+ * of the kinds there, and TOTAL_LMUL as the registers that hold a vector of totals. */
 #ifndef KERNELS_VECTOR_WINDOW_COMBINE_H
 #define KERNELS_VECTOR_WINDOW_COMBINE_H
 
@@ -16,12 +16,12 @@
 
 #include "kernels/vector/window/planes.h"
 
-#define WIDENS (SEW == 16 && COMBINES != TC_MAXIMUM)
-#if WIDENS
-#define LMUL       JOIN(HALF_OF_, TOTAL_LMUL, , )
+#define WIDENS     (SEW == 16 && COMBINES != TC_MAXIMUM)
 #define HALF_OF_m1 mf2
 #define HALF_OF_m2 m1
 #define HALF_OF_m4 m2
+#if WIDENS
+#define LMUL JOIN(HALF_OF_, TOTAL_LMUL, , )
 #else
 #define LMUL TOTAL_LMUL
 #endif
@@ -47,6 +47,17 @@ typedef elem_t total_t;
 #define MULTIPLY_ADD      __riscv_vfmacc
 #endif
 typedef __typeof__(totals_load(NULL, 0)) totals_t;
+
+#define SLIDE_DOWN BY_KIND(__riscv_vfslide1down, __riscv_vslide1down, __riscv_vslide1down)
+
+/* Two lanes seen as one unsigned integer, if vectors can hold that. */
+#define HAS_PAIRS         (2 * SEW <= __riscv_v_elen)
+#define TWICE_8           16
+#define TWICE_16          32
+#define TWICE_32          64
+#define AS_UNSIGNED(bits) JOIN(__riscv_vreinterpret_u, bits, LMUL, )
+#define AS_PAIRS(x)                                                                                \
+    AS_UNSIGNED(JOIN(TWICE_, SEW, , ))(BY_KIND(AS_UNSIGNED(SEW), AS_UNSIGNED(SEW), )(x))
 
 /* A pool adds an input to its totals by POOL, and other totals by MERGE. */
 #if COMBINES == TC_MAXIMUM

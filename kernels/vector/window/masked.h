@@ -1,7 +1,10 @@
-/* Windows over adjacent pixels, which are the lanes. A *strip* is one vector of outputs. Where the
+/* Windows over adjacent pixels, which are the lanes. A *strip* is one vector of windows. Where the
  * rows of inputs and outputs are alike, strips run on from one row to the next, so that short rows
  * fill them too. Each tap of a strip has a mask of the lanes in which it is not padding. The masks
  * of as many strips as the scratch holds are made once, and serve every channel.
+ *
+ * Under a stride, a strip still has a window at every input, and is thinned as it is stored. The
+ * idle lanes cost less than a strided load for each tap, which takes four times as long.
  *
  * Sums start at zero and take the bias last, as slide_typed.c's do, so both give the same bits. */
 #ifndef KERNELS_VECTOR_WINDOW_MASKED_H
@@ -30,62 +33,64 @@ typedef vbool8_t mask_t;
 #define lane_numbers __riscv_vid_v_u32m4
 #define mask_load    __riscv_vlm_v_b8
 #endif
-#define vec_load_strided  JOIN(JOIN(__riscv_vlse, SEW, , ), _v_, DTYPE, LMUL)
-#define SLIDE_DOWN        BY_KIND(__riscv_vfslide1down, __riscv_vslide1down, __riscv_vslide1down)
-#define MASKED(intrinsic) JOIN(intrinsic, _mu, , ) /* the other lanes stay as they were */
+#define MASKED(intrinsic) JOIN(intrinsic, _tumu, , ) /* the other lanes stay as they were */
 
-/* Their totals and inputs take 24 registers. With their outputs they also fit a 4-way cache, when
- * planes are a power of two apart. */
-enum { CHANNELS_ABREAST = 3 };
+enum { CHANNELS_ABREAST = TC_CHANNELS_ABREAST };
 /* Cores with vectors this short multiply faster than they load. Others slide no faster. */
 enum { SHORT_VLEN = 128 };
 
 /* The next inputs are one element on, and come from sliding those in hand, which spares a load. */
 #define SLIDE PTRDIFF_MIN
-typedef enum fetching { LOADS, LOADS_AND_SLIDES, STRIDED_LOADS } fetching;
+
+/* The scratch has a record for each strip: this, its masks, then any counts and their reciprocals.
+ */
+typedef struct strip {
+    int32_t x;  /* where its first window starts in the plane */
+    uint32_t y; /* its first output in the tile */
+    uint32_t lanes, outputs;
+    uint8_t masks[];
+} strip;
+_Static_assert(sizeof(strip) == TC_PLANES_STRIP_BYTES, "tc_planes_scratch makes room for it");
+
+/* Of positions in a plane. */
+typedef struct range {
+    ptrdiff_t start, end;
+} range;
 
 /* How strips cover the tile. */
 typedef struct cover {
     bool joined;       /* all its rows are one */
     size_t row_pixels; /* outputs */
-    /* The scratch has a record for each strip: its masks, then any counts and their reciprocals. */
     size_t mask_bytes, counts_at, strip_bytes;
+    const uint8_t *kept; /* the mask of the lanes that are outputs */
+    strip *first, *end;  /* those whose records are made */
+    range all;           /* of their lanes' first taps */
     /* The bytes from each tap's inputs to the next's, or SLIDE. */
     const ptrdiff_t *moves, *end_of_moves;
-    size_t reach; /* from the first tap to the last */
+    size_t reach;     /* from the first tap to the last */
+    size_t neighbour; /* what may be read of the planes beside a channel's: all, or nothing */
+    bool suspects_nan;
 } cover;
 
-typedef struct strip {
+/* Where a strip starts. */
+typedef struct place {
     size_t y, col; /* its first output in the tile, and in its row */
     size_t x_row;  /* where the row of its first taps starts in the plane */
-} strip;
+} place;
 
-INLINE size_t lanes_of(const cover *c, strip s)
+INLINE strip *strip_after(const cover *c, const strip *s)
 {
-    return MIN(c->row_pixels - s.col, vec_max_length());
-}
-
-INLINE size_t first_input(const tc_planes *p, strip s)
-{
-    return s.x_row + (size_t)p->across.first + s.col * p->across.stride;
-}
-
-INLINE strip strip_after(const tc_planes *p, const cover *c, strip s)
-{
-    const size_t vl = lanes_of(c, s);
-    return s.col + vl < c->row_pixels ? (strip){s.y + vl, s.col + vl, s.x_row}
-                                      : (strip){s.y + vl, 0, s.x_row + p->down.stride * p->x_row};
+    return (strip *)((const char *)s + c->strip_bytes);
 }
 
 #if COMBINES == TC_AVERAGE
 /* Padding that counts is counted everywhere but past the ends, where ceil_mode may lead. */
-INLINE void count_taps(const tc_planes *p, const cover *c, uint8_t *record, positions_t cols,
-                       strip s)
+INLINE void count_taps(const tc_planes *p, const cover *c, strip *s, positions_t cols)
 {
-    const size_t vl = lanes_of(c, s);
+    const size_t vl = s->lanes;
     totals_t count = totals_splat(0, vl);
     if (p->counts_padding) {
-        const size_t top = (size_t)p->down.first + s.y / c->row_pixels * p->down.stride;
+        const size_t top = (size_t)p->down.first + s->y / c->row_pixels * p->down.stride;
         const total_t rows =
             (total_t)(unsigned)(c->joined ? p->down.taps : taps_counted(&p->down, (ptrdiff_t)top));
         const tc_plane_axis *across = &p->across;
@@ -97,41 +102,47 @@ INLINE void count_taps(const tc_planes *p, const cover *c, uint8_t *record, posi
         }
     } else {
         for (size_t tap = 0; tap < p->down.taps * p->across.taps; tap++)
-            count =
-                __riscv_vfadd_mu(mask_load(record + tap * c->mask_bytes, vl), count, count, 1, vl);
+            count = __riscv_vfadd_mu(mask_load(s->masks + tap * c->mask_bytes, vl), count, count, 1,
+                                     vl);
     }
-    total_t *counts = (total_t *)(record + c->counts_at);
+    total_t *counts = (total_t *)(s->masks + c->counts_at);
     totals_store(counts, count, vl);
     totals_store(counts + vec_max_length(), __riscv_vfrdiv(count, 1, vl), vl);
 }
 #endif
 
-/* Makes the masks from strip `s` on, and returns the first strip that has none. Positions wrap, so
- * one comparison finds the padding on both sides. */
-static strip make_masks(const tc_planes *p, const cover *c, strip s)
+/* Makes the records from `at` on, and returns the first place that has none. Positions wrap, so one
+ * comparison finds the padding on both sides. */
+static __attribute__((noinline)) place make_strips(const tc_planes *p, cover *c, place at)
 {
     const tc_plane_axis down = p->down, across = p->across;
     const size_t pixels = down.outputs * across.outputs;
     const size_t plane = down.inputs * across.inputs, most = vec_max_length();
+    const size_t most_outputs = howmany(most, across.stride);
     const size_t mask_bytes = c->mask_bytes, row_bytes = across.taps * mask_bytes;
     const size_t x_tap_row = down.dilation * p->x_row;
     const uint32_t width = (uint32_t)across.inputs;
-    const positions_t steps = __riscv_vmul(lane_numbers(most), (uint32_t)across.stride, most);
+    const positions_t steps = lane_numbers(most);
     const positions_t cols_apart = c->joined ? __riscv_vremu(steps, width, most) : steps;
-    uint8_t *masks = p->scratch;
-    for (size_t room = p->scratch_bytes / c->strip_bytes; room && s.y < pixels;
-         room--, s = strip_after(p, c, s), masks += c->strip_bytes) {
-        const size_t vl = lanes_of(c, s), span = (vl - 1) * across.stride;
+    const char *last = (const char *)p->scratch + p->scratch_bytes - c->strip_bytes;
+    strip *s = c->first;
+    range all = {PTRDIFF_MAX, PTRDIFF_MIN};
+    for (; (const char *)s <= last && at.y < pixels; s = strip_after(c, s)) {
+        const size_t outputs = MIN(c->row_pixels - at.col, most_outputs);
+        const size_t span = (outputs - 1) * across.stride, vl = span + 1;
+        const size_t corner = at.x_row + (size_t)across.first + at.col * across.stride;
+        *s = (strip){(int32_t)corner, (uint32_t)at.y, (uint32_t)vl, (uint32_t)outputs};
+        all = (range){MIN(all.start, s->x), MAX(all.end, s->x + (ptrdiff_t)vl)};
         positions_t cols = __riscv_vadd(
-            cols_apart, (uint32_t)(c->joined ? s.col % width : s.col * across.stride), vl);
+            cols_apart, (uint32_t)(c->joined ? at.col % width : at.col * across.stride), vl);
         if (c->joined)
             cols = __riscv_vminu(cols, __riscv_vsub(cols, width, vl), vl);
         for (size_t tap = 0; tap < across.taps; tap++) {
             const size_t right = tap * across.dilation;
             const mask_t inside = __riscv_vmsltu(
                 __riscv_vadd(cols, (uint32_t)((size_t)across.first + right), vl), width, vl);
-            uint8_t *mask = masks + tap * mask_bytes;
-            size_t x = first_input(p, s) + right;
+            uint8_t *mask = s->masks + tap * mask_bytes;
+            size_t x = corner + right;
             for (size_t row = 0; row < down.taps; row++, mask += row_bytes, x += x_tap_row) {
                 if (x < plane && x + span < plane) {
                     __riscv_vsm(mask, inside, vl);
@@ -143,55 +154,77 @@ static strip make_masks(const tc_planes *p, const cover *c, strip s)
             }
         }
 #if COMBINES == TC_AVERAGE
-        count_taps(p, c, masks, cols, s);
+        count_taps(p, c, s, cols);
 #endif
+        at = at.col + outputs < c->row_pixels
+                 ? (place){at.y + outputs, at.col + outputs, at.x_row}
+                 : (place){at.y + outputs, 0, at.x_row + down.stride * p->x_row};
     }
-    return s;
+    c->end = s;
+    c->all = all;
+    return at;
 }
 
 /* Where a strip has got to in each of its channels. */
 typedef struct cursor {
-    const elem_t *input[CHANNELS_ABREAST], *weight[CHANNELS_ABREAST];
-    elem_t scalar[CHANNELS_ABREAST]; /* the weight of the tap in hand */
+    const elem_t *input[CHANNELS_ABREAST];
+    elem_t scalar[CHANNELS_ABREAST];        /* the weight of the tap in hand */
+    const elem_t *weight[CHANNELS_ABREAST]; /* that of the next */
     const uint8_t *mask;
-    ptrdiff_t lane_bytes; /* 0 if the lanes are adjacent */
+    const ptrdiff_t *listed; /* where `move` came from */
+    ptrdiff_t move;          /* to the next tap */
     size_t vl;
 } cursor;
 
-INLINE vec_t load_lanes(const cursor *at, int i)
+INLINE void add_tap(const cursor *at, int i, mask_t mask, totals_t *total, vec_t x)
 {
-    return at->lane_bytes ? vec_load_strided(at->input[i], at->lane_bytes, at->vl)
-                          : vec_load(at->input[i], at->vl);
-}
-
-INLINE void add_tap(const cursor *at, int i, mask_t mask, totals_t *total, vec_t x, totals_t *probe)
-{
-    (void)i, (void)probe;
+    (void)i;
 #if COMBINES == TC_WEIGHTED
     *total = MASKED(MULTIPLY_ADD)(mask, *total, at->scalar[i], x, at->vl);
 #else
     *total = MASKED(POOL)(mask, *total, *total, x, at->vl);
 #endif
+}
+
+/* Probes channel i's inputs together with the next channel's, or leaves them to the one before. */
+INLINE void probe_in_pairs(totals_t *probe, vec_t *const x[], int i, size_t vl)
+{
+    (void)probe, (void)x, (void)i, (void)vl;
 #if PROBES
-    *probe = __riscv_vfmacc_mu(mask, *probe, x, x, at->vl);
+    if (i % 2 == 0)
+        *probe = __riscv_vfmacc_tu(*probe, *x[i], *x[MIN(i + 1, CHANNELS_ABREAST - 1)], vl);
 #endif
 }
 
-/* Adds the tap in hand, and meanwhile fetches the next, which is `move` bytes on. */
-INLINE void add_and_fetch(cursor *at, const cover *c, totals_t *const total[], vec_t *const x[],
-                          totals_t *probe, ptrdiff_t move, bool slides)
+INLINE void move_input(cursor *at, int i, ptrdiff_t move)
 {
-    const uint8_t *bits = at->mask;
-    at->mask += c->mask_bytes;
-    UNROLL(i, CHANNELS_ABREAST, at->input[i] = (const elem_t *)((const char *)at->input[i] + move));
-    UNROLL(i, CHANNELS_ABREAST, at->weight[i]++);
-    const mask_t mask = mask_load(bits, at->vl);
+    at->input[i] = (const elem_t *)((const char *)at->input[i] + move);
+}
+
+/* Adds the tap in hand, and meanwhile fetches the next. An in-order core hides three additions
+ * behind each load, so they are shared out among the channels. */
+INLINE void add_and_fetch(cursor *at, const cover *c, totals_t *const total[], vec_t *const x[],
+                          totals_t *probe, bool slides)
+{
+    const ptrdiff_t move = slides ? (ptrdiff_t)sizeof(elem_t) : at->move;
+    move_input(at, 0, move);
+    const mask_t mask = mask_load(at->mask, at->vl);
     UNROLL(i, CHANNELS_ABREAST, {
-        add_tap(at, i, mask, total[i], *x[i], probe);
+        add_tap(at, i, mask, total[i], *x[i]);
+        probe_in_pairs(probe, x, i, at->vl);
         if (COMBINES == TC_WEIGHTED)
             at->scalar[i] = *at->weight[i];
-        *x[i] = slides ? SLIDE_DOWN(*x[i], at->input[i][at->vl - 1], at->vl) : load_lanes(at, i);
+        if (i == 1) {
+            UNROLL(other, CHANNELS_ABREAST - 1, move_input(at, other + 1, move));
+            at->listed++;
+        } else if (i == 2) {
+            at->move = *at->listed;
+            UNROLL(each, CHANNELS_ABREAST, at->weight[each]++);
+        }
+        *x[i] = slides ? SLIDE_DOWN(*x[i], at->input[i][at->vl - 1], at->vl)
+                       : vec_load(at->input[i], at->vl);
     });
+    at->mask += c->mask_bytes;
 }
 
 /* It loads the lanes that are padding too, so those must lie in the tile. */
@@ -199,155 +232,202 @@ INLINE void add_taps_abreast(const cover *c, bool slides, cursor *at, totals_t *
                              totals_t *probe)
 {
     vec_t x0, x1, x2, *const x[CHANNELS_ABREAST] = {&x0, &x1, &x2};
-    UNROLL(i, CHANNELS_ABREAST, at->scalar[i] = COMBINES == TC_WEIGHTED ? *at->weight[i] : 0);
-    UNROLL(i, CHANNELS_ABREAST, *x[i] = load_lanes(at, i));
-    ptrdiff_t next_move = *c->moves;
-    for (const ptrdiff_t *listed = c->moves; listed != c->end_of_moves;) {
-        const ptrdiff_t move = next_move;
-        next_move = *++listed;
-        if (slides && move == SLIDE)
-            add_and_fetch(at, c, total, x, probe, sizeof(elem_t), true);
+    UNROLL(i, CHANNELS_ABREAST, {
+        *x[i] = vec_load(at->input[i], at->vl);
+        *total[i] = totals_splat(NOTHING, at->vl);
+    });
+    while (at->listed != c->end_of_moves) {
+        if (slides && at->move == SLIDE)
+            add_and_fetch(at, c, total, x, probe, true);
         else
-            add_and_fetch(at, c, total, x, probe, move, false);
+            add_and_fetch(at, c, total, x, probe, false);
     }
     const mask_t mask = mask_load(at->mask, at->vl);
-    UNROLL(i, CHANNELS_ABREAST, add_tap(at, i, mask, total[i], *x[i], probe));
+    UNROLL(i, CHANNELS_ABREAST, add_tap(at, i, mask, total[i], *x[i]));
+    UNROLL(i, CHANNELS_ABREAST, probe_in_pairs(probe, x, i, at->vl));
 }
 
-/* For one channel. It loads nothing that is padding. */
-INLINE void add_taps_alone(const tc_planes *p, const cover *c, cursor *at, totals_t *total,
-                           totals_t *probe)
+/* Where the totals of a few channels go. */
+typedef struct results {
+    elem_t *y; /* the first channel's tile */
+    size_t y_channel, stride;
+    bool biased;
+    total_t bias[CHANNELS_ABREAST];
+} results;
+
+INLINE results results_of(const tc_planes *p, int channels, size_t channel)
 {
-    const elem_t *row = at->input[0];
-    for (size_t rows = p->down.taps; rows > 0; rows--, row += p->down.dilation * p->x_row) {
-        const elem_t *input = row;
-        for (size_t left = p->across.taps; left > 0; left--, input += p->across.dilation) {
-            const mask_t mask = mask_load(at->mask, at->vl);
-            at->scalar[0] = COMBINES == TC_WEIGHTED ? *at->weight[0]++ : 0;
-            add_tap(at, 0, mask, total,
-                    at->lane_bytes
-                        ? JOIN(__riscv_vlse, SEW, , )(mask, input, at->lane_bytes, at->vl)
-                        : JOIN(__riscv_vle, SEW, , )(mask, input, at->vl),
-                    probe);
-            at->mask += c->mask_bytes;
-        }
-    }
+    const elem_t *bias = COMBINES == TC_WEIGHTED ? p->bias : NULL;
+    results to = {(elem_t *)p->y + channel * p->y_channel, p->y_channel, p->across.stride,
+                  .biased = bias};
+    if (bias)
+        UNROLL(i, channels, to.bias[i] = (total_t)bias[channel + i]);
+    return to;
 }
 
-/* One strip of `channels` planes from `channel` on. That and `how` are constants. Returns
- * whether it may have met NaN. */
-INLINE bool combine_strip(const tc_planes *p, const cover *c, int channels, fetching how,
-                          size_t channel, strip s, const uint8_t *record)
+/* Finishes the totals of `channels` planes, a constant, and stores those that are outputs. */
+INLINE void store_strip(const results *to, const cover *c, int channels, const strip *s,
+                        totals_t *const total[], size_t vl)
 {
-    const size_t vl = lanes_of(c, s);
-    const bool strided = how == STRIDED_LOADS;
-    cursor at = {.mask = record,
-                 .lane_bytes = strided ? (ptrdiff_t)(p->across.stride * sizeof(elem_t)) : 0,
-                 .vl = vl};
-    if (strided && at.lane_bytes == 0)
-        __builtin_unreachable();
-    at.input[0] = (const elem_t *)p->x + channel * p->x_channel + first_input(p, s);
-    at.weight[0] = (const elem_t *)p->weights + channel * p->weight_channel;
-    UNROLL(i, channels - 1, at.input[i + 1] = at.input[i] + p->x_channel);
-    UNROLL(i, channels - 1, at.weight[i + 1] = at.weight[i] + p->weight_channel);
-    totals_t t0, t1, t2, *const total[CHANNELS_ABREAST] = {&t0, &t1, &t2};
-    UNROLL(i, channels, *total[i] = totals_splat(NOTHING, vl));
-    totals_t probe = totals_splat(0, vl);
-    if (channels == 1)
-        add_taps_alone(p, c, &at, &t0, &probe);
-    else
-        add_taps_abreast(c, how == LOADS_AND_SLIDES, &at, total, &probe);
+    const size_t first = s->y, outputs = s->outputs;
 #if COMBINES == TC_AVERAGE
-    const total_t *counts = (const total_t *)(record + c->counts_at);
+    const total_t *counts = (const total_t *)(s->masks + c->counts_at);
     const totals_t count = totals_load(counts, vl);
     const totals_t reciprocal = totals_load(counts + vec_max_length(), vl);
     UNROLL(i, channels, *total[i] = QUOTIENTS(*total[i], count, reciprocal, vl));
 #elif COMBINES == TC_WEIGHTED
-    const elem_t *bias = p->bias;
-    if (bias)
-        UNROLL(i, channels, *total[i] = __riscv_vfadd(*total[i], (total_t)bias[channel + i], vl));
+    if (to->biased)
+        UNROLL(i, channels, *total[i] = __riscv_vfadd(*total[i], to->bias[i], vl));
 #endif
-    elem_t *y = (elem_t *)p->y + channel * p->y_channel + s.y;
-    UNROLL(i, channels, vec_store(y + i * p->y_channel, NARROW(*total[i], vl), vl));
-#if PROBES
-    return has_nan(probe, vl);
-#else
-    return false;
+    elem_t *y[CHANNELS_ABREAST] = {to->y + first};
+    UNROLL(i, channels - 1, y[i + 1] = y[i] + to->y_channel);
+    vec_t r0, r1, r2, *const result[CHANNELS_ABREAST] = {&r0, &r1, &r2};
+    UNROLL(i, channels, *result[i] = NARROW(*total[i], vl));
+    if (__builtin_expect(outputs == vl, true)) {
+        UNROLL(i, channels, vec_store(y[i], *result[i], vl));
+#if HAS_PAIRS
+    } else if (to->stride == 2) {
+        __typeof__(__riscv_vncvt_x(AS_PAIRS(r0), 0)) e0, e1, e2, *const even[] = {&e0, &e1, &e2};
+        UNROLL(i, channels, *even[i] = __riscv_vncvt_x(AS_PAIRS(*result[i]), outputs));
+        UNROLL(i, channels, vec_store((JOIN(uint, SEW, _t, ) *)y[i], *even[i], outputs));
 #endif
+    } else {
+        const mask_t kept = mask_load(c->kept, vl);
+        UNROLL(i, channels, vec_store(y[i], __riscv_vcompress(*result[i], kept, vl), outputs));
+    }
 }
 
-static __attribute__((noinline)) bool combine_alone(const tc_planes *p, const cover *c,
-                                                    size_t channel, const strip *s,
-                                                    const uint8_t *record)
+/* One strip of one channel. It loads nothing that is padding. */
+static __attribute__((noinline)) void combine_alone(const tc_planes *p, cover *c, size_t channel,
+                                                    const strip *s)
 {
-    return p->across.stride == 1 ? combine_strip(p, c, 1, LOADS, channel, *s, record)
-                                 : combine_strip(p, c, 1, STRIDED_LOADS, channel, *s, record);
+    const elem_t *row = (const elem_t *)p->x + channel * p->x_channel + s->x;
+    const elem_t *weight = (const elem_t *)p->weights + channel * p->weight_channel;
+    const size_t x_tap_row = p->down.dilation * p->x_row;
+    cursor at = {.mask = s->masks, .vl = s->lanes};
+    totals_t total = totals_splat(NOTHING, at.vl);
+#if PROBES
+    totals_t probe = totals_splat(0, at.vl);
+#endif
+    for (size_t rows = p->down.taps; rows > 0; rows--, row += x_tap_row) {
+        const elem_t *input = row;
+        for (size_t left = p->across.taps; left > 0; left--, input += p->across.dilation) {
+            const mask_t mask = mask_load(at.mask, at.vl);
+            at.scalar[0] = COMBINES == TC_WEIGHTED ? *weight++ : 0;
+            const vec_t x = JOIN(__riscv_vle, SEW, , )(mask, input, at.vl);
+            at.mask += c->mask_bytes;
+            add_tap(&at, 0, mask, &total, x);
+#if PROBES
+            probe = MASKED(__riscv_vfmacc)(mask, probe, x, x, at.vl);
+#endif
+        }
+    }
+#if PROBES
+    c->suspects_nan |= has_nan(probe, at.vl);
+#endif
+    const results to = results_of(p, 1, channel);
+    store_strip(&to, c, 1, s, (totals_t *const[]){&total}, at.vl);
 }
 
-/* Strips whose masks are made, for a few channels. Those that lie between `before` elements ahead
- * of each plane and `readable` elements on from there can go abreast. */
+/* The last channels go abreast with some that are done already, which is as quick as going alone.
+ * After them comes p->channels. */
+INLINE size_t channel_after(const tc_planes *p, size_t channel)
+{
+    const size_t last = p->channels - CHANNELS_ABREAST;
+    return channel == last ? p->channels : MIN(channel + CHANNELS_ABREAST, last);
+}
+
+/* Some strips of some channels, at least one of each. */
 typedef struct batch {
-    strip first, end;
-    size_t channel, before, readable;
-    bool left_some, suspects_nan;
+    const strip *first, *end;
+    size_t channel, end_channel;
 } batch;
 
-INLINE bool goes_abreast(const tc_planes *p, const cover *c, const batch *b, strip s, size_t stride)
-{
-    const size_t start = b->before + first_input(p, s);
-    return start < b->readable && start + c->reach + (lanes_of(c, s) - 1) * stride < b->readable;
-}
-
 /* Works on copies, which stores of outputs cannot alias. */
-INLINE void combine_abreast(const tc_planes *given, const cover *covering, batch *shared,
-                            fetching how)
+INLINE void combine_abreast(const tc_planes *p, cover *shared, const batch *b, bool slides)
 {
-    tc_planes p = *given;
-    const cover c = *covering;
-    const batch b = *shared;
-    const uint8_t *record = p.scratch;
-    p.across.stride = how == STRIDED_LOADS ? p.across.stride : 1;
-    for (strip s = b.first; s.y < b.end.y; s = strip_after(&p, &c, s), record += c.strip_bytes) {
-        if (__builtin_expect(!goes_abreast(&p, &c, &b, s, p.across.stride), false))
-            shared->left_some = true;
-        else if (combine_strip(&p, &c, CHANNELS_ABREAST, how, b.channel, s, record))
-            shared->suspects_nan = true;
+    const cover c = *shared;
+    totals_t probe = totals_splat(0, vec_max_length());
+    size_t channel = b->channel;
+    do {
+        const size_t x_channel = p->x_channel, weight_channel = p->weight_channel;
+        const strip *s = b->first, *end = b->end;
+        const results to = results_of(p, CHANNELS_ABREAST, channel);
+        const elem_t *x = (const elem_t *)p->x + channel * x_channel;
+        cursor start = {.weight = {(const elem_t *)p->weights + channel * weight_channel},
+                        .listed = c.moves,
+                        .move = *c.moves};
+        UNROLL(i, CHANNELS_ABREAST - 1, start.weight[i + 1] = start.weight[i] + weight_channel);
+        if (COMBINES == TC_WEIGHTED)
+            UNROLL(i, CHANNELS_ABREAST, start.scalar[i] = *start.weight[i]++);
+        do {
+            const ptrdiff_t corner = s->x;
+            cursor at = start;
+            at.vl = s->lanes;
+            at.mask = s->masks;
+            at.input[0] = x + corner;
+            UNROLL(i, CHANNELS_ABREAST - 1, at.input[i + 1] = at.input[i] + x_channel);
+            totals_t t0, t1, t2, *const total[CHANNELS_ABREAST] = {&t0, &t1, &t2};
+            add_taps_abreast(&c, slides, &at, total, &probe);
+            store_strip(&to, &c, CHANNELS_ABREAST, s, total, at.vl);
+        } while ((s = strip_after(&c, s)) != end);
+    } while ((channel = channel_after(p, channel)) < b->end_channel);
+#if PROBES
+    shared->suspects_nan |= has_nan(probe, vec_max_length());
+#endif
+}
+
+typedef void batch_kernel(const tc_planes *p, cover *c, const batch *b);
+
+static __attribute__((noinline)) void by_loads(const tc_planes *p, cover *c, const batch *b)
+{
+    combine_abreast(p, c, b, false);
+}
+
+static __attribute__((noinline)) void by_slides(const tc_planes *p, cover *c, const batch *b)
+{
+    combine_abreast(p, c, b, true);
+}
+
+/* Whether the channels abreast from `channel` on may load every tap of windows that start here. */
+INLINE bool lies_in_tile(const tc_planes *p, const cover *c, size_t channel, range starts)
+{
+    const size_t after = (p->channels - CHANNELS_ABREAST - channel) * c->neighbour;
+    return starts.start >= -(ptrdiff_t)(channel * c->neighbour) &&
+           starts.end <= (ptrdiff_t)(p->down.inputs * p->x_row + after - c->reach);
+}
+
+/* For the channels abreast from `channel` on, some of whose strips must go alone. */
+INLINE void combine_at_edge(const tc_planes *p, cover *c, size_t channel, batch_kernel *abreast)
+{
+    const size_t channels = MIN(p->channels, CHANNELS_ABREAST);
+    for (batch b = {c->first, c->first, channel, channel + 1};; b.end = strip_after(c, b.end)) {
+        const strip *s = b.end;
+        if (s != c->end && channels == CHANNELS_ABREAST &&
+            lies_in_tile(p, c, channel, (range){s->x, s->x + (ptrdiff_t)s->lanes}))
+            continue;
+        if (b.first != s)
+            abreast(p, c, &b);
+        if (s == c->end)
+            return;
+        for (size_t i = 0; i < channels; i++)
+            combine_alone(p, c, channel + i, s);
+        b.first = strip_after(c, s);
     }
 }
 
-#define ABREAST(name, how)                                                                         \
-    static __attribute__((noinline)) void name(const tc_planes *p, const cover *c, batch *b)       \
-    {                                                                                              \
-        combine_abreast(p, c, b, how);                                                             \
-    }
-ABREAST(by_loads, LOADS)
-ABREAST(by_slides, LOADS_AND_SLIDES)
-ABREAST(by_strided_loads, STRIDED_LOADS)
-
-static void combine_the_rest(const tc_planes *p, const cover *c, batch *b, size_t channels)
+INLINE void combine_channels(const tc_planes *p, cover *c, batch_kernel *abreast)
 {
-    const uint8_t *record = p->scratch;
-    for (strip s = b->first; s.y < b->end.y; s = strip_after(p, c, s), record += c->strip_bytes)
-        for (size_t i = 0; i < channels && !goes_abreast(p, c, b, s, p->across.stride); i++)
-            b->suspects_nan |= combine_alone(p, c, b->channel + i, &s, record);
-}
-
-/* Two last channels go abreast with one that is done already, which is quicker than going alone. */
-INLINE void combine_channels(const tc_planes *p, const cover *c, batch *b, bool slides)
-{
-    const size_t all = p->channels, plane = p->down.inputs * p->x_row;
-    const size_t neighbour = p->x_channel == plane ? plane : 0; /* what may be read of each */
-    for (size_t channel = 0; channel < all; channel += CHANNELS_ABREAST) {
-        channel -= channel > 0 && all - channel == CHANNELS_ABREAST - 1;
-        const size_t channels = MIN(all - channel, CHANNELS_ABREAST);
-        b->channel = channel;
-        b->before = channel * neighbour;
-        b->left_some = channels < CHANNELS_ABREAST;
-        b->readable = b->left_some ? 0 : plane + (all - channels) * neighbour;
-        if (!b->left_some)
-            (p->across.stride > 1 ? by_strided_loads : slides ? by_slides : by_loads)(p, c, b);
-        if (b->left_some)
-            combine_the_rest(p, c, b, channels);
+    const bool few = p->channels < CHANNELS_ABREAST;
+    for (batch b = {c->first, c->end, 0, 0}; b.channel < p->channels; b.channel = b.end_channel) {
+        while (!few && b.end_channel < p->channels && lies_in_tile(p, c, b.end_channel, c->all))
+            b.end_channel = channel_after(p, b.end_channel);
+        if (b.end_channel > b.channel) {
+            abreast(p, c, &b);
+        } else {
+            combine_at_edge(p, c, b.channel, abreast);
+            b.end_channel = few ? p->channels : channel_after(p, b.channel);
+        }
     }
 }
 
@@ -362,33 +442,45 @@ INLINE void list_moves(const tc_planes *p, bool slides, ptrdiff_t *move)
     }
 }
 
+/* The scratch starts with the mask of the lanes that are kept. */
+INLINE void lay_out_scratch(const tc_planes *p, cover *c)
+{
+    const size_t most = vec_max_length(), align = sizeof(double);
+    c->mask_bytes = howmany(most, 8);
+    c->counts_at = howmany(p->down.taps * p->across.taps * c->mask_bytes, align) * align;
+    c->strip_bytes = sizeof(strip) + c->counts_at;
+    if (COMBINES == TC_AVERAGE)
+        c->strip_bytes += 2 * most * sizeof(total_t);
+    c->kept = p->scratch;
+    c->first = (strip *)((char *)p->scratch + howmany(c->mask_bytes, align) * align);
+    if (p->across.stride > 1) {
+        const positions_t phases =
+            __riscv_vremu(lane_numbers(most), (uint32_t)p->across.stride, most);
+        __riscv_vsm((uint8_t *)p->scratch, __riscv_vmseq(phases, 0, most), most);
+    }
+}
+
 INLINE void cover_planes(const tc_planes *p)
 {
     const tc_plane_axis *down = &p->down, *across = &p->across;
-    const size_t pixels = down->outputs * across->outputs;
-    cover c = {.joined =
-                   down->stride == 1 && across->stride == 1 && across->outputs == across->inputs,
-               .mask_bytes = howmany(vec_max_length(), 8)};
+    const size_t pixels = down->outputs * across->outputs, plane = down->inputs * p->x_row;
+    cover c;
+    c.joined = down->stride == 1 && across->stride == 1 && across->outputs == across->inputs;
     c.row_pixels = c.joined ? pixels : across->outputs;
-    c.strip_bytes = down->taps * across->taps * c.mask_bytes;
-#if COMBINES == TC_AVERAGE
-    c.counts_at = howmany(c.strip_bytes, sizeof(total_t)) * sizeof(total_t);
-    c.strip_bytes = c.counts_at + 2 * vec_max_length() * sizeof(total_t);
-#endif
-    const bool slides =
-        across->stride == 1 && across->dilation == 1 && tc_device()->vlen <= SHORT_VLEN;
+    c.reach = (down->taps - 1) * down->dilation * p->x_row + (across->taps - 1) * across->dilation;
+    c.neighbour = p->x_channel == plane ? plane : 0;
+    c.suspects_nan = false;
+    lay_out_scratch(p, &c);
+    const bool slides = across->dilation == 1 && tc_device()->vlen <= SHORT_VLEN;
     ptrdiff_t moves[down->taps * across->taps];
     list_moves(p, slides, moves);
     c.moves = moves;
     c.end_of_moves = moves + down->taps * across->taps - 1;
-    c.reach = (down->taps - 1) * down->dilation * p->x_row + (across->taps - 1) * across->dilation;
-    batch b = {.end = {.x_row = (size_t)down->first * p->x_row}};
-    while (b.end.y < pixels) {
-        b.first = b.end;
-        b.end = make_masks(p, &c, b.first);
-        combine_channels(p, &c, &b, slides);
+    for (place at = {.x_row = (size_t)down->first * p->x_row}; at.y < pixels;) {
+        at = make_strips(p, &c, at);
+        combine_channels(p, &c, slides ? by_slides : by_loads);
     }
-    mend(p, b.suspects_nan);
+    mend(p, c.suspects_nan);
 }
 
 #endif

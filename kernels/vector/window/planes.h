@@ -37,14 +37,21 @@ typedef struct tc_planes {
 /* Each kind of window has two: `roll` for adjacent channels, and `masked` for adjacent pixels. */
 typedef void tc_planes_kernel(const tc_planes *planes);
 
-/* Holds the masks of a 3x3 window for 900 pixels, which then pass one channel after another. */
-enum { TC_PLANES_LEAST_SCRATCH = 1024 };
+enum {
+    /* Holds the masks of a 3x3 window for 500 pixels, which then pass one channel after another. */
+    TC_PLANES_LEAST_SCRATCH = 1024,
+    TC_PLANES_STRIP_BYTES = 16, /* that say where one vector of windows lies */
+    /* In a masked kernel. Their totals and inputs take 24 registers. With their outputs they also
+     * fit a 4-way cache, when planes are a power of two apart. */
+    TC_CHANNELS_ABREAST = 3,
+};
 
-/* At least a mask for each tap and, for an average, two groups of four registers. */
+/* At least a mask for each tap and one more and, for an average, two groups of four registers. */
 static inline size_t tc_planes_scratch(size_t taps, bool averages)
 {
-    const size_t vlen = tc_device()->vlen;
-    const size_t needed = 8 * howmany(taps * howmany(vlen, 64), 8) + (averages ? vlen : vlen / 4);
+    const size_t vlen = tc_device()->vlen, mask = howmany(vlen, 64);
+    const size_t needed = 8 * (howmany(taps * mask, 8) + howmany(mask, 8)) + TC_PLANES_STRIP_BYTES +
+                          (averages ? vlen : vlen / 4);
     return MAX(needed, TC_PLANES_LEAST_SCRATCH);
 }
 

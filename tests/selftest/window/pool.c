@@ -73,6 +73,24 @@ TEST(pools_match_the_scalar_loop)
     }
 }
 
+/* Rows of more than a vector, odd and even, with each padding that shifts the windows. */
+TEST(strided_pools_with_channels_first)
+{
+    static const geometry strided[] = {
+        {1, 2, {5, 69}, {3, 3}, {2, 2}, {1, 1}, {1, 1, 1, 1}},
+        {1, 1, {4, 70}, {3, 3}, {2, 2}, {1, 1}, {0, 0, 1, 1}},
+        {1, 3, {3, 37}, {2, 2}, {2, 2}, {1, 1}, {0, 0, 1, 1}},
+        {1, 3, {3, 36}, {2, 2}, {2, 2}, {1, 1}, {1, 1, 0, 1}},
+        {1, 4, {4, 38}, {3, 3}, {3, 3}, {1, 1}, {1, 1, 1, 1}},
+    };
+    static const tc_dtype types[] = {TC_F32, TC_I8, TC_F16};
+    for (size_t i = 0; i < 2 * COUNT_OF(strided); i++) {
+        tc_dtype dtype = tc_device_has(types[i % 3]) ? types[i % 3] : TC_U8;
+        test_note("problem %zu in %s", i / 2, tc_dtype_name(dtype));
+        check(&strided[i / 2], dtype, false, false);
+    }
+}
+
 static void check_maxima(tc_dtype dtype, const double *values, int64_t pad, const double *expected)
 {
     const int64_t taps[] = {4}, pads[] = {pad, 0};
@@ -103,20 +121,22 @@ TEST(max_pool_keeps_nan)
 
 TEST(max_pool_spreads_nan_over_planes)
 {
-    enum { PIXELS = 6 * 7, AT = 2 * 7 + 3 };
-    const geometry g = {1, 5, {6, 7}, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}};
+    enum { PIXELS = 4 * 23, AT = 2 * 23 + 3 };
     test_needs(TC_F32);
-    for (int channels_last = 0; channels_last < 2; channels_last++) {
-        tc_tensor x = window_input(TC_F32, TC_SHAPE(1, 5, 6, 7), channels_last);
-        tc_tensor y = window_output(TC_F32, &g, 5, channels_last);
+    for (int form = 0; form < 4; form++) {
+        const int64_t stride = 1 + form / 2;
+        const geometry g = {1, 5, {4, 23}, {3, 3}, {stride, stride}, {1, 1}, {1, 1, 1, 1}};
+        tc_tensor x = window_input(TC_F32, TC_SHAPE(1, 5, 4, 23), form % 2);
+        tc_tensor y = window_output(TC_F32, &g, 5, form % 2);
+        const size_t outputs = y.shape.dim[2] * y.shape.dim[3];
         test_set(&x, PIXELS + AT, NAN);
         CHECK_OK(
             tc_run(&tc_op_max_pool,
                    &(tc_args){.in = {&x}, .out = {&y}, .attrs = TC_ATTRS(GEOMETRY_ATTRS(&g))}));
-        for (size_t i = 0; i < 3 * PIXELS; i++) {
+        for (size_t i = outputs / 2; i < 5 * outputs / 2; i++) {
             bool reached = false;
             for (size_t tap = 0; tap < 9; tap++)
-                reached |= i / PIXELS == 1 && window_source(&g, i % PIXELS, tap) == AT;
+                reached |= i / outputs == 1 && window_source(&g, i % outputs, tap) == AT;
             CHECK_EXACT(i, reached ? NAN : pool(&g, &x, &y, i).maximum, test_get(&y, i));
         }
     }
