@@ -14,12 +14,19 @@ class Window:
 
     def __init__(self, case, most_pixels, pool):
         self.sizes = case.shape(least_rank=1, most=most_pixels)[:3]
+        # Images under small square windows have kernels of their own.
+        usual = case.pick(None, (3, 1), None, (3, 2), None, (2, 2), (5, 1), (3, 3))
+        if usual:
+            width = min(case.pick(7, 32, 5, 67, 2, 140), most_pixels)
+            self.sizes = (min(case.pick(6, 9, 1, 33), most_pixels // width), width)
         auto_pad = case.pick("NOTSET", "NOTSET", "NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID")
         ceil = pool and case.pick(0, 1)
         self.coordinates, self.pads, axes = [], [], []
         for size in self.sizes:
             taps = case.pick(3, 2, 1, 5, size, size // 2 + 1)
             stride, dilation = case.pick(1, 2, 1, 3, 7), case.pick(1, 1, 2, 3)
+            if usual:
+                (taps, stride), dilation = usual, 1
             if taps > 5:
                 stride += taps // 4
             if auto_pad == "VALID":

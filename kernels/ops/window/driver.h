@@ -92,6 +92,7 @@ struct tc_window_method {
     size_t (*scratch)(const tc_window_method *method, const tc_sweep *sweep, const void *data);
     /* It takes only whole windows and all channels, in whole strides of the input. */
     bool planar;
+    bool whole_rows; /* Its tiles of outputs are never cut across. */
     tc_tap_cuts cuts;
     /* If not null, describes the sweep afresh before this method is tried. */
     void (*describe)(const tc_window_method *method, tc_sweep *sweep, const void *data);

@@ -109,6 +109,14 @@ static void take_whole_planes(tc_sweep *sweep, const tc_window *window, tc_image
     sweep->operand[W].stride[TAP_C] = 0;
 }
 
+/* The halo across is left with one tap, by giving it the axis that a flat image does not use. */
+static void leave_rows_unpadded(tc_sweep *sweep)
+{
+    tc_halo *across = &sweep->halo[0];
+    across->taps = TAP_D;
+    across->before = 0;
+}
+
 void tc_describe_layer(const tc_window_method *driver, tc_sweep *sweep, const void *data)
 {
     const tc_layer_method *method = (const tc_layer_method *)driver;
@@ -131,6 +139,8 @@ void tc_describe_layer(const tc_window_method *driver, tc_sweep *sweep, const vo
         tc_window_add_bias(sweep, args->in[PORT_B]->stride[0]);
     if (method->whole_planes)
         take_whole_planes(sweep, &layer->window, x);
+    if (driver->whole_rows)
+        leave_rows_unpadded(sweep);
     for (unsigned i = 0; i < sweep->operands; i++)
         sweep->operand[i].flags |= method->pitched >> i & 1 ? 0 : TC_DENSE;
 }

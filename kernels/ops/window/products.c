@@ -3,10 +3,11 @@
  *     Method          Lanes     The patch is
  *     in place        pixels    read where it is, through a list of each term's offset
  *     across          pixels    copied once for each tap across, so that short rows run together
+ *     shifted         pixels    likewise, but it has no padding across, so each copy is one run
  *     by filters      filters   copied once for each tap, unless it has only one
  *     by dots         terms     likewise
  *
- * The first three add an output's terms to its bias in the order that the weights have in memory,
+ * The first four add an output's terms to its bias in the order that the weights have in memory,
  * however the tiles cut them. So planning may choose among them for each engine. */
 #include <tilecore/vector/matmul.h>
 #include <tilecore/vector/rearrange.h>
@@ -19,11 +20,10 @@
 #define CHANNELS_FASTEST TC_AXES(TAP_C, TAP_W, TAP_H, TAP_D)
 
 enum {
-    /* Rows whose pitch is a multiple of this many bytes share half of a cache's sets, or fewer. */
-    CROWDING_PITCH = 256,
+    LEAST_STRIP_BYTES = 128, /* two lines of a cache, as the second is fetched with the first */
     LONG_VLEN = 512,
-    CACHE_WAY = 4096,
-    CACHE_WAYS = 4, /* The fewest that an L1 is likely to have. */
+    /* A copy that overflows the L1 misses as it is written, and again as it is read. */
+    OVERFLOW_SLOWDOWN = 2,
 };
 /* More elements than fit any local buffer, yet too few to overflow. */
 static const float TOO_MANY = 1 << 24;
@@ -95,19 +95,18 @@ static const int32_t *list_steps(const tc_window_step *step, const tap_offsets *
     for (unsigned place = 0; terms && place < WINDOW_AXES; place++) {
         const unsigned i = term_axis(step->layer->method, place);
         const tap_offsets along = offsets[i];
-        size_t offset = 0, phase = 0;
-        int32_t *next = steps + listed - 1;
-        for (size_t tap = 1; tap < step->span[i].taps.count; tap++) {
-            phase = phase + 1 == along.period ? 0 : phase + 1;
-            const size_t move = phase ? along.step : along.round - (along.period - 1) * along.step;
-            *next++ = (int32_t)((move - reach) * size);
-            for (size_t inner = 0; inner + 1 < listed; inner++)
-                *next++ = steps[inner];
-            offset += move;
-        }
-        *next = 0;
-        listed *= step->span[i].taps.count;
-        reach += offset;
+        const size_t taps = step->span[i].taps.count;
+        const size_t to_next_round = along.round - (along.period - 1) * along.step;
+        steps[listed - 1] = (int32_t)((to_next_round - reach) * size);
+        tc_repeat_steps(steps, listed, taps);
+        for (size_t tap = 1; along.period > 1 && tap < taps; tap++)
+            if (tap % along.period)
+                steps[tap * listed - 1] = (int32_t)((along.step - reach) * size);
+        listed *= taps;
+        steps[listed - 1] = 0;
+        reach += along.period > 1 ? (taps - 1) / along.period * along.round +
+                                        (taps - 1) % along.period * along.step
+                                  : (taps - 1) * along.round;
     }
     return steps;
 }
@@ -173,12 +172,26 @@ static const tc_halo *halo_down(const tc_sweep *sweep)
     return sweep->halos > 1 ? tc_window_halo(sweep, HEIGHT) : &none;
 }
 
+/* What a register tile takes into the cache from each row. */
+static size_t strip_bytes(void)
+{
+    return MAX(STRIP_REGISTERS * tc_register_bytes(), LEAST_STRIP_BYTES);
+}
+
+/* Strips so far apart share half of a cache's sets, or fewer. Never if the board states none. */
+static bool is_crowding_pitch(size_t bytes)
+{
+    return tc_device()->caches.l1_ways && (bytes & (2 * strip_bytes() - 1)) == 0;
+}
+
 static bool crowds_the_cache(const tc_sweep *sweep, size_t size)
 {
     const struct tc_route *x = &sweep->operand[X].route;
     const size_t pitch = (x->bytes ? x->cols : (size_t)x->row_stride) * size;
-    const size_t apart = MIN(pitch & -pitch, CACHE_WAY);
-    return apart >= CROWDING_PITCH && x->rows * apart > CACHE_WAYS * CACHE_WAY;
+    const tc_caches *caches = &tc_device()->caches;
+    return is_crowding_pitch(pitch) &&
+           (uint64_t)x->rows * MIN(pitch & -pitch, caches->l1_bytes / caches->l1_ways) >
+               caches->l1_bytes;
 }
 
 static float cost_in_place(const tc_window_method *method, const tc_sweep *sweep, const void *data)
@@ -216,7 +229,7 @@ static bands bands_for(const tc_halo *down, const size_t *count, size_t size)
     const float elements = (float)b.phases * (float)b.rows * (float)count[OUT_W] *
                            (float)count[TAP_W] * (float)count[TAP_D];
     b.pitch = (size_t)MIN(elements, TOO_MANY);
-    b.pitch += b.pitch * size % CROWDING_PITCH ? 0 : CROWDING_PITCH / 2 / size;
+    b.pitch += is_crowding_pitch(b.pitch * size) ? strip_bytes() / size : 0;
     return b;
 }
 
@@ -288,6 +301,79 @@ static size_t scratch_across(const tc_window_method *method, const tc_sweep *swe
                              const void *data)
 {
     return scratch_in_place(method, sweep, data) + bytes_of(elements_across(sweep, data), data);
+}
+
+/* For `shifted`, which needs rows of as many outputs as inputs. Each tap across has a copy of each
+ * channel's rows. It may have a spare one, whole, so that one stride reaches the ends of all. */
+static size_t rows_when_shifted(const tc_halo *down, const size_t *count, size_t size)
+{
+    const size_t rows = count[OUT_H] + (count[TAP_H] - 1) * down->dilation;
+    return rows + is_crowding_pitch(rows * count[OUT_W] * size);
+}
+
+static void shifted(const tc_window_step *step)
+{
+    if (is_empty(step))
+        return;
+    const tc_window_axis *axis = &step->layer->window.axis[WIDTH];
+    const tc_halo *down = halo_down(step->of_sweep->sweep);
+    const tc_range taps = step->span[WIDTH].taps;
+    const size_t size = tc_dtype_size(step->patch.dtype), width = axis->inputs;
+    const size_t rows = rows_when_shifted(down, step->of_sweep->count, size);
+    const size_t tap_rows = step->span[CHANNELS].taps.count * rows;
+    const tap_offsets offsets[] = {
+        [CHANNELS] = {0, 1, rows * width},
+        [DEPTH] = {0, 1, 0},
+        [HEIGHT] = {0, 1, down->dilation * width},
+        [WIDTH] = {0, 1, tap_rows * width},
+    };
+    const tc_tile copies = tc_scratch(step->patch.dtype, taps.count * tap_rows, width);
+    const tc_shifts shifts = {(ptrdiff_t)(taps.first * axis->dilation - axis->pad_before),
+                              axis->dilation, taps.count};
+    if (tap_rows)
+        tc_shift_rows(&copies, rows, &step->patch, &shifts);
+    tc_product p;
+    start_along_pixels(&p, step, offsets, step->results.cols);
+    multiply_pixels(&p, step, tc_tile_data(copies));
+}
+
+static float shifted_rows(const tc_sweep *sweep, const tc_window_layer *layer)
+{
+    return tc_tile_points(sweep, TAP_C, TAP_W) *
+           (float)rows_when_shifted(halo_down(sweep), sweep->tile, tc_dtype_size(layer->dtype));
+}
+
+static size_t shifted_bytes(const tc_sweep *sweep, const tc_window_layer *layer)
+{
+    return bytes_of(shifted_rows(sweep, layer) * (float)sweep->tile[OUT_W], layer);
+}
+
+static float cost_shifted(const tc_window_method *method, const tc_sweep *sweep, const void *data)
+{
+    (void)method;
+    const size_t terms = points(sweep, TAP_C, TAP_D), bytes = shifted_bytes(sweep, data);
+    const size_t l1 = tc_device()->caches.l1_bytes, registers = bytes / tc_register_bytes();
+    const float copying =
+        (float)registers * COST_COPY_REGISTER * (l1 && bytes > l1 ? OVERFLOW_SLOWDOWN : 1) +
+        tc_tile_points(sweep, TAP_C, TAP_W) * COST_COPY_RUN +
+        (float)sweep->tile[TAP_W] * 2 * COST_COPY_MATRIX;
+    return copying + shifted_rows(sweep, data) * COST_COPY_STRIDED +
+           cost_of_tiles(data, sweep->tile[FILTER], points(sweep, OUT_W, OUT_H), terms) +
+           (float)terms * COST_LISTED_TERM;
+}
+
+static size_t scratch_shifted(const tc_window_method *method, const tc_sweep *sweep,
+                              const void *data)
+{
+    return scratch_in_place(method, sweep, data) + shifted_bytes(sweep, data);
+}
+
+static bool suits_shifting(const tc_window *window)
+{
+    const tc_window_axis *down = &window->axis[HEIGHT], *across = &window->axis[WIDTH];
+    return window->spatial_axes == 2 && across->taps > 1 && across->stride == 1 &&
+           across->outputs == across->inputs && across->outputs > 1 && down->outputs > 1 &&
+           down->stride == 1;
 }
 
 /* Lanes along the filters, or the terms. */
@@ -397,26 +483,29 @@ static size_t scratch_unrolled(const tc_window_method *method, const tc_sweep *s
 #define FILTERS TC_AXES(FILTER)
 #define FIRST   {PIXELS, TC_AXES(TAP_C)}
 #define LAST    {TC_AXES(TAP_C), PIXELS}
-#define METHOD(terms, function, price, room, last, ...)                                            \
-    {{.layout = {__VA_ARGS__, {FILTERS, 0}},                                                       \
-      .cost = (price),                                                                             \
-      .scratch = (room),                                                                           \
-      .cuts = (terms) == CHANNELS_FASTEST ? TC_CUTS_PIXELS_FIRST : TC_CUTS_CHANNELS,               \
-      .describe = tc_describe_layer},                                                              \
-     .channels_last = (last),                                                                      \
-     .pitched = ALL_OPERANDS,                                                                      \
-     .compute = (function)}
+#define METHOD(way, terms, function, price, room, last, ...)                                       \
+    [way] = {{.layout = {__VA_ARGS__, {FILTERS, 0}},                                               \
+              .cost = (price),                                                                     \
+              .scratch = (room),                                                                   \
+              .whole_rows = (way) == SHIFTED,                                                      \
+              .cuts = (terms) == CHANNELS_FASTEST ? TC_CUTS_PIXELS_FIRST : TC_CUTS_CHANNELS,       \
+              .describe = tc_describe_layer},                                                      \
+             .channels_last = (last),                                                              \
+             .pitched = ALL_OPERANDS,                                                              \
+             .compute = (function)}
 #define METHODS(terms, last, patch)                                                                \
-    {METHOD(terms, across, cost_across, scratch_across, false, FIRST, {PIXELS, FILTERS},           \
+    {METHOD(SHIFTED, terms, shifted, cost_shifted, scratch_shifted, false, FIRST,                  \
+            {PIXELS, FILTERS}, {terms, FILTERS}),                                                  \
+     METHOD(ACROSS, terms, across, cost_across, scratch_across, false, FIRST, {PIXELS, FILTERS},   \
             {terms, FILTERS}),                                                                     \
-     METHOD(terms, by_filters, cost_by_filters, scratch_unrolled, last, patch, {FILTERS, PIXELS},  \
-            {FILTERS, terms}),                                                                     \
-     METHOD(terms, in_place, cost_in_place, scratch_in_place, false, FIRST, {PIXELS, FILTERS},     \
-            {terms, FILTERS}),                                                                     \
-     METHOD(terms, by_dots, cost_by_dots, scratch_unrolled, true, LAST, {FILTERS, PIXELS},         \
-            {terms, FILTERS})}
+     METHOD(BY_FILTERS, terms, by_filters, cost_by_filters, scratch_unrolled, last, patch,         \
+            {FILTERS, PIXELS}, {FILTERS, terms}),                                                  \
+     METHOD(IN_PLACE, terms, in_place, cost_in_place, scratch_in_place, false, FIRST,              \
+            {PIXELS, FILTERS}, {terms, FILTERS}),                                                  \
+     METHOD(BY_DOTS, terms, by_dots, cost_by_dots, scratch_unrolled, true, LAST,                   \
+            {FILTERS, PIXELS}, {terms, FILTERS})}
 
-enum { ACROSS, BY_FILTERS, IN_PLACE, BY_DOTS, WAYS };
+enum { SHIFTED, ACROSS, BY_FILTERS, IN_PLACE, BY_DOTS, WAYS };
 static const tc_layer_method by_order[2][WAYS] = {METHODS(CHANNELS_SLOWEST, false, FIRST),
                                                   METHODS(CHANNELS_FASTEST, true, LAST)};
 
@@ -443,6 +532,6 @@ tc_layer_methods tc_product_methods(tc_window_layer *layer, const tc_call *call)
     if (dots)
         return (tc_layer_methods){{&ways[BY_DOTS].driver}};
     const bool adjacent = across->outputs == 1 || across->stride == tc_window_pace(across);
-    return (tc_layer_methods){
-        {&ways[ACROSS].driver, &ways[BY_FILTERS].driver, adjacent ? &ways[IN_PLACE].driver : NULL}};
+    return (tc_layer_methods){{&ways[suits_shifting(&layer->window) ? SHIFTED : ACROSS].driver,
+                               &ways[BY_FILTERS].driver, adjacent ? &ways[IN_PLACE].driver : NULL}};
 }

@@ -52,7 +52,8 @@ static estimate estimate_of(const search *s)
 static size_t cut_tile(const search *s, unsigned axis, size_t times)
 {
     const size_t length = s->sweep->length[axis], tile = s->sweep->tile[axis];
-    if (tile <= 1 || (s->method->planar && (axis < OUT_W || axis >= FILTER)))
+    if (tile <= 1 || (s->method->planar && (axis < OUT_W || axis >= FILTER)) ||
+        (s->method->whole_rows && axis == OUT_W))
         return tile;
     size_t cut =
         MIN(howmany(length, MIN(howmany(length, tile), length / times + 1) * times), tile - 1);

@@ -36,4 +36,18 @@ typedef struct tc_unrolled_axis {
 void tc_unroll(tc_tile to, size_t to_start, tc_tile patch, size_t patch_start,
                const tc_unrolled_axis *axes, size_t count);
 
+/* Makes a copy of the patch for each shift. A row of the patch is a channel: rows of an image as
+ * wide as `to`, which is dense and has `rows_each` for each channel. Element i of a row becomes the
+ * image's element i + shift, or zero if that has none. Any spare rows are left undefined. Neither
+ * is empty. */
+typedef struct tc_shifts {
+    ptrdiff_t first;
+    size_t step, count;
+} tc_shifts;
+void tc_shift_rows(const tc_tile *to, size_t rows_each, const tc_tile *patch,
+                   const tc_shifts *shifts);
+
+/* Repeats the first `count` steps, so that there are `times` as many. */
+void tc_repeat_steps(int32_t *steps, size_t count, size_t times);
+
 #endif
