@@ -14,13 +14,13 @@ def test_matmul_sweep(record_property, vlen, harts, copy, kib):
     run_cases(record_property, APP="tests/programs/matmul_sweep", HOSTILE=1, **variables)
 
 
-def test_products_have_the_same_bits_on_every_engine():
+def test_products_and_windows_have_the_same_bits_on_every_engine():
     hashes = []
     for copy in "vector", "direct", "lazy":
-        done = make("run", APP="tests/programs/matmul_bits", COPY=copy, LOCAL_KIB=8, HARTS=3)
+        done = make("run", APP="tests/programs/same_bits", COPY=copy, LOCAL_KIB=8, HARTS=3)
         assert done.returncode == 0, done.stdout
         hashes.append([line for line in done.stdout.splitlines() if line.startswith("f")])
-    assert len(hashes[0]) == 48
+    assert len(hashes[0]) == 96
     assert hashes[0] == hashes[1] == hashes[2]
 
 
