@@ -17,6 +17,8 @@ size_t tc_window_scratch(const tc_window_method *method, const tc_sweep *sweep, 
 {
     (void)method;
     const tc_window_layer *layer = data;
+    if (layer->kind >= TC_WINDOW_DEPTHWISE && !widens(layer))
+        return 0;
     float sums = tc_tile_points(sweep, FILTER, GROUP) *
                  (1 + (widens(layer) ? tc_tile_points(sweep, OUT_W, OUT_D) : 0));
     return (size_t)MIN(sums, (float)(1 << 24)) * MAX(tc_dtype_size(layer->dtype), sizeof(float)) +

@@ -113,7 +113,8 @@ bool tc_has_channels_last(const tc_tensor *tensor);
 /* Whether one channel of one window, with its weights, surely fits local memory on any engine. */
 bool tc_window_is_small(const tc_window_layer *layer);
 
-/* For methods: the scratch for any f32 sums of f16, and for one such value of each channel. */
+/* For methods: the scratch for any f32 sums of f16, and for a value of each channel: a widened
+ * bias, or a pool's partial result. */
 size_t tc_window_scratch(const tc_window_method *method, const tc_sweep *sweep, const void *layer);
 
 /* For `compute`: a sliding kernel on the step's tiles. */
