@@ -44,6 +44,9 @@ enum {
     /* It gets no tiles. The compute function makes its own copies, from tc_step_window.
      * Planning may share among blocks an axis that such an output is summed over. */
     TC_UNMOVED = 8,
+    /* Its tiles are never views. They are copied to local memory, at a pitch that does not crowd
+     * the caches if they may have gaps. Planning may set this too. */
+    TC_PACKED = 16,
 };
 
 /* A tile stays for as long as only axes of stride 0 move, unless they make its rows or columns. So
@@ -60,7 +63,6 @@ typedef struct tc_operand {
      * axis that no operand lists. If that axis is empty, its tile has no rows. */
     tc_axes cols, rows;
     uint16_t scratch; /* bytes that the kernel takes for each element of its largest tile */
-    uint8_t packing;  /* set for the caches: 0, or 1 + the gap between the rows of a packed copy */
     /* In elements of its tensor. Planning does not test that they stay inside it. */
     ptrdiff_t offset, stride[TC_SWEEP_AXES];
 
@@ -122,10 +124,9 @@ size_t tc_sweep_bytes(tc_sweep *sweep);
 /* Gives an axis the longest tile that fits local memory, or nearly that, within its part. False
  * if none fits. */
 bool tc_sweep_fit(tc_sweep *sweep, unsigned axis);
-/* Where tiles are views and the board has caches: shortens tiles that fit local memory, on the axes
- * with a bit in `free_axes`, so that an input which is read again and again stays in the cache. It
- * may also cut their parts, and route an operand through a packed copy. It knows a product that
- * is summed over axis 0, and a transposed input. Planning does this for the tiles that it chooses.
+/* Adapts tiles that fit local memory to the board's caches, as planning does those that it chooses.
+ * It may shorten the tile and the part of each axis with a bit in `free_axes`, and may flag
+ * operands TC_PACKED; the tiles still fit. What it does, if anything, may change between releases.
  */
 void tc_sweep_suit_caches(tc_sweep *sweep, unsigned free_axes);
 

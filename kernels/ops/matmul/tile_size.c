@@ -159,12 +159,13 @@ static void suit_caches(search *s)
     const tc_product_size before = tile_of(sweep);
     tc_sweep_suit_caches(sweep, 1 << DEPTH | 1 << ROWS | 1 << COLS);
     /* The last step can write its sums straight to Y, which saves copying them. */
-    s->y_is_crowded = sweep->operand[Y].packing;
-    sweep->operand[Y].packing = 0;
+    s->y_is_crowded = sweep->operand[Y].flags & TC_PACKED;
+    sweep->operand[Y].flags &= ~TC_PACKED;
     tc_product_size tile = tile_of(sweep);
     for (set_tile(s, tile); tc_sweep_bytes(sweep) > tc_device()->local_bytes; set_tile(s, tile)) {
         if (tile.rows <= TC_TILE_ROWS) {
-            sweep->operand[A].packing = sweep->operand[B].packing = 0;
+            sweep->operand[A].flags &= ~TC_PACKED;
+            sweep->operand[B].flags &= ~TC_PACKED;
             s->y_is_crowded = false;
             set_tile(s, before);
             return;

@@ -38,7 +38,6 @@ static void lay_out(tc_sweep *sweep)
     from->cols = to->cols = TC_AXES(cols);
     from->rows = to->rows = TC_AXES(rows);
     from->flags = TC_UNMOVED;
-    from->packing = 0;
     if (rows < 0 || !turns(sweep, (unsigned)cols, (unsigned)rows))
         return;
     to->cols = from->rows;

@@ -16,7 +16,7 @@
 #include "runtime/device/sweep/shape.h"
 
 enum {
-    LINE = 64,       /* bytes, on every core with vectors so far */
+    LINE = TC_CACHE_LINE,
     MOST_SETS = 256, /* that are told apart */
     STRIP_REGISTERS = 4,
     ROWS_ABREAST = 6, /* as many strips of sums as the registers hold */
@@ -90,16 +90,14 @@ static void shorten(const blocking *b, unsigned axis, size_t most, size_t unit)
             MIN(round_up(howmany(part, howmany(part, most)), unit), b->sweep->tile[axis]);
 }
 
-/* If that fits local memory, with `axis` shortened to no less than `least`. A tile that is read
- * down its columns gets an odd number of lines from row to row, which visits every set. */
-static void pack(const blocking *b, tc_operand *operand, bool read_down, unsigned axis,
-                 size_t least)
+/* If that fits local memory, with `axis` shortened to no less than `least`. */
+static void pack(const blocking *b, tc_operand *operand, unsigned axis, size_t least)
 {
     tc_sweep *sweep = b->sweep;
     const size_t before = sweep->tile[axis], part = sweep->part[axis];
     if (operand->route.kind != TC_ROUTE_VIEW)
         return;
-    operand->packing = (uint8_t)(1 + (read_down ? LINE >> operand->route.shift : 0));
+    operand->flags |= TC_PACKED;
     sweep->part[axis] = before; /* So that fitting does not lengthen it. */
     const bool fits = tc_sweep_fit(sweep, axis);
     const size_t longest = sweep->tile[axis];
@@ -108,11 +106,8 @@ static void pack(const blocking *b, tc_operand *operand, bool read_down, unsigne
     if (fits && (longest == before || (is_free(b, axis) && longest >= least)))
         shorten(b, axis, longest, 1);
     else
-        operand->packing = 0;
+        operand->flags &= ~TC_PACKED;
     tc_sweep_bytes(sweep);
-    const bool even_lines = (operand->route.cols << operand->route.shift) % (2 * LINE) == 0;
-    if (!even_lines || !(operand->route.owner & TC_OWNER_PITCHED))
-        operand->packing = MIN(operand->packing, 1);
 }
 
 /* An input whose tile lies along both axes, either way round. */
@@ -174,18 +169,18 @@ static void block_product(const blocking *b, tc_operand *passing, tc_operand *he
         block_rows(b, passing, depth);
         tc_sweep_bytes(sweep);
         if (stays && crowded)
-            pack(b, held, false, depth, LEAST_DEPTH / 4);
+            pack(b, held, depth, LEAST_DEPTH / 4);
         /* Sums that wait in crowded rows would be pushed out of the L2 too, by the rows of `held`.
          */
         if (sweep->tile[depth] < sweep->part[depth] &&
             crowding(sweep->tile[b->rows], pitch_bytes(b->output), width << shift) >
                 tc_this_device.caches.l1_ways)
-            pack(b, b->output, false, b->rows, LEAST_BLOCK_ROWS);
+            pack(b, b->output, b->rows, LEAST_BLOCK_ROWS);
     }
     const bool read_down = only_axis(sweep, passing->rows) == depth;
     const size_t abreast = read_down ? sweep->tile[depth] : ROWS_ABREAST;
     if (crowding(abreast, pitch_bytes(passing), 1) > tc_this_device.caches.l1_ways)
-        pack(b, passing, read_down, b->rows, LEAST_ROWS);
+        pack(b, passing, b->rows, LEAST_ROWS);
 }
 
 /* A strip of the input's rows is read down each column in turn. Copying them one after another also
@@ -205,7 +200,7 @@ static void block_turn(const blocking *b, tc_operand *turned)
     shorten(b, b->rows,
             MAX(tc_this_device.caches.l1_bytes / 2 / strip >> turned->route.shift, strip), strip);
     tc_sweep_bytes(sweep);
-    pack(b, turned, true, b->rows, LINE >> turned->route.shift);
+    pack(b, turned, b->rows, LINE >> turned->route.shift);
 }
 
 /* The first axis, if the output is summed over it and so may wait while that is cut. */

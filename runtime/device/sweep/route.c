@@ -137,10 +137,9 @@ static uint64_t route(tc_sweep *sweep, tc_operand *operand, const size_t *count,
     if (matrix && !gaps && cols.stride == 1)
         r->kind = TC_ROUTE_RUN;
     size_t staged = r->kind == TC_ROUTE_ONE_ROW ? MIN(cols.count, elements) : elements;
-    if (operand->packing)
-        staged += MIN(rows.count, elements) * (operand->packing - 1U);
+    staged += MIN(rows.count, elements) * tc_row_gap(operand);
     if (tc_engine.views && matrix && cols.stride == 1 && (!gaps || pitched) && r->row_stride >= 0 &&
-        !operand->packing && !is_overwritten(sweep, operand, tensor))
+        !(operand->flags & TC_PACKED) && !is_overwritten(sweep, operand, tensor))
         r->kind = TC_ROUTE_VIEW;
     if (r->kind == TC_ROUTE_VIEW && !sweep->repeatable)
         return scratch;

@@ -11,6 +11,8 @@
     for (unsigned rest_ = (list), axis; rest_; rest_ >>= 4)                                        \
         if ((axis = (rest_ & 15) - 1) < (sweep)->axes)
 
+#define TC_CACHE_LINE 64U /* bytes, on every core with vectors so far */
+
 static inline size_t round_up(size_t value, size_t multiple)
 {
     return howmany(value, multiple) * multiple;
@@ -45,6 +47,16 @@ static inline size_t tc_parts_of(const tc_sweep *sweep, unsigned axis)
 {
     size_t length = sweep->length[axis], part = sweep->part[axis];
     return part && part < length ? howmany(length, part) : 1;
+}
+
+/* The elements after each row of a staged tile. Rows a multiple of four lines apart would meet only
+ * a quarter of a cache's sets, or fewer, so those of a packed tile get another line. */
+static inline size_t tc_row_gap(const tc_operand *operand)
+{
+    const struct tc_route *route = &operand->route;
+    const bool spread = operand->flags & TC_PACKED && route->owner & TC_OWNER_PITCHED &&
+                        (route->cols << route->shift) % (4 * TC_CACHE_LINE) == 0;
+    return spread ? TC_CACHE_LINE >> route->shift : 0;
 }
 
 /* Once it has its route. */

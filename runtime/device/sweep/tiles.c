@@ -106,7 +106,7 @@ void tc_stage_any(const tc_step *step, const tc_operand *operand, tc_feed *feed,
     const uintptr_t address = (uintptr_t)tile->address;
     const uint8_t kind = operand->route.kind;
     const size_t rows = kind == TC_ROUTE_ONE_ROW ? 1 : tile->rows;
-    const size_t gap = operand->packing ? operand->packing - 1U : 0;
+    const size_t gap = tc_row_gap(operand);
     tc_tile staged = tc_feed_tile(feed, tile->dtype, rows, tile->cols + gap);
     staged.cols = tile->cols;
     TC_CHECKED(if (operand->route.owner & TC_OWNER_PITCHED && !gap) tc_check_spread(&staged));
