@@ -1,7 +1,6 @@
 #include "kernels/ops/lines.h"
 
 #include "kernels/ops/costs.h"
-#include "kernels/vector/reduce/fold.h"
 
 enum {
     MOST_MEETING_LINES = 64, /* bounds the workspace */
@@ -10,20 +9,26 @@ enum {
     /* Columns get at least this many rows in a piece, since their totals are loaded and stored once
      * for each. */
     LEAST_DEPTH = 16,
-    /* A larger local buffer makes no larger groups. This counts two buffers of each operand, so a
-     * group stays in an L1 of half the size from one pass to the next. */
-    MOST_GROUP_BYTES = 64 << 10,
+    /* The L1 that groups are sized for: the least, and the one for a board that states none. */
+    LEAST_L1_BYTES = 8 << 10,
+    USUAL_L1_BYTES = 32 << 10,
     MOST_RECORD_BYTES = 4 << 10, /* of a group, so that the least local buffer holds them */
     /* A wide matrix that outgrows the L2 is read in *bands* of a few rows, each of which a
      * prefetcher can follow. Strips of columns would wait for memory at every row. */
-    LEAST_BANDED_BYTES = 512 << 10,
     LEAST_BANDED_COLUMNS = 128,
     BAND_STREAMS = 6, /* rows of a band, in all operands */
 };
 
+/* This counts two buffers of each operand, so a group stays in the L1 from one pass to the next. */
+static size_t best_room(void)
+{
+    const size_t l1 = tc_device()->caches.l1_bytes;
+    return 2 * (l1 ? MAX(l1, LEAST_L1_BYTES) : USUAL_L1_BYTES);
+}
+
 static size_t group_room(void)
 {
-    return MIN(tc_device()->local_bytes, MOST_GROUP_BYTES);
+    return MIN(tc_device()->local_bytes, best_room());
 }
 
 static size_t row_cost_of(size_t width, size_t rows, const tc_line_needs *needs)
@@ -104,12 +109,58 @@ static size_t trimmed(size_t wanted, size_t fit)
                                     : fit;
 }
 
-/* The longest piece of each of `t->count` lines that `bytes` hold. */
-static size_t piece_within(size_t bytes, const tc_line_tiling *t, size_t length,
-                           const tc_line_needs *needs)
+/* The most elements of each of `count` lines that `bytes` hold. */
+static size_t length_within(size_t bytes, size_t count, const tc_line_needs *needs)
 {
-    size_t each = (bytes - ALIGNMENT_SLACK) / t->count - needs->line_bytes;
-    return trimmed(length, each / needs->element_bytes);
+    const size_t taken = ALIGNMENT_SLACK + count * needs->line_bytes;
+    return (bytes - MIN(bytes, taken)) / count / needs->element_bytes;
+}
+
+/* The elements of a line after which each lane of its sums has had its turn. A dense matrix gets
+ * two rounds, as fewer rows would go fewer abreast. */
+static size_t round_of_lanes(const tc_line_tiling *t, const tc_line_needs *needs)
+{
+    const size_t lanes = tc_sum_lanes(needs->sum_size);
+    return !t->down                        ? TC_SUM_GROUPS * lanes
+           : t->dense && needs->joins_rows ? 2 * MAX(lanes / t->count, 1)
+                                           : 1;
+}
+
+/* The lanes of one row can be carried, or of columns that go abreast. A fold takes a few columns
+ * with gaps one at a time. */
+static bool can_carry(const tc_line_tiling *t, const tc_line_needs *needs)
+{
+    if (!t->down)
+        return t->count == 1;
+    return t->dense || !needs->joins_rows || t->among > tc_group_lanes() / 4;
+}
+
+/* Sizes the pieces of lines of `length`, and returns as much of each as a staged tile can take.
+ * The room is `halved` for a meeting. */
+static size_t cut_pieces(tc_line_tiling *t, size_t length, bool halved, const tc_line_needs *needs)
+{
+    const size_t room = group_room() >> halved;
+    const size_t best = length_within(best_room() >> halved, halved ? t->count : t->among, needs);
+    const size_t fit = length_within(room, t->count, needs);
+    t->length = trimmed(length, best);
+    if (!needs->sum_size)
+        return trimmed(t->length, fit);
+    const size_t round = round_of_lanes(t, needs);
+    if (best < length && best >= round)
+        t->length = round_down(best, round);
+    if (t->length <= fit)
+        return t->length;
+    const size_t sums =
+        t->down ? MAX(2 * t->count, tc_sum_lanes(needs->sum_size)) : needs->row_carry;
+    const size_t carry = round_up(sums * needs->sum_size, TC_LOCAL_ALIGN);
+    const size_t step = round_down(length_within(room - MIN(room, carry), t->count, needs), round);
+    if (!step || !can_carry(t, needs) || carry > UINT16_MAX)
+        return t->length = trimmed(length, fit);
+    t->carry_bytes = (uint16_t)carry;
+    /* Rows this short might be taken several together, which no cut row can be. */
+    if (!t->down && t->length <= TC_SHORT_ROW_BYTES / sizeof(float))
+        t->among = 1;
+    return step;
 }
 
 /* Lines stay whole if enough of them fit: one row, or a vector of columns. */
@@ -130,7 +181,6 @@ static void cut_into_parts(tc_line_tiling *t, tc_sweep *sweep, size_t parts,
 {
     const size_t half = tc_device()->local_bytes / 2, length = sweep->length[t->along];
     parts = MIN(parts, half / (round_up(t->count, 2) * needs->record_bytes) - 1);
-    t->length = piece_within(group_room() / 2, t, length, needs);
     unsigned cut = t->along;
     for (unsigned axis = 0; t->reduced >> axis & 1; axis++)
         if (sweep->length[axis] >
@@ -167,7 +217,8 @@ static size_t longest_piece(const tc_line_tiling *t, const tc_sweep *sweep,
 {
     const size_t length = MAX(sweep->length[t->along], 1), lines = sweep->length[t->across];
     const float bytes = (float)points_of(sweep, 0, sweep->axes) * (float)needs->element_bytes / 2;
-    const bool banded = t->down && lines >= LEAST_BANDED_COLUMNS && bytes > LEAST_BANDED_BYTES;
+    const size_t l2 = tc_device()->caches.l2_bytes;
+    const bool banded = t->down && lines >= LEAST_BANDED_COLUMNS && l2 && bytes > (float)l2;
     return banded ? MIN(length, BAND_STREAMS / needs->copies) : length;
 }
 
@@ -196,25 +247,29 @@ void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, uns
     size_t share = howmany(lines, howmany(sweep->blocks, outer));
     if (t->down)
         share = MIN(round_up(share, MIN(tc_group_lanes(), MOST_MEETING_LINES)), lines);
-    t->count = lines_within(group_room(), t->down, share, length, needs);
-    t->best_count = (uint16_t)trimmed(lines_within(MOST_GROUP_BYTES, t->down, share, length, needs),
+    t->best_count = (uint16_t)trimmed(lines_within(best_room(), t->down, share, length, needs),
                                       MOST_RECORD_BYTES / needs->record_bytes);
-    t->length = piece_within(group_room(), t, length, needs);
+    t->among = t->best_count;
+    t->count = MIN(lines_within(group_room(), t->down, share, length, needs), t->best_count);
 
     for (unsigned axis = 0; axis < first_kept; axis++)
         sweep->part[axis] = TC_WHOLE;
     sweep->part[t->across] = share;
     sweep->scratch = round_up(t->count * needs->record_bytes, TC_LOCAL_ALIGN);
     const size_t groups = outer * howmany(lines, t->count);
-    if (groups <= sweep->blocks / 2 && cost >= COST_MEETING && has_room_to_meet(t, needs)) {
+    const bool meets =
+        groups <= sweep->blocks / 2 && cost >= COST_MEETING && has_room_to_meet(t, needs);
+    if (meets) {
         sweep->part[t->across] = t->count;
         cut_into_parts(t, sweep, sweep->blocks / groups, needs);
         tiling->workspace_bytes = tc_device()->workers * MOST_MEETING_LINES * needs->record_bytes;
     }
-    t->dense &= t->count == lines;
-    sweep->tile[t->along] = t->length;
+    /* Columns that fill half a vector have the same sums whether they are taken as dense or not. */
+    t->dense &= t->best_count == lines && (t->count == lines || lines > tc_group_lanes() / 2);
+    sweep->tile[t->along] = cut_pieces(t, length, meets, needs);
     sweep->tile[t->across] = t->count;
-    t->side_by_side &= t->dense && t->parts == 1 && t->length == sweep->length[t->along];
+    t->side_by_side &= t->dense && t->count == lines && t->parts == 1 &&
+                       sweep->tile[t->along] == sweep->length[t->along];
     if (t->side_by_side)
         set_side_by_side(t, sweep, needs);
 }
@@ -235,26 +290,47 @@ static bool widens(tc_sweep *sweep, unsigned axis)
     return sweep->tile[axis] == TC_WHOLE;
 }
 
+/* Makes the groups the best, and a tile at least one of them, if that fits. */
 static void regroup(tc_sweep *sweep, tc_line_tiling *t, size_t line_scratch)
 {
-    const size_t scratch = sweep->scratch;
-    if (t->best_count > t->count)
-        sweep->scratch += (t->best_count - t->count) * line_scratch + ALIGNMENT_SLACK;
-    if (tc_sweep_bytes(sweep) <= tc_device()->local_bytes)
+    const size_t scratch = sweep->scratch, tile = sweep->tile[t->across];
+    sweep->scratch += (t->best_count - t->count) * line_scratch + ALIGNMENT_SLACK;
+    sweep->tile[t->across] = t->best_count;
+    if (tc_sweep_bytes(sweep) <= tc_device()->local_bytes) {
         t->count = t->best_count;
-    else
+    } else {
         sweep->scratch = scratch;
+        sweep->tile[t->across] = tile;
+    }
 }
 
 bool tc_widen_to_lines(tc_sweep *sweep, tc_line_tiling *t, size_t line_scratch)
 {
     bool whole_lines = widens(sweep, t->along);
+    if (whole_lines)
+        t->carry_bytes = 0;
+    sweep->scratch += t->carry_bytes;
+    if (whole_lines && t->parts == 1 && t->count < t->best_count)
+        regroup(sweep, t, line_scratch);
+    t->dense &= t->count >= sweep->length[t->across];
     for (unsigned axis = 0; t->reduced >> axis & 1; axis++)
         whole_lines &= axis == t->along || MIN(sweep->part[axis], sweep->length[axis]) <= 1;
     /* No totals outlast a step with whole lines, so it may have any number of groups. */
-    if (whole_lines && widens(sweep, t->across) && t->parts == 1 && !t->dense)
-        regroup(sweep, t, line_scratch);
+    if (whole_lines)
+        widens(sweep, t->across);
     return whole_lines;
+}
+
+void tc_find_cut(const tc_line_tiling *t, const tc_step *step, size_t at, tc_lines *x, tc_cut *cut)
+{
+    const size_t part = step->sweep->part[t->along], index = step->index[t->along] + at;
+    const size_t in_part = index % part, in_piece = in_part % t->length;
+    const size_t left = MIN(part - in_part, step->sweep->length[t->along] - index);
+    cut->length = MIN(t->length, in_piece + left);
+    x->length = MIN(x->length, cut->length - in_piece);
+    cut->resumes = in_piece > 0;
+    cut->pauses = in_piece + x->length < cut->length;
+    x->cut = cut->resumes || cut->pauses ? cut : NULL;
 }
 
 tc_tile tc_line_meet(const tc_line_tiling *t, const tc_block *block, tc_tile record, bool listens,

@@ -24,6 +24,7 @@ typedef struct reduction {
 typedef struct job {
     const tc_block *block;
     tc_tile record; /* a group's totals, and then any positions */
+    tc_cut cut;
 } job;
 
 static tc_totals totals_in(const reduction *r, void *record)
@@ -50,17 +51,19 @@ static __attribute__((noinline)) void fold_matrices(const reduction *r, tc_total
 }
 
 /* Folds the pieces of one group, which `x` has whole. A group of several matrices is one piece. */
-static inline void fold_group(const reduction *r, tc_totals *totals, tc_lines x, size_t matrices)
+static inline void fold_group(job *j, const tc_step *step, tc_totals *totals, tc_lines x,
+                              size_t matrices)
 {
-    const size_t piece_step = r->lines.length * r->x_size * (x.down ? x.pitch : 1);
-    for (size_t left = x.length;; x.first = (const char *)x.first + piece_step) {
-        x.length = MIN(left, r->lines.length);
+    const reduction *r = j->block->tiling;
+    const size_t length = x.length, element_step = r->x_size * (x.down ? x.pitch : 1);
+    for (size_t at = 0;; x.first = (const char *)x.first + x.length * element_step) {
+        tc_take_piece(&r->lines, step, at, &x, &j->cut);
         if (r->lines.dense)
             fold_matrices(r, *totals, x, matrices);
         else
             r->fold(totals, &x);
-        left -= x.length;
-        if (left == 0)
+        at += x.length;
+        if (at == length)
             return;
         totals->next += x.length;
         totals->begun = true;
@@ -89,7 +92,7 @@ static void combine_parts(const job *j, tc_global results)
     bool converts = r->quotients || r->result == TC_POSITIONS;
     tc_totals totals = totals_in(r, tc_tile_mutable_data(converts ? j->record : z));
     r->fold_parts(&totals, &(tc_lines){parts, z.cols, records.rows, records.pitch / r->total_size,
-                                       r->total_type, true, 0});
+                                       r->total_type, true, 0, NULL});
     for (size_t i = 0; r->result == TC_POSITIONS && i < z.cols; i++)
         totals.positions[i] =
             totals_in(r, parts + totals.positions[i] * records.pitch).positions[i];
@@ -99,7 +102,7 @@ static void combine_parts(const job *j, tc_global results)
 }
 
 /* Takes some matrices of the tile's stack, from the `first` on. Other tiles count as one. */
-static inline void reduce_matrices(const job *j, const tc_step *step, size_t first, size_t matrices)
+static inline void reduce_matrices(job *j, const tc_step *step, size_t first, size_t matrices)
 {
     const reduction *r = j->block->tiling;
     const tc_line_tiling *t = &r->lines;
@@ -115,9 +118,9 @@ static inline void reduce_matrices(const job *j, const tc_step *step, size_t fir
             totals = totals_in(r, tc_tile_mutable_data(j->record));
         totals.next = step->index[t->along];
         totals.begun = step->begun & t->reduced;
-        fold_group(r, &totals,
+        fold_group(j, step, &totals,
                    (tc_lines){tc_line_element(from, x->pitch, r->x_size, t->down, line, 0), count,
-                              length, x->pitch, r->dtype, t->down, t->best_count},
+                              length, x->pitch, r->dtype, t->down, t->among, NULL},
                    matrices);
         if (r->record_bytes && ends && t->parts > 1)
             combine_parts(j, tc_step_window(step, Z));
@@ -128,7 +131,7 @@ static inline void reduce_matrices(const job *j, const tc_step *step, size_t fir
 
 static inline void compute(void *state, const tc_step *step)
 {
-    const job *j = state;
+    job *j = state;
     const reduction *r = j->block->tiling;
     const size_t matrices = r->lines.stack ? step->count[r->lines.stack] : 1;
     for (size_t first = 0; first < matrices; first += r->matrices)
@@ -145,6 +148,8 @@ static void kernel(const tc_block *block)
         if (r->lines.parts > 1) /* All of it goes to the meeting, even if the group is short. */
             tc_fill(j.record, 0);
     }
+    if (r->lines.carry_bytes)
+        j.cut.lanes = tc_tile_mutable_data(tc_scratch(TC_U8, 1, r->lines.carry_bytes));
     tc_sweep_run(block->sweep, block, compute, &j);
 }
 
@@ -233,10 +238,13 @@ tc_status tc_reduction_tiling(const tc_call *call, tc_tiling *tiling, unsigned r
 
     size_t line_record = r->total_size + (result == TC_POSITIONS ? sizeof(uint32_t) : 0);
     const bool plain = r->fold_stack;
+    const bool rounds = (result == TC_SUMS || result == TC_MEANS) && TC_TYPE(r->dtype) & TC_FLOATS;
     tc_cut_lines(&r->lines, &sweep, reduced_axes, reduced_axes,
                  &(tc_line_needs){.element_bytes = 2 * r->x_size,
                                   .line_bytes = 2 * r->z_size + line_record,
                                   .record_bytes = line_record,
+                                  .sum_size = rounds ? r->total_size : 0,
+                                  .row_carry = TC_SUM_GROUPS * tc_sum_lanes(r->total_size),
                                   .element_cost = plain ? COST_FOLD : COST_SEARCH,
                                   .row_cost = plain ? COST_FOLD_ROW : COST_FOLD_CALL,
                                   .matrix_cost = plain ? COST_FOLD_MATRIX : COST_FOLD_CALL,
@@ -245,10 +253,10 @@ tc_status tc_reduction_tiling(const tc_call *call, tc_tiling *tiling, unsigned r
                                   .copies = 1},
                  tiling);
     tc_lay_out_lines(&sweep.operand[X], &r->lines, false);
-    sweep.operand[X].flags = r->lines.dense ? TC_DENSE : 0;
     sweep.operand[Z].cols = TC_AXES(r->lines.across);
     sweep.operand[Z].flags = r->lines.parts > 1 ? TC_UNMOVED : 0;
     tc_widen_to_lines(&sweep, &r->lines, line_record);
+    sweep.operand[X].flags = r->lines.dense ? TC_DENSE : 0;
     r->matrices = 1;
     if (!stack_tiles(r, &sweep, line_record))
         r->lines.stack = 0;

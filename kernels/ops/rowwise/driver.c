@@ -26,7 +26,8 @@ typedef struct rowwise_plan {
     uint16_t kept_rows;
     uint8_t first_pass, pass_axis;
     uint8_t size, statistic_type, statistic_rows;
-    bool at_once;          /* a line is one piece */
+    bool one_piece;        /* is all of a line */
+    bool at_once;          /* and a tile has it all */
     bool shared[BIAS + 1]; /* of the weights: all of a tile's lines have the same */
 } rowwise_plan;
 
@@ -34,6 +35,7 @@ typedef struct progress {
     const tc_block *block;
     tc_tile statistics; /* of one group */
     tc_rowwise_job job;
+    tc_cut cut;
 } progress;
 
 /* The first piece of a pass also settles what the pass before found. */
@@ -55,8 +57,14 @@ static void meet(const progress *s, pass p)
                                  : tc_tile_view(s->statistics, p, 0, 1, group);
     tc_tile records = tc_line_meet(&r->lines, s->block, tc_tile_reinterpret(found, TC_U8), true, p);
     tc_rowwise_job all = s->job;
-    all.x = (tc_lines){
-        tc_tile_data(records), s->job.x.count, records.rows, found.cols, found.dtype, true, 0};
+    all.x = (tc_lines){tc_tile_data(records),
+                       s->job.x.count,
+                       records.rows,
+                       found.cols,
+                       found.dtype,
+                       true,
+                       0,
+                       NULL};
     if (p == FIND_CENTRES) {
         r->statistic_function(&all, has_residues ? TC_JOIN_CENTRES : TC_FIND_CENTRES);
     } else {
@@ -81,12 +89,13 @@ static inline tc_weights weights_at(const rowwise_plan *r, const tc_step *step, 
 }
 
 /* Points the job at the piece that starts at element `at` of line `line`. */
-static inline void point_at(tc_rowwise_job *job, const rowwise_plan *r, const tc_step *step,
-                            size_t line, size_t at)
+static inline void point_at(progress *s, const rowwise_plan *r, const tc_step *step, size_t line,
+                            size_t at)
 {
+    tc_rowwise_job *job = &s->job;
     const tc_tile *x = &step->tile[X], *y = &step->tile[Y];
     job->x.first = tc_line_element(tc_tile_data(*x), x->pitch, r->size, r->lines.down, line, at);
-    job->x.length = MIN(r->lines.length, step->count[r->lines.along] - at);
+    tc_take_piece(&r->lines, step, at, &job->x, &s->cut);
     job->x.pitch = x->pitch;
     job->y = tc_line_element(tc_tile_mutable_data(*y), y->pitch, r->size, r->lines.down, line, at);
     job->y_pitch = y->pitch;
@@ -101,10 +110,11 @@ static __attribute__((noinline)) void make_passes(progress *s, const tc_step *st
     const bool all_passes = step->sweep->length[r->pass_axis] == 1;
     const pass first = r->first_pass + step->index[r->pass_axis];
     for (pass p = first; p <= (all_passes ? APPLY : first); p++) {
-        for (size_t at = 0; at < step->count[t->along]; at += t->length) {
-            point_at(&s->job, r, step, line, at);
+        for (size_t at = 0; at < step->count[t->along]; at += s->job.x.length) {
+            point_at(s, r, step, line, at);
             r->function(&s->job, stages_of(p, at > 0 || step->begun & t->reduced) |
-                                     (all_passes ? TC_Y_LASTS : 0));
+                                     (all_passes ? TC_Y_LASTS : 0) |
+                                     (r->one_piece ? TC_ONE_PIECE : 0));
         }
         if (t->parts > 1 && p != APPLY && !(step->unfinished & t->reduced))
             meet(s, p);
@@ -137,7 +147,7 @@ static inline void compute(void *state, const tc_step *step)
     for (size_t line = 0; line < lines; line += t->count) {
         s->job.x.count = MIN(t->count, lines - line);
         if (r->at_once) {
-            point_at(&s->job, r, step, line, 0);
+            point_at(s, r, step, line, 0);
             r->function(&s->job, TC_AT_ONCE);
         } else {
             make_passes(s, step, line);
@@ -168,7 +178,10 @@ static void kernel(const tc_block *block)
             tc_tile_mutable_data(tc_scratch(s.statistics.dtype, r->kept_rows, r->whole_length));
     s.job.x.dtype = block->call->args.in[0]->dtype;
     s.job.x.down = r->lines.down;
-    s.job.x.among = r->lines.best_count;
+    s.job.x.among = r->lines.among;
+    s.job.x.cut = NULL;
+    if (r->lines.carry_bytes)
+        s.cut.lanes = tc_tile_mutable_data(tc_scratch(TC_U8, 1, r->lines.carry_bytes));
     s.job.whole_length = r->whole_length;
     s.job.epsilon = r->epsilon;
     tc_sweep_run(block->sweep, block, compute, &s);
@@ -234,32 +247,38 @@ tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned red
     for (unsigned axis = 0; axis < pass_axis; axis++)
         r->whole_length *= sweep.length[axis];
     const size_t total_size = tc_dtype_size(tc_total_type(dtype));
+    const size_t lanes = tc_sum_lanes(total_size);
     const size_t record = r->statistic_rows * total_size;
     /* Of two meetings, each takes one row of the statistics, or all if they have residues. */
     const size_t in_meetings = centre == TC_CENTRE_ON_MEAN ? 2 * record : record;
     const bool may_keep = centre == TC_CENTRE_ON_MAXIMUM && r->whole_length &&
                           tc_is_short_row(r->whole_length, total_size, tc_register_bytes());
-    tc_cut_lines(&r->lines, &sweep, pass_axis, pass_axis + 1,
-                 &(tc_line_needs){.element_bytes = 2 * (2 + weights) * r->size,
-                                  .row_scratch = may_keep ? total_size : 0,
-                                  .line_bytes = record + reports * sizeof(float),
-                                  .record_bytes = in_meetings,
-                                  .element_cost = COST_NORMALIZE,
-                                  .row_cost = COST_NORMALIZE_ROW,
-                                  .short_row_cost = COST_NORMALIZE_SHORT_ROW,
-                                  .matrix_cost = weights ? 0 : 2 * COST_COPY_MATRIX,
-                                  .side_by_side = true,
-                                  .worst_cost = UINT16_MAX,
-                                  .copies = 2},
-                 tiling);
+    tc_cut_lines(
+        &r->lines, &sweep, pass_axis, pass_axis + 1,
+        &(tc_line_needs){.element_bytes = 2 * (2 + weights) * r->size,
+                         .row_scratch = may_keep ? total_size : 0,
+                         .line_bytes = record + reports * sizeof(float),
+                         .record_bytes = in_meetings,
+                         .sum_size = total_size,
+                         .row_carry = centre == TC_CENTRE_ON_MEAN ? tc_centred_carry(lanes) : lanes,
+                         .element_cost = COST_NORMALIZE,
+                         .row_cost = COST_NORMALIZE_ROW,
+                         .short_row_cost = COST_NORMALIZE_SHORT_ROW,
+                         .matrix_cost = weights ? 0 : 2 * COST_COPY_MATRIX,
+                         .side_by_side = true,
+                         .worst_cost = UINT16_MAX,
+                         .copies = 2},
+        tiling);
     sweep.scratch += reports * round_up(r->lines.count * sizeof(float), TC_LOCAL_ALIGN);
     lay_out(&sweep, r);
-    r->at_once = r->whole_length <= r->lines.length && r->lines.parts == 1 && pass_axis == 1;
+    r->one_piece = r->whole_length <= r->lines.length && r->lines.parts == 1 && pass_axis == 1;
     const bool keeps =
-        may_keep && r->at_once && !r->lines.down && r->lines.best_count >= TC_ROWS_TOGETHER;
+        may_keep && r->one_piece && !r->lines.down && r->lines.among >= TC_ROWS_TOGETHER;
     if (keeps)
         keep_rows(&sweep, r, r->lines.count);
-    if (!tc_widen_to_lines(&sweep, &r->lines, record + reports * sizeof(float)))
+    const bool whole_lines = tc_widen_to_lines(&sweep, &r->lines, record + reports * sizeof(float));
+    r->at_once = r->one_piece && whole_lines;
+    if (!whole_lines)
         sweep.length[pass_axis] = PASSES - r->first_pass;
     if (keeps) /* The groups may have grown. */
         keep_rows(&sweep, r, r->lines.count);

@@ -4,6 +4,18 @@
 
 #include <tilecore/tile.h>
 
+/* A piece of a line is summed in lanes, which are then added to its total. If it takes several
+ * calls, the lanes wait in memory between them, so the sum has the same bits as from one call. All
+ * but the last take whole rounds of the lanes, and rows come one at a time. */
+typedef struct tc_cut {
+    void *lanes;
+    size_t length;        /* of the whole piece */
+    bool resumes, pauses; /* an earlier call began it; a later one ends it */
+} tc_cut;
+
+/* A row is summed in at most this many groups of four registers. */
+enum { TC_SUM_GROUPS = 2 };
+
 /* `count` lines of `length` elements. The order of additions follows from the shape, `down` and
  * `among`, never from the pitch, so a view of global memory gives the same sums as a staged tile.
  */
@@ -15,6 +27,7 @@ typedef struct tc_lines {
     bool down; /* the lines are the columns */
     /* If not 0, it stands for `count` in that order, so lines may come in groups of any size. */
     uint16_t among;
+    const tc_cut *cut; /* null if these are whole pieces. Only sums of floats heed it */
 } tc_lines;
 
 /* Short rows of floats are taken several together. Up to these limits that is the faster way; the

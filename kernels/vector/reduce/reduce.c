@@ -83,7 +83,7 @@ static void whole(const char *caller, tc_fold *const *folds, result kind, const 
 {
     tc_fold *fold = DISPATCH(caller, folds, x->dtype);
     require_result(caller, kind, z, x, 1);
-    tc_lines line = {tc_reads(*x), 1, x->cols, x->pitch, x->dtype, false, 0};
+    tc_lines line = {tc_reads(*x), 1, x->cols, x->pitch, x->dtype, false, 0, NULL};
     char *to = tc_writes(*z);
     size_t rows = x->rows;
     /* Rows are joined only if they would be under every copy engine, to keep a sum's order. */

@@ -22,7 +22,7 @@ typedef __typeof__(half_wide_load(NULL, 0)) half_vec_t;
 
 INLINE bool has_short_rows(const tc_lines *x)
 {
-    return lines_in_all(x) >= TC_ROWS_TOGETHER && !x->down &&
+    return lines_in_all(x) >= TC_ROWS_TOGETHER && !x->down && !x->cut &&
            tc_is_short_row(x->length, sizeof(wide_t), __riscv_vlenb());
 }
 

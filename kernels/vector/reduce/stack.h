@@ -56,7 +56,8 @@ INLINE bool fold_stack(const tc_totals *totals, const tc_lines *x, size_t matric
 {
     const size_t count = x->count, group = vec_max_length(), elements = count * x->length;
     /* Folding rows within a vector costs more than loading them, so there are two runs at least. */
-    const size_t abreast = MAX(MIN(group / count, x->length / 2), 1);
+    const tc_cut *cut = IS_FLOAT && how.adds ? x->cut : NULL;
+    const size_t abreast = MAX(MIN(group / count, (cut ? cut->length : x->length) / 2), 1);
     const size_t run = abreast * count, rest = x->length % abreast * count;
     const bool begun = totals->begun;
     void *const values = totals->values;
@@ -66,9 +67,10 @@ INLINE bool fold_stack(const tc_totals *totals, const tc_lines *x, size_t matric
         for (size_t column = 0; column < count; column += group) {
             const size_t vl = MIN(count - column, group), width = abreast * vl;
             const elem_t *first = matrix + column;
-            wide_vec_t total = load_terms(first, how, width);
+            wide_vec_t total =
+                resumes(cut) ? carried(cut, column, width) : load_terms(first, how, width);
             with_terms(total, total, &probe, how, width);
-            size_t at = run;
+            size_t at = resumes(cut) ? 0 : run;
             for (; at + run < elements - rest; at += 2 * run) {
                 wide_vec_t a = load_terms(first + at, how, width);
                 wide_vec_t b = load_terms(first + at + run, how, width);
@@ -79,6 +81,7 @@ INLINE bool fold_stack(const tc_totals *totals, const tc_lines *x, size_t matric
             if (rest)
                 total = with_terms(total, load_terms(first + elements - rest, how, rest), &probe,
                                    how, rest);
+            total = unless_carried(cut, column, total, width);
             for (size_t rows = abreast; rows > 1;) {
                 const size_t upper = rows / 2 * count;
                 rows -= rows / 2;

@@ -16,18 +16,24 @@
 #define add_to         wide_add
 #define add_to_partway BY_KIND(__riscv_vfadd_tu, __riscv_vadd_tu, )
 #endif
-#define NOTHING ((wide_t)(-0.0)) /* Unlike 0, it leaves the sign of a zero alone. */
 
 /* Long lines are summed in eight registers. */
 #if WIDENS
-#define LONG_LMUL  m4
-#define long_widen widen
+#define LONG_LMUL      m4
+#define long_sums_load __riscv_vle32_v_f32m8
+#define long_widen     widen
 #else
 #define LONG_LMUL         m8
+#define long_sums_load    long_load
 #define long_widen(v, vl) (v)
 #endif
 #define long_max_length JOIN(__riscv_vsetvlmax_e, SEW, LONG_LMUL, )
 #define long_load       JOIN(JOIN(__riscv_vle, SEW, , ), _v_, DTYPE, LONG_LMUL)
+
+INLINE bool is_long(size_t length)
+{
+    return length >= 3 * long_max_length();
+}
 
 /* The line fills at least two vectors. Each load runs a step ahead of its addition. */
 INLINE wide_t sum_of_long_line(const elem_t *x, size_t n, wide_t start)
@@ -49,7 +55,7 @@ INLINE wide_t sum_of_long_line(const elem_t *x, size_t n, wide_t start)
 
 INLINE wide_t sum_along(const elem_t *x, size_t n, size_t step, bool adjacent, wide_t start)
 {
-    if (adjacent && n >= 3 * long_max_length())
+    if (adjacent && is_long(n))
         return sum_of_long_line(x, n, start);
     size_t group = vec_max_length(), lanes = MIN(n, group);
     __auto_type seed = wide_seed(start);
@@ -97,6 +103,43 @@ static __attribute__((noinline)) void sum_lines(const tc_totals *totals, const t
 }
 
 #if IS_FLOAT
+/* In the lanes that sum_along would give the whole piece. */
+static __attribute__((noinline)) void sum_cut_row(const tc_totals *totals, const tc_lines *x)
+{
+    const tc_cut *cut = x->cut;
+    const size_t lanes = is_long(cut->length) ? long_max_length() : vec_max_length();
+    const elem_t *row = x->first;
+    size_t done = cut->resumes ? 0 : lanes;
+    __auto_type sum =
+        cut->resumes ? long_sums_load(cut->lanes, lanes) : long_widen(long_load(row, lanes), lanes);
+    for (size_t vl; (vl = MIN(x->length - done, lanes)) > 0; done += vl)
+        sum = add_to_partway(sum, sum, long_load(row + done, vl), vl);
+    wide_store((wide_t *)cut->lanes, sum, lanes);
+    wide_t *total = totals->values;
+    if (!totals->begun)
+        *total = NOTHING;
+    if (cut->pauses)
+        return;
+    __auto_type seed = wide_seed(*total);
+    *total = vec_first(is_long(cut->length) ? wide_reduce(sum, seed, lanes)
+                                            : wide_reduce(carried(cut, 0, lanes), seed, lanes));
+}
+
+/* In the order of sum_abreast. */
+static __attribute__((noinline)) void sum_cut_columns(const tc_totals *totals, const tc_lines *x)
+{
+    wide_t *sums = totals->values;
+    for (size_t i = 0, vl; i < x->count; i += vl) {
+        vl = vec_length(x->count - i);
+        const elem_t *row = (const elem_t *)x->first + i;
+        wide_vec_t sum = x->cut->resumes ? carried(x->cut, i, vl) : wide_splat(NOTHING, vl);
+        for (size_t left = x->length; left > 0; left--, row += x->pitch)
+            sum = add_to(sum, vec_load(row, vl), vl);
+        sum = unless_carried(x->cut, i, sum, vl);
+        wide_store(sums + i, totals->begun ? wide_add(sum, wide_load(sums + i, vl), vl) : sum, vl);
+    }
+}
+
 static __attribute__((noinline)) void sum_short_rows(const tc_totals *totals, const tc_lines *x)
 {
     enum { SHARED_REDUCTION = 80 }; /* REDUCTION, for rows that are taken together */
@@ -111,9 +154,11 @@ static __attribute__((noinline)) void sum_short_rows(const tc_totals *totals, co
 void TYPED(fold_sum)(const tc_totals *totals, const tc_lines *x)
 {
     wide_t *sum = totals->values;
-    if (lines_in_all(x) == 1 && x->count == 1 && x->length && !x->down)
+    if (lines_in_all(x) == 1 && x->count == 1 && x->length && !x->down && !x->cut)
         *sum = sum_along(x->first, x->length, 1, true, totals->begun ? *sum : NOTHING);
 #if IS_FLOAT
+    else if (x->cut)
+        (x->down ? sum_cut_columns : sum_cut_row)(totals, x);
     else if (has_short_rows(x))
         sum_short_rows(totals, x);
 #endif

@@ -3,8 +3,7 @@
 #ifndef KERNELS_VECTOR_REDUCE_WALK_H
 #define KERNELS_VECTOR_REDUCE_WALK_H
 
-#include "kernels/vector/reduce/fold.h"
-#include "kernels/vector/reduce/wide.h"
+#include "kernels/vector/reduce/cut.h"
 
 #define vec_load_strided JOIN(JOIN(__riscv_vlse, SEW, , ), _v_, DTYPE, LMUL)
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "kernels/vector/reduce/wide.h"
+#include "kernels/vector/reduce/cut.h"
 #include "kernels/vector/rowwise/rowwise.h"
 
 #define REAL_LMUL m4

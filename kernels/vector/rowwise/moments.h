@@ -17,13 +17,20 @@
 #include "kernels/vector/rowwise/common.h"
 
 /* Adds to *sum, and to *squares if `squared`. */
-INLINE void add_row_distances(const elem_t *x, size_t n, wide_t centre, bool squared, wide_t *sum,
-                              wide_t *squares)
+INLINE void add_row_distances(const elem_t *x, size_t n, const tc_cut *cut, wide_t centre,
+                              bool squared, wide_t *sum, wide_t *squares)
 {
-    const size_t lanes = MIN(n, vec_max_length());
-    wide_vec_t first = __riscv_vfsub(load_wide(x, lanes), centre, lanes);
-    wide_vec_t second = __riscv_vfmul(first, first, lanes);
-    for (x += lanes, n -= lanes; n >= lanes; x += lanes, n -= lanes) {
+    const size_t lanes = cut ? vec_max_length() : MIN(n, vec_max_length());
+    wide_vec_t first, second;
+    if (resumes(cut)) {
+        first = carried(cut, 0, lanes);
+        second = squared ? carried(cut, lanes, lanes) : first;
+    } else {
+        first = __riscv_vfsub(load_wide(x, lanes), centre, lanes);
+        second = __riscv_vfmul(first, first, lanes);
+        x += lanes, n -= lanes;
+    }
+    for (; n >= lanes; x += lanes, n -= lanes) {
         wide_vec_t v = __riscv_vfsub(load_wide(x, lanes), centre, lanes);
         first = __riscv_vfadd(first, v, lanes);
         second = __riscv_vfmacc(second, v, v, lanes);
@@ -33,9 +40,9 @@ INLINE void add_row_distances(const elem_t *x, size_t n, wide_t centre, bool squ
         first = __riscv_vfadd_tu(first, first, v, n);
         second = __riscv_vfmacc_tu(second, v, v, n);
     }
-    *sum += sum_of_lanes(first, lanes, 0);
+    *sum += sum_of_lanes(unless_carried(cut, 0, first, lanes), lanes, 0);
     if (squared)
-        *squares += sum_of_lanes(second, lanes, 0);
+        *squares += sum_of_lanes(unless_carried(cut, lanes, second, lanes), lanes, 0);
 }
 
 INLINE void sum_distances(const tc_rowwise_job *job, bool begun, bool squared)
@@ -44,24 +51,27 @@ INLINE void sum_distances(const tc_rowwise_job *job, bool begun, bool squared)
     wide_t *sums = squared ? job->residues : job->spreads, *squares = job->spreads;
     const elem_t *x = job->x.first;
     const size_t count = job->x.count, length = job->x.length, pitch = job->x.pitch;
+    const tc_cut *cut = job->x.cut;
     if (!job->x.down) {
         for (size_t i = 0; i < count; i++) {
             if (!begun)
                 sums[i] = squares[i] = 0;
-            add_row_distances(x + i * pitch, length, centres[i], squared, sums + i, squares + i);
+            add_row_distances(x + i * pitch, length, cut, centres[i], squared, sums + i,
+                              squares + i);
         }
         return;
     }
     EACH_VECTOR (at, vl, count) {
-        wide_vec_t centre = wide_load(centres + at, vl), first = wide_splat(0, vl), second = first;
+        wide_vec_t centre = wide_load(centres + at, vl), first = carried_or_zero(cut, at, vl);
+        wide_vec_t second = squared ? carried_or_zero(cut, count + at, vl) : first;
         for (size_t row = 0; row < length; row++) {
             wide_vec_t v = __riscv_vfsub(load_wide(x + row * pitch + at, vl), centre, vl);
             first = __riscv_vfadd(first, v, vl);
             second = __riscv_vfmacc(second, v, v, vl);
         }
-        store_sums(sums + at, first, begun, vl);
+        store_sums(sums + at, unless_carried(cut, at, first, vl), begun, vl);
         if (squared)
-            store_sums(squares + at, second, begun, vl);
+            store_sums(squares + at, unless_carried(cut, count + at, second, vl), begun, vl);
     }
 }
 

@@ -23,10 +23,18 @@ static void settle_means(const tc_rowwise_job *job)
             wide_store(means + at, __riscv_vfdiv(wide_load(means + at, vl), length, vl), vl);
 }
 
-INLINE wide_t row_squares(const elem_t *x, size_t n, wide_t mean, bool centred, wide_t start)
+INLINE wide_t row_squares(const elem_t *x, size_t n, const tc_cut *cut, wide_t mean, bool centred,
+                          wide_t start)
 {
-    size_t group = vec_max_length(), lanes = MIN(n, group), done = lanes;
-    wide_vec_t v = CENTRED(load_wide(x, lanes), mean, lanes), sum = __riscv_vfmul(v, v, lanes);
+    size_t group = vec_max_length(), lanes = cut ? group : MIN(n, group), done = 0;
+    wide_vec_t v, sum;
+    if (resumes(cut)) {
+        sum = carried(cut, 0, lanes);
+    } else {
+        v = CENTRED(load_wide(x, lanes), mean, lanes);
+        sum = __riscv_vfmul(v, v, lanes);
+        done = lanes;
+    }
     if (n - done >= group) { /* Each load runs a step ahead of its product. */
         v = load_wide(x + done, group);
         for (done += group; n - done >= group; done += group) {
@@ -41,7 +49,7 @@ INLINE wide_t row_squares(const elem_t *x, size_t n, wide_t mean, bool centred, 
         v = CENTRED(load_wide(x + done, n - done), mean, n - done);
         sum = __riscv_vfmacc_tu(sum, v, v, n - done);
     }
-    return sum_of_lanes(sum, lanes, start);
+    return sum_of_lanes(unless_carried(cut, 0, sum, lanes), lanes, start);
 }
 
 static __attribute__((noinline)) void sum_short_squares(const tc_rowwise_job *job, bool centred)
@@ -64,19 +72,20 @@ INLINE void sum_squares(const tc_rowwise_job *job, bool begun, bool centred)
     wide_t *means = job->centres, *squares = job->spreads;
     const elem_t *x = job->x.first;
     size_t count = job->x.count, length = job->x.length, pitch = job->x.pitch;
+    const tc_cut *cut = job->x.cut;
     if (!job->x.down) {
         for (size_t i = 0; i < count; i++, x += pitch)
-            squares[i] =
-                row_squares(x, length, centred ? means[i] : 0, centred, begun ? squares[i] : 0);
+            squares[i] = row_squares(x, length, cut, centred ? means[i] : 0, centred,
+                                     begun ? squares[i] : 0);
         return;
     }
     EACH_VECTOR (at, vl, count) {
-        wide_vec_t sum = wide_splat(0, vl);
+        wide_vec_t sum = carried_or_zero(cut, at, vl);
         for (size_t row = 0; row < length; row++) {
             wide_vec_t v = load_wide(x + row * pitch + at, vl);
             sum = __riscv_vfmacc(sum, v, v, vl);
         }
-        store_sums(squares + at, sum, begun, vl);
+        store_sums(squares + at, unless_carried(cut, at, sum, vl), begun, vl);
     }
 }
 
@@ -269,13 +278,40 @@ static __attribute__((noinline)) void mend_large_means(const tc_rowwise_job *job
     }
 }
 
+static __attribute__((noinline)) void find_plainly(const tc_rowwise_job *job, unsigned stages)
+{
+    const bool begun = stages & TC_BEGUN;
+    if (stages & TC_FIND_CENTRES)
+        TYPED(fold_sum)(&(tc_totals){.values = job->centres, .begun = begun}, &job->x);
+    if (stages & TC_SETTLE_CENTRES)
+        settle_means(job);
+    if (stages & TC_FIND_SPREADS)
+        sum_squares(job, begun, true);
+    if (stages & TC_SETTLE_SPREADS)
+        invert_deviations(job);
+}
+
+/* A row that is cut cannot start again if its mean is large, so it goes both ways side by side. */
+static __attribute__((noinline)) void find_in_cut_row(const tc_rowwise_job *job, unsigned stages)
+{
+    tc_cut cut = *job->x.cut;
+    wide_t *lanes = cut.lanes, *found = lanes + tc_centred_carry(vec_max_length()) - 2;
+    cut.lanes = lanes + 2 * vec_max_length();
+    tc_rowwise_job plain = *job;
+    plain.x.cut = &cut, plain.centres = found, plain.spreads = found + 1;
+    find_plainly(&plain, stages);
+    find_with_residues(job, stages);
+    if (stages & TC_SETTLE_SPREADS && is_small_mean(found[0], found[1])) {
+        *(wide_t *)job->centres = found[0];
+        *(wide_t *)job->spreads = found[1];
+        *(wide_t *)job->residues = 0;
+    }
+}
+
 /* Returns whether all the means are small, so that no row has a residue. */
 INLINE bool find_in_whole_rows(const tc_rowwise_job *job)
 {
-    TYPED(fold_sum)(&(tc_totals){.values = job->centres}, &job->x);
-    settle_means(job);
-    sum_squares(job, false, true);
-    invert_deviations(job);
+    find_plainly(job, TC_AT_ONCE);
     if (all_means_are_small(job))
         return true;
     mend_large_means(job);
@@ -287,6 +323,8 @@ void TYPED(layer_normalization)(const tc_rowwise_job *job, unsigned stages)
     bool small_means = false;
     if (stages == TC_AT_ONCE && !job->x.down)
         small_means = find_in_whole_rows(job);
+    else if (stages & TC_ONE_PIECE && !job->x.down)
+        find_in_cut_row(job, stages);
     else if (stages == TC_JOIN_CENTRES)
         join_pivots(job);
     else

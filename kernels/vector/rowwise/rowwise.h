@@ -43,9 +43,18 @@ enum {
      * centres, spreads and residues, as far apart as the job's own, and the job gets the whole's.
      */
     TC_JOIN_CENTRES = 128,
+    /* With any others: the lines are cut, but each is one piece, and gets TC_AT_ONCE's results. */
+    TC_ONE_PIECE = 256,
     TC_AT_ONCE = TC_FIND_CENTRES | TC_SETTLE_CENTRES | TC_FIND_SPREADS | TC_SETTLE_SPREADS |
                  TC_APPLY | TC_Y_LASTS,
 };
+
+/* What layer normalization keeps in a tc_cut, if a group of four registers has `lanes`: the lanes
+ * of two sums of distances and of a plain sum, and then a plain mean and its spread. */
+static inline size_t tc_centred_carry(size_t lanes)
+{
+    return (2 + TC_SUM_GROUPS) * lanes + 2;
+}
 
 typedef void tc_rowwise(const tc_rowwise_job *job, unsigned stages);
 

@@ -82,11 +82,12 @@ INLINE void weigh_rows(const tc_rowwise_job *job, bool begun, bool keep)
     size_t count = job->x.count, length = job->x.length, pitch = job->x.pitch;
     size_t group = vec_max_length(), whole = length & -group, rest = length - whole;
     const elem_t *x = job->x.first;
+    const tc_cut *cut = job->x.cut;
     WITH_WEIGHTS;
     for (size_t i = 0; i < count; i++, x += pitch) {
         elem_t *y = keep ? (elem_t *)job->y + i * job->y_pitch : NULL;
         wide_t maximum = maxima[i];
-        wide_vec_t sum = wide_splat(0, group);
+        wide_vec_t sum = carried_or_zero(cut, 0, group);
         for (size_t at = 0; at < whole; at += group) {
             wide_vec_t w = WEIGHT(__riscv_vfsub(load_wide(x + at, group), maximum, group), group);
             sum = __riscv_vfadd(sum, w, group);
@@ -99,7 +100,7 @@ INLINE void weigh_rows(const tc_rowwise_job *job, bool begun, bool keep)
             if (keep)
                 store_narrow(y + whole, w, rest);
         }
-        sums[i] = sum_of_lanes(sum, group, begun ? sums[i] : 0);
+        sums[i] = sum_of_lanes(unless_carried(cut, 0, sum, group), group, begun ? sums[i] : 0);
     }
 }
 
@@ -112,7 +113,7 @@ INLINE void weigh_columns(const tc_rowwise_job *job, bool begun, bool keep)
         const elem_t *x = (const elem_t *)job->x.first + at;
         elem_t *y = keep ? (elem_t *)job->y + at : NULL;
         wide_t *maxima = (wide_t *)job->centres + at, *sums = (wide_t *)job->spreads + at;
-        wide_vec_t sum = wide_splat(0, vl);
+        wide_vec_t sum = carried_or_zero(job->x.cut, at, vl);
         for (size_t row = 0; row < length; row++) {
             IN_THIS_ORDER(); /* No registers are left to hold the maxima. */
             wide_vec_t v = load_wide(x + row * pitch, vl);
@@ -121,7 +122,7 @@ INLINE void weigh_columns(const tc_rowwise_job *job, bool begun, bool keep)
             if (keep)
                 store_narrow(y + row * y_pitch, v, vl);
         }
-        store_sums(sums, sum, begun, vl);
+        store_sums(sums, unless_carried(job->x.cut, at, sum, vl), begun, vl);
     }
 }
 
