@@ -8,7 +8,7 @@
  *
  * Tiles are cut so that what is read again stays in the L1. Rows that lie a power of two apart
  * crowd into a few of its sets, so such a tile is packed: copied to local memory, with a kinder
- * pitch. */
+ * pitch. With neither pattern, tiles are cut so that those in local memory stay in the L1. */
 #include "runtime/device/sweep/caches.h"
 
 #include <string.h>
@@ -26,6 +26,7 @@ enum {
     LEAST_DEPTH = 128,
     /* Each tile of rows packs `held` again, which takes about as long as five rows. */
     LEAST_BLOCK_ROWS = 48,
+    STAGED_SHARE = 4, /* of the L1, which leaves as much to each of three views */
 };
 #define NO_AXIS TC_SWEEP_AXES
 
@@ -209,6 +210,49 @@ static bool is_summed_first(const tc_sweep *sweep, const tc_operand *output)
     return sweep->axes > 2 && !output->stride[0] && sweep->part[0] > 1;
 }
 
+/* Whether every output moves with every axis, so that no cut can come between the terms of a sum.
+ */
+static bool has_no_sums(const tc_sweep *sweep)
+{
+    for (unsigned i = 0; i < sweep->operands; i++)
+        for (unsigned axis = 0; axis < sweep->axes; axis++)
+            if (tc_is_moved_output(&sweep->operand[i]) && !sweep->operand[i].stride[axis] &&
+                sweep->length[axis] > 1)
+                return false;
+    return true;
+}
+
+/* Whether every copy is of whole rows, or repeats elements along them. Others, of which each goes
+ * along the tile's longest axis, lose more by a short tile than the L1 gains. */
+static bool copies_are_plain(const tc_sweep *sweep)
+{
+    for (unsigned i = 0; i < sweep->operands; i++)
+        if (sweep->operand[i].route.kind == TC_ROUTE_BOX ||
+            magnitude(sweep->operand[i].route.col_stride) > 1)
+            return false;
+    return true;
+}
+
+/* What is written to local memory is read straight back, so it should still be in the L1, which the
+ * views pass through too. The outermost axes are shortened first. */
+static void block_staging(const blocking *b)
+{
+    tc_sweep *sweep = b->sweep;
+    const size_t most = tc_this_device.caches.l1_bytes / STAGED_SHARE;
+    for (unsigned axis = sweep->axes; axis-- > 0;) {
+        const size_t staged = tc_sweep_bytes(sweep) - sweep->scratch;
+        /* A little more is not worth another step. */
+        if (staged <= most + most / 2)
+            return;
+        const size_t unit = axis == b->cols ? strip_of(b->output) : 1;
+        const size_t before = sweep->tile[axis], fit = (size_t)((uint64_t)before * most / staged);
+        shorten(b, axis, MAX(fit - fit % unit, unit), unit);
+        /* A cut may leave gaps in a view, which must then be staged too. */
+        if (tc_sweep_bytes(sweep) - sweep->scratch > staged)
+            sweep->tile[axis] = before;
+    }
+}
+
 void tc_block_for_caches(tc_sweep *sweep, unsigned free_axes)
 {
     tc_operand *output = sweep->operand, *end = output + sweep->operands;
@@ -221,13 +265,17 @@ void tc_block_for_caches(tc_sweep *sweep, unsigned free_axes)
         return;
     const blocking b = {sweep, sweep->repeatable ? 0 : free_axes, output,
                         only_axis(sweep, output->rows), only_axis(sweep, output->cols)};
-    if (b.rows == NO_AXIS || b.cols == NO_AXIS || !sweep->length[b.cols])
+    if (b.cols == NO_AXIS || !sweep->length[b.cols])
         return;
-    tc_operand *turned = input_along(sweep, b.rows, b.cols);
-    tc_operand *passing = input_along(sweep, b.rows, 0), *held = input_along(sweep, 0, b.cols);
+    const bool has_rows = b.rows != NO_AXIS;
+    tc_operand *turned = has_rows ? input_along(sweep, b.rows, b.cols) : NULL;
+    tc_operand *passing = has_rows ? input_along(sweep, b.rows, 0) : NULL;
+    tc_operand *held = input_along(sweep, 0, b.cols);
     if (is_summed_first(sweep, output) && passing && held)
         block_product(&b, passing, held, 0);
     else if (turned && only_axis(sweep, turned->rows) == b.cols)
         block_turn(&b, turned);
+    else if (has_no_sums(sweep) && copies_are_plain(sweep))
+        block_staging(&b);
     tc_sweep_bytes(sweep);
 }
