@@ -22,6 +22,7 @@
 #define COST_COPY_STRIDED  CYCLES(1.35) /* an element that is not beside the last one */
 #define COST_COPY_RUN      CYCLES(8)    /* starting a run, and its last, part-filled vector */
 #define COST_COPY_MATRIX   CYCLES(80)   /* starting a copy of several rows */
+#define COST_CACHE_MISS    CYCLES(15)   /* of the L1, where no prefetcher helps */
 #define COST_PICKED_ROW    CYCLES(64)   /* a run whose place is read from an index */
 #define COST_PICKED        CYCLES(1)    /* an element of an indexed load */
 

@@ -17,6 +17,9 @@ enum {
      * prefetcher can follow. Strips of columns would wait for memory at every row. */
     LEAST_BANDED_COLUMNS = 128,
     BAND_STREAMS = 6, /* rows of a band, in all operands */
+    /* Rows that fill more than this share of their pitch are spread over enough of the L2's sets.
+     */
+    SLICE_SHARE = 4,
 };
 
 /* This counts two buffers of each operand, so a group stays in the L1 from one pass to the next. */
@@ -29,6 +32,18 @@ static size_t best_room(void)
 static size_t group_room(void)
 {
     return MIN(tc_device()->local_bytes, best_room());
+}
+
+/* Whether the input's elements along an axis lie in so few sets of the L1 that those have room
+ * for only half a vector of them. */
+static bool crowds_cache(const tc_sweep *sweep, unsigned axis)
+{
+    const size_t crowded_pitch = 2 * tc_device()->caches.l1_bytes / tc_group_lanes();
+    const ptrdiff_t stride = sweep->operand[0].stride[axis];
+    const size_t pitch =
+        (size_t)MAX(stride, -stride) * tc_dtype_size(sweep->call->args.in[0]->dtype);
+    return crowded_pitch && pitch && pitch % crowded_pitch == 0 &&
+           sweep->length[axis] > tc_device()->caches.l1_ways;
 }
 
 static size_t row_cost_of(size_t width, size_t rows, const tc_line_needs *needs)
@@ -53,6 +68,9 @@ static size_t cost_of(const tc_sweep *sweep, const tc_line_tiling *t, const tc_l
         compute = needs->element_cost;
     bool one_run = stride[rows] == (ptrdiff_t)width && stride[cols] == 1 && !t->side_by_side;
     size_t copy = tc_cost_of_copy(one_run ? SIZE_MAX : width, width > 1 && stride[cols] != 1);
+    /* A copy that turns the tile goes along its longer side. */
+    if (stride[rows] == 1 && width >= height && height > 1 && crowds_cache(sweep, cols))
+        copy += COST_CACHE_MISS / needs->copies;
     size_t step = t->stack ? needs->matrix_cost / (width * height) +
                                  tc_cost_of_step(width * height, sweep->length[t->stack])
                            : tc_cost_of_step(width, height);
@@ -279,6 +297,13 @@ void tc_lay_out_lines(tc_operand *operand, const tc_line_tiling *t, bool one_lin
     int across = one_line ? -1 : t->across;
     operand->cols = TC_AXES(t->down ? across : t->along, t->side_by_side ? t->stack : -1);
     operand->rows = TC_AXES(t->down ? t->along : across);
+}
+
+bool tc_lines_are_crowded(const tc_sweep *sweep, const tc_line_tiling *t)
+{
+    const unsigned cols = t->down ? t->across : t->along, rows = t->down ? t->along : t->across;
+    const ptrdiff_t pitch = sweep->operand[0].stride[rows];
+    return pitch >= (ptrdiff_t)(SLICE_SHARE * sweep->length[cols]) && crowds_cache(sweep, rows);
 }
 
 static bool widens(tc_sweep *sweep, unsigned axis)

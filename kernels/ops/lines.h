@@ -66,6 +66,10 @@ void tc_cut_lines(tc_line_tiling *t, tc_sweep *sweep, unsigned reduced_axes, uns
 /* Lays an operand out as the input is, or as one of its lines. */
 void tc_lay_out_lines(tc_operand *operand, const tc_line_tiling *t, bool one_line);
 
+/* Whether the input's tiles would be narrow slices whose rows share a few sets of the caches. An
+ * operator that comes back to those rows should flag it TC_PACKED. */
+bool tc_lines_are_crowded(const tc_sweep *sweep, const tc_line_tiling *t);
+
 /* Widens the tiles to all of a part if that fits. Returns whether they then hold all of its lines'
  * elements. It may regroup the lines, for each of which the kernel takes `line_scratch` bytes. */
 bool tc_widen_to_lines(tc_sweep *sweep, tc_line_tiling *t, size_t line_scratch);

@@ -77,7 +77,8 @@ static float cost_depthwise(const tc_int8_layer *layer, const tc_int8_extent *si
 static size_t scratch_by_channels(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
     const uint64_t pitch = (uint64_t)layer->across.stride * size->depth;
-    const size_t ways = tc_device()->caches.l1_ways, way_bytes = ways ? tc_device()->caches.l1_bytes / ways : 0;
+    const size_t ways = tc_device()->caches.l1_ways,
+                 way_bytes = ways ? tc_device()->caches.l1_bytes / ways : 0;
     if (!way_bytes || pitch % way_bytes || size->cols <= ways)
         return 0;
     return (size_t)MIN(tc_device()->local_bytes + CLASH_COPIES * pitch * size->cols, INT32_MAX);

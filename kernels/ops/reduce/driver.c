@@ -195,6 +195,14 @@ static bool stack_tiles(reduction *r, tc_sweep *sweep, size_t line_record)
     return true;
 }
 
+/* Whether a fold is likely to go down the tile once for each of its columns. */
+static bool loads_are_strided(const tc_sweep *sweep, const tc_line_tiling *t)
+{
+    const size_t width = sweep->length[t->down ? t->across : t->along];
+    return width < (t->down ? tc_group_lanes() * COST_FOLD / COST_FOLD_STRIDED
+                            : COST_FOLD_ROW / (COST_FOLD_STRIDED - COST_FOLD));
+}
+
 static void choose_totals(reduction *r, const tc_reducer *reducer)
 {
     const bool integers = TC_TYPE(r->dtype) & TC_INTEGERS;
@@ -255,8 +263,10 @@ tc_status tc_reduction_tiling(const tc_call *call, tc_tiling *tiling, unsigned r
     tc_lay_out_lines(&sweep.operand[X], &r->lines, false);
     sweep.operand[Z].cols = TC_AXES(r->lines.across);
     sweep.operand[Z].flags = r->lines.parts > 1 ? TC_UNMOVED : 0;
+    if (loads_are_strided(&sweep, &r->lines) && tc_lines_are_crowded(&sweep, &r->lines))
+        sweep.operand[X].flags = TC_PACKED;
     tc_widen_to_lines(&sweep, &r->lines, line_record);
-    sweep.operand[X].flags = r->lines.dense ? TC_DENSE : 0;
+    sweep.operand[X].flags |= r->lines.dense ? TC_DENSE : 0;
     r->matrices = 1;
     if (!stack_tiles(r, &sweep, line_record))
         r->lines.stack = 0;

@@ -271,6 +271,8 @@ tc_status tc_rowwise_tiling(const tc_call *call, tc_tiling *tiling, unsigned red
         tiling);
     sweep.scratch += reports * round_up(r->lines.count * sizeof(float), TC_LOCAL_ALIGN);
     lay_out(&sweep, r);
+    if (r->lines.down && tc_lines_are_crowded(&sweep, &r->lines))
+        sweep.operand[X].flags |= TC_PACKED;
     r->one_piece = r->whole_length <= r->lines.length && r->lines.parts == 1 && pass_axis == 1;
     const bool keeps =
         may_keep && r->one_piece && !r->lines.down && r->lines.among >= TC_ROWS_TOGETHER;

@@ -50,6 +50,17 @@ tc_tensor laid_out_values(tc_dtype dtype, tc_shape shape, int least, int most, i
     return tensor;
 }
 
+tc_tensor crowded_slice(tc_dtype dtype, size_t rows, size_t cols)
+{
+    const size_t pitch = 4096 / tc_dtype_size(dtype);
+    tc_tensor tensor = test_tensor(dtype, TC_SHAPE(rows, pitch));
+    tensor.shape.dim[1] = cols;
+    for (size_t i = 0; i < rows * cols; i++)
+        tc_element_set(tensor.data, dtype, (ptrdiff_t)(i / cols * pitch + i % cols),
+                       (double)test_between(0, 18) - 9);
+    return tensor;
+}
+
 tc_status run_laid_out(const tc_op *op, const tc_args *args)
 {
     TC_TRY(tc_infer(op, args));

@@ -169,6 +169,15 @@ TEST(reductions_of_short_rows_match_scalar_loops)
     }
 }
 
+TEST(reductions_of_a_crowded_slice_match_scalar_loops)
+{
+    for (unsigned axis = 0; axis < 2; axis++) {
+        const tc_tensor x = crowded_slice(TC_I32, 9, axis ? 64 : 3);
+        check_all(&x, 1U << axis);
+        test_release();
+    }
+}
+
 TEST(reductions_of_ones_count_every_lane)
 {
     for (size_t i = 0; i < 6; i++) {

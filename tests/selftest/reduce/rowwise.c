@@ -76,6 +76,12 @@ TEST(softmax_matches_doubles)
 }
 
 /* One, two and three rows are left over, and the longest take two turns. */
+TEST(softmax_of_a_crowded_slice_matches_doubles)
+{
+    test_needs(TC_F32);
+    check_softmax_of(crowded_slice(TC_F32, 6, 64), 0);
+}
+
 TEST(softmax_of_short_rows_matches_doubles)
 {
     test_needs(TC_F32);
