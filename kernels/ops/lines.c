@@ -34,10 +34,19 @@ static size_t group_room(void)
     return MIN(tc_device()->local_bytes, best_room());
 }
 
+/* A build for size takes the misses of a crowded slice, which is rare. */
+#ifdef __OPTIMIZE_SIZE__
+#define MINDS_CROWDING false
+#else
+#define MINDS_CROWDING true
+#endif
+
 /* Whether the input's elements along an axis lie in so few sets of the L1 that those have room
  * for only half a vector of them. */
 static bool crowds_cache(const tc_sweep *sweep, unsigned axis)
 {
+    if (!MINDS_CROWDING)
+        return false;
     const size_t crowded_pitch = 2 * tc_device()->caches.l1_bytes / tc_group_lanes();
     const ptrdiff_t stride = sweep->operand[0].stride[axis];
     const size_t pitch =
@@ -161,7 +170,7 @@ static size_t cut_pieces(tc_line_tiling *t, size_t length, bool halved, const tc
     const size_t best = length_within(best_room() >> halved, halved ? t->count : t->among, needs);
     const size_t fit = length_within(room, t->count, needs);
     t->length = trimmed(length, best);
-    if (!needs->sum_size)
+    if (!__riscv_v_elen_fp || !needs->sum_size)
         return trimmed(t->length, fit);
     const size_t round = round_of_lanes(t, needs);
     if (best < length && best >= round)

@@ -80,6 +80,12 @@ static inline size_t tc_sum_lanes(size_t sum_size)
     return 4 * tc_register_bytes() / sum_size;
 }
 
+/* Only sums of floats are carried, so a build with none leaves that code out. */
+static inline bool tc_lines_carry(const tc_line_tiling *t)
+{
+    return __riscv_v_elen_fp && TC_UNLIKELY(t->carry_bytes);
+}
+
 void tc_find_cut(const tc_line_tiling *t, const tc_step *step, size_t at, tc_lines *x, tc_cut *cut);
 
 /* Sets the length and the cut of `x`, to run from the step's element `at` to the end of its piece
@@ -88,7 +94,7 @@ static inline void tc_take_piece(const tc_line_tiling *t, const tc_step *step, s
                                  tc_lines *x, tc_cut *cut)
 {
     x->length = MIN(t->length, step->count[t->along] - at);
-    if (TC_UNLIKELY(t->carry_bytes))
+    if (tc_lines_carry(t))
         tc_find_cut(t, step, at, x, cut);
 }
 

@@ -148,7 +148,7 @@ static void kernel(const tc_block *block)
         if (r->lines.parts > 1) /* All of it goes to the meeting, even if the group is short. */
             tc_fill(j.record, 0);
     }
-    if (r->lines.carry_bytes)
+    if (tc_lines_carry(&r->lines))
         j.cut.lanes = tc_tile_mutable_data(tc_scratch(TC_U8, 1, r->lines.carry_bytes));
     tc_sweep_run(block->sweep, block, compute, &j);
 }

@@ -180,7 +180,7 @@ static void kernel(const tc_block *block)
     s.job.x.down = r->lines.down;
     s.job.x.among = r->lines.among;
     s.job.x.cut = NULL;
-    if (r->lines.carry_bytes)
+    if (tc_lines_carry(&r->lines))
         s.cut.lanes = tc_tile_mutable_data(tc_scratch(TC_U8, 1, r->lines.carry_bytes));
     s.job.whole_length = r->whole_length;
     s.job.epsilon = r->epsilon;

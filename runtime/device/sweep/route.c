@@ -91,6 +91,14 @@ static bool is_overwritten(tc_sweep *sweep, const tc_operand *operand, const tc_
     return false;
 }
 
+__attribute__((noinline)) size_t tc_row_gap(const tc_operand *operand)
+{
+    const struct tc_route *route = &operand->route;
+    const bool spread = operand->flags & TC_PACKED && route->owner & TC_OWNER_PITCHED &&
+                        (route->cols << route->shift) % (4 * TC_CACHE_LINE) == 0;
+    return spread ? TC_CACHE_LINE >> route->shift : 0;
+}
+
 /* Returns the local memory that the operand needs. `empty` has the axes of length 0. */
 static uint64_t route(tc_sweep *sweep, tc_operand *operand, const size_t *count, unsigned empty)
 {

@@ -51,13 +51,7 @@ static inline size_t tc_parts_of(const tc_sweep *sweep, unsigned axis)
 
 /* The elements after each row of a staged tile. Rows a multiple of four lines apart would meet only
  * a quarter of a cache's sets, or fewer, so those of a packed tile get another line. */
-static inline size_t tc_row_gap(const tc_operand *operand)
-{
-    const struct tc_route *route = &operand->route;
-    const bool spread = operand->flags & TC_PACKED && route->owner & TC_OWNER_PITCHED &&
-                        (route->cols << route->shift) % (4 * TC_CACHE_LINE) == 0;
-    return spread ? TC_CACHE_LINE >> route->shift : 0;
-}
+size_t tc_row_gap(const tc_operand *operand);
 
 /* Once it has its route. */
 static inline bool tc_is_moved_output(const tc_operand *operand)

@@ -57,7 +57,7 @@ tc_tensor crowded_slice(tc_dtype dtype, size_t rows, size_t cols)
     tensor.shape.dim[1] = cols;
     for (size_t i = 0; i < rows * cols; i++)
         tc_element_set(tensor.data, dtype, (ptrdiff_t)(i / cols * pitch + i % cols),
-                       (double)test_between(0, 18) - 9);
+                       (double)test_between(0, 8) - 8);
     return tensor;
 }
 

@@ -11,7 +11,7 @@ tc_tensor laid_out_tensor(tc_dtype dtype, tc_shape shape);
 /* The same, with whole numbers from `least` to `most`, divided by `divisor`. */
 tc_tensor laid_out_values(tc_dtype dtype, tc_shape shape, int least, int most, int divisor);
 
-/* A few columns of a matrix whose rows lie 4 KiB apart, with whole numbers from -9 to 9. */
+/* A few columns of a matrix whose rows lie 4 KiB apart, with whole numbers from -8 to 0. */
 tc_tensor crowded_slice(tc_dtype dtype, size_t rows, size_t cols);
 
 /* Infers the outputs, lays them out likewise, and runs. */

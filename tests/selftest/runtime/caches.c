@@ -138,6 +138,7 @@ static void check_copy(size_t rows, size_t cols, size_t pitch, uint8_t flags)
                       .infer = infer_alike,
                       .tiling = plan_copy,
                       .kernel = copy,
+                      .strided = true,
                       .data = &flags};
     const size_t elements = (rows - 1) * pitch + cols;
     tc_tensor x = test_tensor(TC_I32, TC_SHAPE(elements)),
