@@ -1,8 +1,11 @@
 /* Reporting bad arguments. */
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "kernels/blas/blas.h"
+
+#define LEAD "Parameter %d to routine %s was incorrect: "
 
 /* Netlib's library reports a row-major call's positions as those of the column-major call that it
  * turns into, and sets this so that a handler can swap them back. Ours are right as they are. */
@@ -10,10 +13,18 @@ __attribute__((weak)) int RowMajorStrg;
 
 __attribute__((weak)) void cblas_xerbla(int position, const char *routine, const char *format, ...)
 {
-    (void)fprintf(stderr, "Parameter %d to routine %s was incorrect: ", position, routine);
     va_list values;
     va_start(values, format);
+#ifdef TC_WORKERS
+    /* Other firmware may have no console, and each C library spells stderr its own way. */
+    char rule[96];
+    (void)vsnprintf(rule, sizeof rule, format, values);
+    rule[strcspn(rule, "\n")] = '\0';
+    tc_fail(TC_ERROR_ARGUMENT, LEAD "%s", position, routine, rule);
+#else
+    (void)fprintf(stderr, LEAD, position, routine);
     (void)vfprintf(stderr, format, values);
+#endif
     va_end(values);
 }
 

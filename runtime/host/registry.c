@@ -1,5 +1,6 @@
-/* The operators that TC_OPERATOR has put in the tc_ops section. */
-#include <tilecore/operator.h>
+/* The operators that TC_OPERATOR has put in the tc_ops section. Our own links offer the whole
+ * library. In one for other firmware, `make install` has this object ask for every operator. */
+#include "runtime/host/platform.h"
 
 extern const tc_op *const __start_tc_ops[], *const __stop_tc_ops[];
 
@@ -66,6 +67,9 @@ const tc_op *tc_op_find(const char *name)
     EACH_USABLE (entry)
         if (name && same_name((*entry)->name, name))
             return *entry;
-    tc_fail(TC_ERROR_ARGUMENT, "this device has no operator named '%s'", name ? name : "");
+    if (TC_TASKS_SHARE_STATE && !tc_this_device.workers)
+        tc_fail(TC_ERROR_UNSUPPORTED, "there is no device before tc_platform_start");
+    else
+        tc_fail(TC_ERROR_ARGUMENT, "this device has no operator named '%s'", name ? name : "");
     return NULL;
 }

@@ -39,7 +39,7 @@ $(call require,ARCH,rv64% rv32%,a RISC-V ISA string such as rv64gcv)
 ## VLEN: the simulated vector length: 128 to 1024, or on Spike 32 to 4096 (default 256)
 VLEN ?= 256
 $(call require,VLEN,$(if $(ON_SPIKE),32 64 128 256 512 1024 2048 4096,128 256 512 1024))
-## HARTS: the simulated hart count, 1 to 32 (default 8)
+## HARTS: the simulated hart count, 1 to 32 (default 8); with BOARD=none, the most workers (default 1)
 HARTS ?= 8
 BOARD_HARTS := $(if $(ON_SPIKE),,$(QEMU_HARTS))
 $(call require,HARTS,$(or $(BOARD_HARTS),$(shell seq 32)),$(if $(BOARD_HARTS),one of: $(BOARD_HARTS) on $(BOARD_NAME),from 1 to 32))

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tilecore import runner
 from tilecore.errors import TilecoreError
+from tilecore.install import embedded
 
 PRIVATE = Path("lib/tilecore")
 TEMPLATES = {
@@ -22,6 +23,12 @@ TEMPLATES = {
     "tilecore.mk": "share/tilecore",
     "tilecore-run": "bin",
     "tilecore-finish": "bin",
+}
+EMBEDDED_TEMPLATES = {
+    "embedded/tilecore.pc": "lib/pkgconfig",
+    "embedded/tilecoreConfig.cmake": "lib/cmake/tilecore",
+    "tilecoreConfigVersion.cmake": "lib/cmake/tilecore",
+    "embedded/tilecore.mk": "share/tilecore",
 }
 # What tilecore-run puts in place of the marks in QEMU's command.
 MARKS = {
@@ -83,33 +90,49 @@ def complete_library(library: Path, made: dict[str, str]) -> None:
         subprocess.run([f"{prefix}ar", "qs", library, *objects], check=True)
 
 
-def assemble(root: Path, made: dict[str, str]) -> None:
+def copy_files(root: Path, copies: dict[Path, Path]) -> None:
+    for target, source in copies.items():
+        (root / target).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, root / target)
+
+
+def add_board(root: Path, made: dict[str, str]) -> None:
+    """What it takes to link an image for one of our boards, and to run it."""
     helpers = ["scripts/tilecore/runner.py", "scripts/publish.sh"]
     helpers += re.findall(r"scripts/\S+", " ".join(finishing(made)))
     copies = {
-        **{path: path for path in Path("include/tilecore").rglob("*.h")},
-        # Not beside the host's own cblas.h, which it would replace or hide.
-        **{Path("include/tilecore/cblas", path.name): path for path in Path("include").glob("*.h")},
-        Path("lib/libtilecore.a"): Path(made["LIBRARY"]),
         PRIVATE / "memory.ld": Path(made["MEMORY_MAP"]),
         PRIVATE / "sections.ld": Path("linker/sections.ld"),
-        Path("share/tilecore/LICENSE"): Path("LICENSE"),
         **{PRIVATE / name: Path(name) for name in helpers},
     }
     if made["CHECK_PLUGIN"]:
         copies[PRIVATE / "check.so"] = Path(made["CHECK_PLUGIN"])
-    for target, source in copies.items():
-        (root / target).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source, root / target)
+    copy_files(root, copies)
     if made["AFTER_LINK"]:
         unwanted = shutil.ignore_patterns("__pycache__", "bin")  # These hold this build's paths.
         shutil.copytree(made["LINK_PACKAGES"], root / PRIVATE / "packages", ignore=unwanted)
     complete_library(root / "lib/libtilecore.a", made)
 
+
+def assemble(root: Path, made: dict[str, str]) -> None:
+    copies = {
+        **{path: path for path in Path("include/tilecore").rglob("*.h")},
+        # Not beside the host's own cblas.h, which it would replace or hide.
+        **{Path("include/tilecore/cblas", path.name): path for path in Path("include").glob("*.h")},
+        Path("lib/libtilecore.a"): Path(made["LIBRARY"]),
+        Path("share/tilecore/LICENSE"): Path("LICENSE"),
+    }
+    copy_files(root, copies)
+    if made["HOSTED"]:
+        embedded.state_workers(root / "include", made["HARTS"])
+        embedded.complete_library(root / "lib/libtilecore.a", made)
+    else:
+        add_board(root, made)
+
     values = fields(made)
-    for name, folder in TEMPLATES.items():
-        text = Path(__file__).with_name(f"{name}.in").read_text(encoding="utf-8")
-        path = root / folder / name
+    for name, folder in (EMBEDDED_TEMPLATES if made["HOSTED"] else TEMPLATES).items():
+        text = (Path(__file__).parent / f"{name}.in").read_text(encoding="utf-8")
+        path = root / folder / Path(name).name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(re.sub(r"@([A-Z_]+)@", lambda mark: values[mark[1]], text), "utf-8")
         path.chmod(0o755 if folder == "bin" else 0o644)
