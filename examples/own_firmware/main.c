@@ -13,7 +13,10 @@
 #define LOCK 1
 #endif
 
-enum { ROUNDS = 20, SLICE = 1000 /* 0.1 ms of virt's timer, which is far less than a layer takes */ };
+enum {
+    ROUNDS = 20,
+    SLICE = 1000 /* 0.1 ms of virt's timer, which is far less than a layer takes */
+};
 
 typedef struct job {
     const model *model;

@@ -5,12 +5,17 @@
 
 #include "context.h"
 
-#define MTIMECMP ((volatile uint32_t *)0x2004000)
-#define MTIME    ((volatile uint32_t *)0x200bff8)
+#define MTIMECMP        ((volatile uint32_t *)0x2004000)
+#define MTIME           ((volatile uint32_t *)0x200bff8)
 #define TIMER_INTERRUPT (~(UINTPTR_MAX >> 1) | 7)
 enum { ENVIRONMENT_CALL = 11, MSTATUS_MIE = 1 << 3, MIE_TIMER = 1 << 7, STACK_BYTES = 16 << 10 };
 
-#define READ_CSR(name) ({ uintptr_t value; __asm__ volatile("csrr %0, " #name : "=r"(value)); value; })
+#define READ_CSR(name)                                                                             \
+    ({                                                                                             \
+        uintptr_t value;                                                                           \
+        __asm__ volatile("csrr %0, " #name : "=r"(value));                                         \
+        value;                                                                                     \
+    })
 #define SET_CSR(name, bits)   __asm__ volatile("csrs " #name ", %0" : : "r"(bits) : "memory")
 #define CLEAR_CSR(name, bits) __asm__ volatile("csrc " #name ", %0" : : "r"(bits) : "memory")
 

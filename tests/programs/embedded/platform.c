@@ -54,7 +54,10 @@ static void park(unsigned worker)
                      : "i"(INTERRUPTS_ON), "i"(SOFTWARE_INTERRUPT)
                      : "memory");
     MSIP[worker] = 0;
-    __asm__ volatile("fence iorw, iorw; csrs mstatus, %0" : : "r"(status & INTERRUPTS_ON) : "memory");
+    __asm__ volatile("fence iorw, iorw; csrs mstatus, %0"
+                     :
+                     : "r"(status & INTERRUPTS_ON)
+                     : "memory");
 }
 
 /* Each other hart has 128 KiB of stack. Above that lies the C library's errno, in the first bytes

@@ -10,7 +10,8 @@
 #include "witness.h"
 
 enum { ROUNDS = 24, COUNT = 1500, TILE = 100 };
-/* In ticks of the timer. Several harts run on the host's clock; one counts 3 instructions a tick. */
+/* In ticks of the timer. Several harts run on the host's clock; one counts 3 instructions a tick.
+ */
 enum { SLICE = TC_WORKERS > 1 ? 400 : 150 };
 
 /* A task cannot end its case, so it notes its first failure for the host. */
@@ -231,7 +232,8 @@ TEST(a_lock_that_gives_up_refuses_the_call)
 {
     if (!has_lock)
         test_skip("there is no lock");
-    tc_tensor x = test_random_tensor(TC_I32, TC_SHAPE(COUNT), 0, 9), y = test_tensor(TC_I32, x.shape);
+    tc_tensor x = test_random_tensor(TC_I32, TC_SHAPE(COUNT), 0, 9),
+              y = test_tensor(TC_I32, x.shape);
     const tc_args args = {.in = {&x}, .out = {&y}};
     tc_plan plan;
     CHECK_OK(tc_plan_init(&plan, &doubling, &args, NULL));
