@@ -101,27 +101,32 @@ TEST(an_event_orders_two_streams)
 TEST(an_error_stops_its_own_stream_until_it_is_reported)
 {
     tc_context *context;
-    tc_stream *other;
+    tc_stream *other, *stopped = NULL;
     tc_tensor skipped = counters(), unaffected = counters();
     probe failing = {0}, step = {0};
     CHECK_OK(tc_context_create(&context));
     CHECK_OK(tc_stream_create(context, &other));
+#ifdef TC_WORKERS /* In other firmware, nothing stays queued on the default stream. */
+    CHECK_OK(tc_stream_create(context, &stopped));
+#endif
     CHECK_OK(probe_plan(&failing, failing_kernel, 3, NO_ARGS));
     CHECK_OK(
         probe_plan(&step, step_kernel, WIDTH, &(tc_args){.in = {&skipped}, .out = {&skipped}}));
 
-    CHECK_OK(tc_launch(&failing.plan, NULL, NULL, 0));
-    CHECK_OK(tc_launch(&step.plan, NULL, NULL, 0));
+    CHECK_OK(tc_launch(&failing.plan, stopped, NULL, 0));
+    CHECK_OK(tc_launch(&step.plan, stopped, NULL, 0));
     CHECK_OK(tc_launch_with(&step.plan, &(tc_args){.in = {&unaffected}, .out = {&unaffected}},
                             other, NULL, 0));
     CHECK_OK(tc_stream_destroy(other));
-    CHECK_FAILS(tc_synchronize(NULL), TC_ERROR_UNSUPPORTED, "probe: block 2: gave up at 7");
+    CHECK_FAILS(tc_synchronize(stopped), TC_ERROR_UNSUPPORTED, "probe: block 2: gave up at 7");
     check_steps(&skipped, 0);
     check_steps(&unaffected, 1);
 
-    CHECK_OK(tc_launch(&step.plan, NULL, NULL, 0));
-    CHECK_OK(tc_synchronize(NULL));
+    CHECK_OK(tc_launch(&step.plan, stopped, NULL, 0));
+    CHECK_OK(tc_synchronize(stopped));
     check_steps(&skipped, 1);
+    if (stopped)
+        CHECK_OK(tc_stream_destroy(stopped));
     CHECK_OK(tc_context_destroy(context));
 }
 
