@@ -298,12 +298,4 @@ TEST(cblas_works_from_both_tasks)
 {
     race(multiply);
 }
-
-TEST(cblas_explains_a_bad_argument_in_the_message)
-{
-    float c = 5;
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 1, 1, 3, 1, &c, 2, &c, 1, 0, &c, 1);
-    CHECK(c == 5 && !strcmp(tc_last_error(), "Parameter 9 to routine cblas_sgemm was incorrect: "
-                                             "lda is 2, and must be at least 3"));
-}
 #endif

@@ -1,4 +1,5 @@
 /* Calls before tc_platform_start, what it refuses, and `fatal`. The cases run in this order. */
+#include <cblas.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
@@ -110,3 +111,13 @@ TEST(what_has_no_status_goes_to_fatal)
     CHECK_FATAL(tc_platform_serve(1), "the platform has 1 workers");
     CHECK_OK(negate(tc_run));
 }
+
+#ifdef __riscv_zve32f
+TEST(cblas_explains_a_bad_argument_in_the_message)
+{
+    float c = 5;
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 1, 1, 3, 1, &c, 2, &c, 1, 0, &c, 1);
+    CHECK(c == 5 && !strcmp(tc_last_error(), "Parameter 9 to routine cblas_sgemm was incorrect: "
+                                             "lda is 2, and must be at least 3"));
+}
+#endif
