@@ -87,7 +87,8 @@ def complete_library(library: Path, made: dict[str, str]) -> None:
             objects.append(f"{folder}/fast_libc.o")
             flags = f"-march={made['ARCH']} -mabi={made['ABI']} -r -nostdlib {made['LIBC_FLAGS']}"
             subprocess.run([f"{prefix}gcc", *flags.split(), "-o", objects[-1]], check=True)
-        subprocess.run([f"{prefix}ar", "qs", library, *objects], check=True)
+        # Not qs, which replaces namesakes: the boot code and the runtime each have a platform.c.o.
+        subprocess.run([f"{prefix}ar", "q", library, *objects], check=True)
 
 
 def copy_files(root: Path, copies: dict[Path, Path]) -> None:

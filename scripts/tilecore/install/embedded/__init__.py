@@ -41,4 +41,4 @@ def complete_library(library: Path, made: dict[str, str]) -> None:
         run("gcc", *target, "-r", "-nostdlib", *wanted, REGISTRY, "-o", "every_operator.o")
         run("ar", "d", library, REGISTRY)
         Path(folder, "every_operator.o").replace(Path(folder, REGISTRY))
-        run("ar", "qs", library, REGISTRY, engine)
+        run("ar", "q", library, REGISTRY, engine)
