@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # publish.sh OBJCOPY ELF OUT: puts an image at OUT, and its raw bytes in a .bin beside it.
+# With an empty OBJCOPY there is no .bin.
 # Each file is replaced whole, and keeps its permissions.
 set -euo pipefail
 objcopy=$1 elf=$2 out=$3
@@ -26,4 +27,4 @@ if [[ -d $out ]]; then
 fi
 mkdir -p -- "$(dirname -- "$out")"
 [[ $out -ef $elf ]] || replace "$out" cp -- "$elf"
-replace "${out%.elf}.bin" "$objcopy" -O binary -- "$elf"
+[[ -z $objcopy ]] || replace "${out%.elf}.bin" "$objcopy" -O binary -- "$elf"

@@ -2,6 +2,7 @@
 # Finds a RISC-V GCC 14 with picolibc and QEMU 10, or unpacks Debian 13's into a cache.
 #
 #   toolchain.sh            print the make variables that name the tools
+#   toolchain.sh linux      the same for BOARD=linux: a GCC 14 with glibc, and qemu-user
 #   toolchain.sh unpack NAME ARCH PACKAGE...
 #                           unpack Debian 13 packages into the cache once; print the folder
 #   toolchain.sh require COMMAND:PACKAGE...
@@ -9,7 +10,7 @@
 #   toolchain.sh firmware opensbi64|opensbi32|u-boot
 #                           print the path of that firmware for QEMU's virt machine
 #
-# CROSS_COMPILE and QEMU name tools to prefer; TILECORE_CACHE moves the cache.
+# CROSS_COMPILE, QEMU and QEMU_USER name tools to prefer; TILECORE_CACHE moves the cache.
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -17,6 +18,8 @@ cache=$(realpath -ms -- "${TILECORE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tilec
 packages=(gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-riscv opensbi u-boot-qemu)
 picolibc=lib/picolibc/riscv64-unknown-elf
 tools_folder=tools-1 # Count up when the package list or the patching changes.
+linux_packages=(gcc-riscv64-linux-gnu libc6-dev-riscv64-cross qemu-user)
+linux_folder=linux-tools-1 # Likewise.
 
 say() { printf 'toolchain: %s\n' "$*" >&2; }
 die() { say "$@"; exit 1; }
@@ -54,24 +57,44 @@ unpack() {
     touch "$root/.complete"
 }
 
-# Debian 13's programs need its glibc, so they are pointed at the unpacked one.
-link_tools() {
-    local root=$1 loader program
+# link_programs ROOT TARGET EMULATORS FOLDER...: gathers the commands, which run others from those
+# folders. Debian 13's programs need its glibc, so they are pointed at the unpacked one.
+link_programs() {
+    local root=$1 programs loader program
+    mapfile -t programs < <(find "$root/usr/bin" -name "$2-*" -o -name "$3")
     loader=$(find "$root/usr/lib" -maxdepth 2 -type f -name 'ld-linux-*.so.*' -print -quit)
     say "patching the programs to run from the cache"
-    find "$root"/usr/bin/{riscv64-unknown-elf-*,qemu-system-riscv*} \
-        "$root"/usr/lib/{riscv64-unknown-elf/bin,gcc} -type f -perm -u+x -print0 |
+    find "${programs[@]}" "${@:4}" -type f -perm -u+x -print0 |
         while IFS= read -rd '' program; do
             patchelf --print-interpreter "$program" &>/dev/null || continue
             patchelf --set-interpreter "$loader" --force-rpath --set-rpath "${loader%/*}" "$program"
         done
     mkdir "$root/bin.d"
-    ln -s "$root"/usr/bin/{riscv64-unknown-elf-*,qemu-system-riscv*} "$root/bin.d"
+    ln -s "${programs[@]}" "$root/bin.d"
 }
 
+link_tools() {
+    link_programs "$1" riscv64-unknown-elf 'qemu-system-riscv*' \
+        "$1"/usr/lib/{riscv64-unknown-elf/bin,gcc}
+}
+
+link_linux_tools() {
+    # qemu-user holds an emulator for every architecture, which is most of its size.
+    find "$1/usr/bin" -name 'qemu-*' ! -name qemu-riscv64 -delete
+    link_programs "$1" riscv64-linux-gnu qemu-riscv64 "$1"/usr/{riscv64-linux-gnu/bin,libexec/gcc-cross}
+}
+
+# Each prints the folder of the commands.
 unpack_tools() {
     require dpkg:dpkg
     unpack "$cache/$tools_folder" link_tools "$(dpkg --print-architecture)" "${packages[@]}"
+    echo "$cache/$tools_folder/bin.d"
+}
+
+unpack_linux_tools() {
+    require dpkg:dpkg
+    unpack "$cache/$linux_folder" link_linux_tools "$(dpkg --print-architecture)" "${linux_packages[@]}"
+    echo "$cache/$linux_folder/bin.d"
 }
 
 # The flags that give a compiler its picolibc. One that was unpacked away from /usr, as in the
@@ -95,14 +118,25 @@ picolibc_folder() {
 }
 
 # Each of these prints why the tool does not suit, or nothing if it does.
-gcc_fault() {
+version_fault() {
     local version
     version=$("$1" -dumpversion 2>/dev/null) || { echo "was not found"; return; }
-    if ((${version%%.*} < 14)); then
-        echo "is GCC $version, too old for RVV intrinsics (14 or newer is needed)"
-    elif [[ -z $(picolibc_folder "$1") ]]; then
-        echo "has no picolibc"
-    fi
+    ((${version%%.*} >= 14)) || echo "is GCC $version, too old for RVV intrinsics (14 or newer is needed)"
+}
+
+gcc_fault() {
+    local fault
+    fault=$(version_fault "$1")
+    [[ $fault || $(picolibc_folder "$1") ]] || fault="has no picolibc"
+    echo "$fault"
+}
+
+linux_gcc_fault() {
+    local fault
+    fault=$(version_fault "$1")
+    [[ $fault || $("$1" -dumpmachine) == riscv64*-linux* ]] || fault="does not build for riscv64 Linux"
+    [[ $fault || $("$1" -print-file-name=libc.a) == /* ]] || fault="has no static C library"
+    echo "$fault"
 }
 
 qemu_fault() {
@@ -112,27 +146,65 @@ qemu_fault() {
         echo "is too old (QEMU 10 or newer is needed)"
 }
 
-# choose gcc|qemu USUAL_NAME NAME: prints the path of the named tool if it suits, or of the cached one.
+# choose UNPACK KIND USUAL_NAME NAME: prints the path of the named tool if it suits, or of the
+# cached one.
 choose() {
-    local kind=$1 usual=$2 name=$3 fault
+    local unpack=$1 kind=$2 usual=$3 name=$4 fault
     fault=$("${kind}_fault" "$name")
     if [[ $fault ]]; then
         [[ $fault == "was not found" && $name == "$usual" ]] ||
             say "$name $fault; using the one in the cache"
-        unpack_tools
-        name=$cache/$tools_folder/bin.d/$usual
+        name=$("$unpack")/$usual
     fi
     realpath -s -- "$(command -v -- "$name")"
 }
 
+refuse_spaces() {
+    [[ $1$2 != *[[:space:]]* ]] ||
+        die "make cannot use a tool whose path has a space ($1, $2); TILECORE_CACHE moves the cache"
+}
+
 describe_tools() {
     local gcc qemu
-    gcc=$(choose gcc riscv64-unknown-elf-gcc "${CROSS_COMPILE:-riscv64-unknown-elf-}gcc")
-    qemu=$(choose qemu qemu-system-riscv64 "${QEMU:-qemu-system-riscv64}")
-    [[ $gcc$qemu != *[[:space:]]* ]] ||
-        die "make cannot use a tool whose path has a space ($gcc, $qemu); TILECORE_CACHE moves the cache"
+    gcc=$(choose unpack_tools gcc riscv64-unknown-elf-gcc "${CROSS_COMPILE:-riscv64-unknown-elf-}gcc")
+    qemu=$(choose unpack_tools qemu qemu-system-riscv64 "${QEMU:-qemu-system-riscv64}")
+    refuse_spaces "$gcc" "$qemu"
     printf '%s := %s\n' TOOL_PREFIX "${gcc%gcc}" PICOLIBC_FLAGS "$(picolibc_flags "$gcc")" \
         PICOLIBC_DIR "$(picolibc_folder "$gcc")" QEMU64 "$qemu"
+}
+
+# On a riscv64 machine. Where the default GCC is older, distributions offer 14 beside it.
+own_gcc() {
+    local name fault
+    for name in ${CROSS_COMPILE:+"${CROSS_COMPILE}gcc"} gcc gcc-15 gcc-14; do
+        fault=$(linux_gcc_fault "$name")
+        [[ $fault ]] || { realpath -s -- "$(command -v -- "$name")"; return; }
+        [[ $name == gcc* ]] || say "$name $fault; using this machine's"
+    done
+    die "BOARD=linux needs this machine's own GCC 14 or newer, and gcc-14 $fault;" \
+        "run: sudo apt-get install gcc-14 libc6-dev"
+}
+
+# QEMU_LINUX is empty where programs run as they are.
+describe_linux_tools() {
+    local gcc qemu='' prefix sysroot=''
+    if [[ $(uname -m) == riscv64 ]]; then
+        gcc=$(own_gcc)
+        if [[ ${QEMU_USER:-} ]]; then
+            [[ -z $(qemu_fault "$QEMU_USER") ]] || die "$QEMU_USER $(qemu_fault "$QEMU_USER")"
+            qemu=$(realpath -s -- "$(command -v -- "$QEMU_USER")")
+        fi
+    else
+        gcc=$(choose unpack_linux_tools linux_gcc riscv64-linux-gnu-gcc "${CROSS_COMPILE:-riscv64-linux-gnu-}gcc")
+        qemu=$(choose unpack_linux_tools qemu qemu-riscv64 "${QEMU_USER:-qemu-riscv64}")
+    fi
+    refuse_spaces "$gcc" "$qemu"
+    # A GCC in /usr/local or /opt may use the system's binutils.
+    prefix=${gcc%gcc*}
+    [[ -x ${prefix}ar ]] || prefix=
+    # Or Debian's would also look in this machine's /usr/include.
+    [[ $gcc != "$cache/$linux_folder"/* ]] || sysroot=" --sysroot=$cache/$linux_folder"
+    printf '%s := %s\n' TOOL_PREFIX "$prefix" LINUX_GCC "$gcc$sysroot" QEMU_LINUX "$qemu"
 }
 
 # Looks where QEMU is installed, then in the system and the cache, and else unpacks the package.
@@ -158,6 +230,7 @@ find_firmware() {
 
 case ${1:-describe} in
 describe) describe_tools ;;
+linux) describe_linux_tools ;;
 firmware) find_firmware "${2:-}" ;;
 require) require "${@:2}" ;;
 unpack) unpack "$cache/$2" true "${@:3}" && echo "$cache/$2" ;;

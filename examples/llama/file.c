@@ -20,8 +20,12 @@ tc_status file_with(const char *path, tc_status reader(file *from, void *result)
 
 tc_status file_read(file *from, void *to, size_t bytes)
 {
-    if (bytes && read(from->descriptor, to, bytes) != (ssize_t)bytes)
-        return tc_fail(TC_ERROR_ARGUMENT, "%s: the file ends too soon", from->path);
+    for (size_t done = 0; done < bytes;) { /* Linux reads at most 2 GiB at a time. */
+        ssize_t more = read(from->descriptor, (char *)to + done, bytes - done);
+        if (more <= 0)
+            return tc_fail(TC_ERROR_ARGUMENT, "%s: the file ends too soon", from->path);
+        done += (size_t)more;
+    }
     from->position += bytes;
     return TC_OK;
 }

@@ -29,15 +29,23 @@ ADD_CHECKSUM = $(if $(BOARD_CHECKSUM),scripts/toolchain.sh require $(PYTHON):pyt
 
 # The whole archive is offered so that the registry can hold every operator; the linker then drops
 # all that the program cannot reach.
+ifdef ON_LINUX
+LINK_FLAGS = -march=$(ARCH) -mabi=$(ABI) -static -pthread -Wl,--defsym=__local_bytes=$(LOCAL_KIB)K \
+    $(VARIANT_LDFLAGS) -Wl,--gc-sections
+# An app.mk may ask picolibc for files or for a smaller printf, and still builds with glibc.
+APP_LINK_FLAGS = $(filter-out -lsemihost -Wl$(comma)--defsym=vfprintf=%,$(APP_LDFLAGS))
+else
+APP_LINK_FLAGS = $(APP_LDFLAGS)
 LINK_FLAGS = -march=$(ARCH) -mabi=$(ABI) -nostartfiles -Wl,--defsym=__local_bytes=$(LOCAL_KIB)K \
     $(VARIANT_LDFLAGS) -T$(MEMORY_MAP) -Tlinker/sections.ld \
     -Wl,--gc-sections,--no-warn-rwx-segments $(LIBC_FLAGS)
+endif
 LINK_INPUTS = $(APP_OBJECTS) $(BOOT_OBJECTS) $(ENGINE_OBJECT)
 LINK_TOOLS := $(if $(AFTER_LINK),$(LINK_PACKAGES)/.ready)
 $(ELF): $(LINK_TOOLS) $(LINK_INPUTS) $(LIBRARY) $(MEMORY_MAP) linker/sections.ld \
     $(call stamp,$(ELF).link,$(LINK_FLAGS) $(LINK_INPUTS) $(APP_LDFLAGS))
-	$(QUIET)$(TOOL_PREFIX)gcc $(PICOLIBC_FLAGS) $(LINK_FLAGS) $(LINK_INPUTS) \
-	    -Wl,--whole-archive $(LIBRARY) -Wl,--no-whole-archive $(APP_LDFLAGS) -lm \
+	$(QUIET)$(TARGET_GCC) $(LINK_FLAGS) $(LINK_INPUTS) \
+	    -Wl,--whole-archive $(LIBRARY) -Wl,--no-whole-archive $(APP_LINK_FLAGS) -lm \
 	    -Wl,--dependency-file=$@.d.new -o $@.new
 	$(if $(AFTER_LINK),$(QUIET)$(AFTER_LINK) $@.new)
 	$(if $(ADD_CHECKSUM),$(QUIET)$(ADD_CHECKSUM) $@.new)
@@ -52,7 +60,7 @@ elf: $(ELF)
 built:
 	@$(LOCKED_MAKE) elf APP=$(call quote,$(value APP)) BOARD=$(call quote,$(value BOARD))
 
-## OUT: where `make image` leaves the ELF; a raw .bin goes beside it
+## OUT: where `make image` leaves the ELF; a raw .bin goes beside it, but for BOARD=linux
 image: built ## Build APP only
 	@out=$(call quote,$(or $(value OUT),$(ELF))); \
-	scripts/publish.sh $(TOOL_PREFIX)objcopy $(ELF) "$$out" && printf '%s\n' "$$out"
+	scripts/publish.sh $(if $(ON_LINUX),'',$(TOOL_PREFIX)objcopy) $(ELF) "$$out" && printf '%s\n' "$$out"

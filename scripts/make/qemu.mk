@@ -1,4 +1,4 @@
-# Running APP in QEMU, or as spike.mk says.
+# Running APP in QEMU, or as spike.mk or linux.mk says.
 
 ## CPU_OPTIONS: more of QEMU's -cpu properties, such as zvfh=false
 ## HOSTILE: 1 has QEMU spoil agnostic lanes and shorten vl, as a core may (default: as CHECK)
@@ -26,14 +26,16 @@ QEMU_SEMIHOSTING ?= $(if $(filter machine,$(BOARD_MODE)),-semihosting)
 QEMU_CONSOLE ?= -serial stdio
 CHECK_PLUGIN := $(and $(QEMU_MACHINE),$(CHECK_PLUGIN_NAME),$(call plugin_file,$(CHECK_PLUGIN_NAME)))
 elf installed: $(CHECK_PLUGIN)
-QEMU_COMMAND = $(QEMU64:64=$(XLEN)) $(QEMU_MACHINE) -smp $(HARTS) \
-    -cpu $(call quote,$(QEMU_CPU)$(QEMU_IDENTITY)$(HOSTILE_CPU)$(comma)vlen=$(VLEN)$(if $(CPU_OPTIONS),$(comma)$(CPU_OPTIONS))) \
+QEMU_CORE = $(call quote,$(QEMU_CPU)$(QEMU_IDENTITY)$(HOSTILE_CPU)$(comma)vlen=$(VLEN)$(if $(CPU_OPTIONS),$(comma)$(CPU_OPTIONS)))
+QEMU_COMMAND = $(QEMU64:64=$(XLEN)) $(QEMU_MACHINE) -smp $(HARTS) -cpu $(QEMU_CORE) \
     -display none -monitor none $(QEMU_SEMIHOSTING) $(QEMU_LOAD) \
     $(if $(CHECK_PLUGIN),-plugin $(call quote,file=$(call qemu_text,$(abspath $(CHECK_PLUGIN)))))
 RUN_COMMAND = $(QEMU_COMMAND) $(QEMU_CONSOLE)
 
 ifdef ON_SPIKE
 include scripts/make/spike.mk
+else ifdef ON_LINUX
+include scripts/make/linux.mk
 else ifneq ($(filter run debug qemu-command,$(MAKECMDGOALS)),)
 $(if $(QEMU_MACHINE),,$(error QEMU has no machine for BOARD '$(value BOARD)'; build it with `make image`))
 $(if $(and $(filter rv32%,$(ARCH) $(QEMU_CPU)),$(filter rv64%,$(ARCH) $(QEMU_CPU))),\

@@ -46,7 +46,7 @@ def make(goal: str, variables: Variables) -> str:
 
 
 def qemu_command(variables: Variables) -> list[str]:
-    """Builds APP, and returns the command that boots it. The caller adds `-serial`."""
+    """Builds APP, and returns the command that boots it. The caller adds the console."""
     return make("qemu-command", variables).splitlines()
 
 
@@ -55,7 +55,7 @@ def run(command: Sequence[str], timeout: float) -> str:
     console = bytearray()
     try:
         status = runner.run(
-            [*command, "-serial", "stdio"], timeout, console.extend, subprocess.DEVNULL
+            runner.with_console(command), timeout, console.extend, subprocess.DEVNULL
         )
         failure = f"the firmware exited with status {status}" if status else ""
     except runner.RunError as error:

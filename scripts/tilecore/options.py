@@ -14,7 +14,7 @@ def _board(text: str) -> str:
 
 # Each sets the make variable of the same name, and the Makefile checks the value.
 _OPTIONS = (
-    ("board", _board, "the machine (default virt), or the folder of a port"),
+    ("board", _board, "the machine (default virt), linux, or the folder of a port"),
     ("vlen", int, "the vector length in bits: 128, 256 (default), 512 or 1024"),
     ("harts", int, "the number of harts, 1 to 32 (default 8)"),
     ("copy", str, "the copy engine (default vector)"),

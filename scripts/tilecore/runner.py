@@ -1,4 +1,4 @@
-"""Runs firmware in QEMU, shows its console, and exits with the firmware's status.
+"""Runs firmware in QEMU, or a Linux program; shows its console, and exits with its status.
 
 `make run` starts this file directly, so it uses only the standard library.
 """
@@ -19,6 +19,10 @@ from typing import Any
 
 STATUS_LEAD = b"tilecore: exit status "
 STATUS_LINE = re.compile(re.escape(STATUS_LEAD) + rb"(-?\d+)\r?\n")
+
+# As boot/arguments.c splits a command line: a quote that is inside a word, or is never closed, is
+# an apostrophe.
+ARGUMENT = re.compile(r"""(["'])(.*?)\1|([^ \t\n\r]+)""", re.DOTALL)
 
 
 class RunError(Exception):
@@ -56,17 +60,62 @@ def tidy_exit() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def child(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[Any]"]:
+def child(command: Sequence[str], stop: str = "TERM", **options: Any) -> Iterator["subprocess.Popen[Any]"]:
     """A process that outlives neither the block nor this process, however either ends.
 
-    It gets SIGTERM, on which make stops its own children, and QEMU restores the terminal and
-    flushes its plugins.
+    It gets the signal `stop`. On SIGTERM make stops its own children, and QEMU restores the
+    terminal and flushes its plugins, but a user's Linux program may carry on.
     """
-    with subprocess.Popen(["setpriv", "--pdeathsig", "TERM", *command], **options) as process:
+    with subprocess.Popen(["setpriv", "--pdeathsig", stop, *command], **options) as process:
         try:
             yield process
         finally:
-            process.terminate()
+            process.send_signal(signal.Signals[f"SIG{stop}"])
+
+
+def is_linux(command: Sequence[str]) -> bool:
+    """Whether make's command starts a Linux program, as scripts/make/linux.mk has it."""
+    return command[0] == "env"
+
+
+def linux_words(command: Sequence[str]) -> list[str]:
+    """Such a command ends with a mark and ARGS in one word, which firmware would split itself."""
+    arguments = ARGUMENT.findall(command[-1])[1:]
+    return [*command[:-1], *(quoted or plain for _, quoted, plain in arguments)]
+
+
+def with_console(command: Sequence[str]) -> list[str]:
+    """What `make qemu-command` printed, with its console on stdin and stdout."""
+    return [*command] if is_linux(command) else [*command, "-serial", "stdio"]
+
+
+def _output(process: "subprocess.Popen[bytes]", timeout: float) -> Iterator[bytes]:
+    """What it prints, until it ends."""
+    assert process.stdout
+    deadline = time.monotonic() + timeout
+    late = RunError(f"stopped after {timeout:g} s: it hangs, or needs a larger TIMEOUT")
+    while True:
+        left = deadline - time.monotonic()
+        if left <= 0 or not select.select([process.stdout], [], [], left)[0]:
+            raise late
+        if not (data := os.read(process.stdout.fileno(), 65536)):
+            break
+        yield data
+    try:
+        process.wait(max(deadline - time.monotonic(), 0))
+    except subprocess.TimeoutExpired:
+        raise late from None
+
+
+def _run_linux(
+    command: Sequence[str], timeout: float, show: Callable[[bytes], object], stdin: int | None
+) -> int:
+    """Both of its outputs are the console. A signal gives the status that it would in a shell."""
+    words = linux_words(command)
+    with child(words, "KILL", stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as it:
+        for data in _output(it, timeout):
+            show(data)
+    return it.returncode if it.returncode >= 0 else 128 - it.returncode
 
 
 class Console:
@@ -103,30 +152,24 @@ def run(
     stdin: int | None = None,
 ) -> int:
     """Returns the status of the firmware that `command` boots, whose console is its stdout."""
+    if is_linux(command):
+        return _run_linux(command, timeout, show, stdin)
     console = Console(show)
-    deadline = time.monotonic() + timeout
     with (
         tempfile.TemporaryFile() as complaints,
         child(command, stdin=stdin, stdout=subprocess.PIPE, stderr=complaints) as qemu,
     ):
-        assert qemu.stdout
         try:
-            while console.status is None:
-                left = deadline - time.monotonic()
-                if left <= 0 or not select.select([qemu.stdout], [], [], left)[0]:
-                    raise RunError(
-                        f"stopped after {timeout:g} s: it hangs, or needs a larger TIMEOUT"
-                    )
-                if not (data := os.read(qemu.stdout.fileno(), 65536)):
-                    qemu.wait()
-                    complaints.seek(0)
-                    complaint = complaints.read().decode(errors="replace")
-                    silence = "the emulator ended with no status line from the firmware"
-                    raise RunError(f"{silence}\n{complaint}".strip())
+            for data in _output(qemu, timeout):
                 console.feed(data)
+                if console.status is not None:
+                    return console.status
         finally:
             console.flush()
-    return console.status
+        complaints.seek(0)
+        complaint = complaints.read().decode(errors="replace")
+    silence = "the emulator ended with no status line from the firmware"
+    raise RunError(f"{silence}\n{complaint}".strip())
 
 
 def show_now(data: bytes) -> None:

@@ -13,3 +13,9 @@ TEST_TOOLS := cc:gcc clang-22:clang-22 clang-format-22:clang-format-22 clang-tid
 test: built venv ## Run every test, on the matrix of configurations
 	@scripts/toolchain.sh require $(TEST_TOOLS)
 	@$(VENV)/bin/pytest -q -n $(JOBS) --dist worksteal $(TESTS)
+
+# Apart from `make test`, since it fetches a second toolchain and builds the library with it.
+.PHONY: test-linux
+test-linux: venv ## Test BOARD=linux under qemu-user
+	@$(MAKE) built BOARD=linux
+	@$(VENV)/bin/pytest -q -n $(JOBS) --dist worksteal tests/host/on_linux.py $(TESTS)

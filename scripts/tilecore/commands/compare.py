@@ -55,7 +55,7 @@ def covering_set() -> Iterator[Machine]:
 
 
 def _outcome(settings: Machine, options: argparse.Namespace) -> Outcome:
-    command = [*firmware.qemu_command(settings), "-serial", "stdio"]
+    command = runner.with_console(firmware.qemu_command(settings))
     console = bytearray()
     try:
         status = runner.run(command, options.timeout, console.extend, subprocess.DEVNULL)

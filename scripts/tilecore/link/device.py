@@ -15,14 +15,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from tilecore import firmware
+from tilecore import firmware, runner
 from tilecore.errors import DeviceError, LinkError, TilecoreError
 from tilecore.link import arguments, attributes, frames, tensors
 from tilecore.link.frames import Command
 from tilecore.link.operators import DeviceInfo, Operator, read_info, read_operator
 from tilecore.link.session import Session
 from tilecore.link.tensors import Array, Tensor
-from tilecore.link.transports import Qemu, SerialPort, Transport
+from tilecore.link.transports import LinuxProgram, Qemu, SerialPort, Transport
 
 BOOT_SECONDS = 60.0
 BOARD_ANSWER_SECONDS = 5.0
@@ -69,7 +69,8 @@ class Device:
             raise TilecoreError(f"the baud rate must be positive, not {baud}")
         if port is None:
             command = server_command(app, variables)
-            self._open: Callable[[], Transport] = functools.partial(Qemu, command, timeout)
+            kind = LinuxProgram if runner.is_linux(command) else Qemu
+            self._open: Callable[[], Transport] = functools.partial(kind, command, timeout)
             self._patience = BOOT_SECONDS
         elif app is not None or variables:
             raise TilecoreError(

@@ -1,4 +1,4 @@
-"""What carries the bytes: a QEMU of our own, or a serial port."""
+"""What carries the bytes: a QEMU or a Linux program of our own, or a serial port."""
 
 import base64
 import contextlib
@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 import serial
 
 from tilecore.errors import LinkError
-from tilecore.runner import STATUS_LEAD
+from tilecore.runner import STATUS_LEAD, linux_words
 
 POLL_SECONDS = 0.05
 
@@ -52,54 +52,34 @@ class SerialPort:
         self._port.close()
 
 
-class Qemu:
-    """A server under QEMU, with its console on one socket and its memory on another."""
+class Process:
+    """A server that we start and stop. `_console` brings what it prints, and `_input` feeds it."""
 
-    def __init__(self, command: Sequence[str], timeout: float) -> None:
-        words = list(command)
-        theirs: list[socket.socket] = []
+    _name: str
+    _console: socket.socket
+    _input: socket.socket
 
-        def attach(name: str, *options: str) -> socket.socket:
-            ours, far = socket.socketpair()
-            ours.settimeout(timeout)
-            theirs.append(far)
-            words.extend(["-chardev", f"socket,id={name},fd={far.fileno()}", *options])
-            return ours
-
-        self._console = self._input = attach("console", "-serial", "chardev:console")
-        if "spike" in command:  # Its console drops input, so the firmware reads semihosting's.
-            self._input = attach("input", "-semihosting-config", "chardev=input")
-        self._memory = attach("memory", "-object", "qtest,id=qtest,chardev=memory,log=none")
+    def _start(
+        self, command: Sequence[str], theirs: Sequence[socket.socket], stdio: int | None = None
+    ) -> None:
+        """It inherits `theirs`. Without `stdio`, what it prints there is kept as a complaint."""
         self._arrivals = select.poll()
         self._arrivals.register(self._console, select.POLLIN)
-        self._memory_replies = self._memory.makefile("rb")
         self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
-        self._start(words, theirs)
-
-    def _start(self, command: Sequence[str], theirs: Sequence[socket.socket]) -> None:
         self._lifeline, lifeline = socket.socketpair()
         with contextlib.ExitStack() as stack:
             self.process = subprocess.Popen(
                 command,
-                stdin=subprocess.DEVNULL,
-                stdout=self._complaints,
-                stderr=self._complaints,
+                stdin=subprocess.DEVNULL if stdio is None else stdio,
+                stdout=self._complaints if stdio is None else stdio,
+                stderr=subprocess.STDOUT,
                 pass_fds=[stack.enter_context(each).fileno() for each in (*theirs, lifeline)],
                 start_new_session=True,
             )
-            # However we end, our end of the lifeline closes, and Linux then kills QEMU.
+            # However we end, our end of the lifeline closes, and Linux then kills it.
             fcntl.fcntl(lifeline, fcntl.F_SETOWN, self.process.pid)
             fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
             fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
-
-    @contextlib.contextmanager
-    def awake(self) -> Iterator[None]:
-        """At other times QEMU is stopped: an idle server polls, and would keep a core busy."""
-        self._signal(signal.SIGCONT)
-        try:
-            yield
-        finally:
-            self._signal(signal.SIGSTOP)
 
     def _signal(self, number: int) -> None:
         """Popen's call takes a lock, which an exception from a signal handler can leave held."""
@@ -114,7 +94,7 @@ class Qemu:
         report, stopped, _ = complaints.partition(STATUS_LEAD.decode())
         if stopped:
             return LinkError(f"{report}the firmware stopped")
-        return LinkError(f"lost the connection to QEMU\n{complaints}".strip())
+        return LinkError(f"lost the connection to {self._name}\n{complaints}".strip())
 
     def send(self, data: bytes) -> None:
         try:
@@ -131,6 +111,60 @@ class Qemu:
                 return data
         raise self._lost()
 
+    def close(self) -> None:
+        self._signal(signal.SIGKILL)
+        self.process.wait()
+        for file in self._complaints, self._console, self._input, self._lifeline:
+            file.close()
+
+
+class LinuxProgram(Process):
+    """A server for BOARD=linux, with one socket for its input and its outputs."""
+
+    _name = "the Linux program"
+
+    def __init__(self, command: Sequence[str], timeout: float) -> None:
+        self._console, far = socket.socketpair()
+        self._console.settimeout(timeout)
+        self._input = self._console
+        self._start(linux_words(command), [far], far.fileno())
+
+    def awake(self) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
+
+
+class Qemu(Process):
+    """A server under QEMU, with its console on one socket and its memory on another."""
+
+    _name = "QEMU"
+
+    def __init__(self, command: Sequence[str], timeout: float) -> None:
+        words = list(command)
+        theirs: list[socket.socket] = []
+
+        def attach(name: str, *options: str) -> socket.socket:
+            ours, far = socket.socketpair()
+            ours.settimeout(timeout)
+            theirs.append(far)
+            words.extend(["-chardev", f"socket,id={name},fd={far.fileno()}", *options])
+            return ours
+
+        self._console = self._input = attach("console", "-serial", "chardev:console")
+        if "spike" in command:  # Its console drops input, so the firmware reads semihosting's.
+            self._input = attach("input", "-semihosting-config", "chardev=input")
+        self._memory = attach("memory", "-object", "qtest,id=qtest,chardev=memory,log=none")
+        self._memory_replies = self._memory.makefile("rb")
+        self._start(words, theirs)
+
+    @contextlib.contextmanager
+    def awake(self) -> Iterator[None]:
+        """At other times QEMU is stopped: an idle server polls, and would keep a core busy."""
+        self._signal(signal.SIGCONT)
+        try:
+            yield
+        finally:
+            self._signal(signal.SIGSTOP)
+
     def _ask_memory(self, request: bytes) -> bytes:
         with contextlib.suppress(OSError):
             self._memory.sendall(request + b"\n")
@@ -145,11 +179,9 @@ class Qemu:
         return base64.b64decode(self._ask_memory(b"b64read %#x %#x" % (address, count)))
 
     def close(self) -> None:
-        self._signal(signal.SIGKILL)
-        self.process.wait()
-        sockets = self._console, self._input, self._memory, self._lifeline
-        for file in self._memory_replies, self._complaints, *sockets:
-            file.close()
+        super().close()
+        self._memory_replies.close()
+        self._memory.close()
 
 
-Transport = SerialPort | Qemu
+Transport = SerialPort | Qemu | LinuxProgram
