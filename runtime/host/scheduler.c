@@ -14,6 +14,7 @@ static struct {
 /* The jobs released to a worker. It cannot overflow, as each is still in the ring. */
 static struct inbox {
     unsigned posted;
+    unsigned taken; /* kept here for the worker that replaces one lost in a fork */
     tc_job *jobs[TC_JOB_RING];
 } inboxes[TC_MOST_WORKERS];
 
@@ -64,10 +65,10 @@ void tc_platform_serve(unsigned worker)
                         worker, tc_this_platform.workers, (unsigned)TC_OWN));
     tc_this_thread.worker = worker;
     struct inbox *inbox = &inboxes[worker];
-    for (unsigned taken = 0;; taken++) {
-        while (TC_OBSERVE(inbox->posted) == taken)
+    for (;;) {
+        while (TC_OBSERVE(inbox->posted) == inbox->taken)
             tc_park();
-        tc_job *job = inbox->jobs[taken % TC_JOB_RING];
+        tc_job *job = inbox->jobs[inbox->taken++ % TC_JOB_RING];
         run_share(job);
         if (tc_this_platform.settle)
             tc_this_platform.settle();
@@ -108,11 +109,24 @@ static __attribute__((noinline)) void release_waiting_jobs(void)
         release(job_numbered(ring.released));
 }
 
+/* Under Linux the job may be another thread's, whose failure must not replace this one's message. */
+static inline void run_host_share(tc_job *job)
+{
+#if defined __linux__ && !TC_TASKS_SHARE_STATE
+    char message[TC_MESSAGE_BYTES];
+    memcpy(message, tc_this_thread.message, sizeof message);
+    run_share(job);
+    memcpy(tc_this_thread.message, message, sizeof message);
+#else
+    run_share(job);
+#endif
+}
+
 static inline void retire_oldest(void)
 {
     tc_job *job = job_numbered(ring.retired);
     if (job->workers > 0)
-        run_share(job);
+        run_host_share(job);
     if (TC_MOST_WORKERS > 1 && job->workers > 1)
         join_workers(job);
     TC_CHECKED(tc_check_retire(job));
