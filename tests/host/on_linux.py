@@ -175,7 +175,7 @@ def test_a_bad_setting_is_named(setting):
     ("core", "message"),
     [
         ("rv64", "needs a vector unit (V), which"),
-        ("rv64,zve32x=true", "needs 64-bit vectors (Zve64x)"),
+        ("rv64,zve32x=true,elen=32", "needs 64-bit vectors (Zve64x)"),
         ("rv64,zve64f=true", "needs f64 vectors (Zve64d)"),
         ("rv64,v=true,zba=false", "needs Zba"),
         ("rv64,v=true,zbb=false", "needs Zbb"),
@@ -184,7 +184,7 @@ def test_a_bad_setting_is_named(setting):
 )
 def test_what_the_core_lacks_is_named(core, message, kernel):
     env, _, qemu, *_, program, _ = command()
-    if kernel and "zve" in core:  # Only hwprobe tells of these.
+    if "zve" in core:  # qemu-user 10 does not report these.
         kernel += " kernel-claims-v"
     words = [env, f"PRETEND={kernel}", qemu, "-cpu", core, program, "device"]
     done = subprocess.run(words, capture_output=True, text=True, check=False)
@@ -252,7 +252,7 @@ def test_a_crash_names_the_operator(arguments, report):
 
 @pytest.mark.parametrize("block", [0, 3])
 def test_stack_kib_makes_room(block):
-    assert run(f"deep {block}", STACK_KIB=13 << 10) == (0, "768 frames\ndone\n")
+    assert run(f"deep {block}", STACK_KIB=13 << 10) == (0, "12288 frames\ndone\n")
 
 
 def test_the_least_stack_is_enough_for_the_library():

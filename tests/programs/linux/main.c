@@ -115,9 +115,9 @@ static void crash_planning(void)
 
 static __attribute__((noinline)) int descend(int kib) // NOLINT(misc-no-recursion)
 {
-    volatile char frame[16 << 10];
+    volatile char frame[1 << 10];
     frame[0] = 1;
-    return kib <= 16 ? frame[0] : descend(kib - 16) + frame[0];
+    return kib == 1 ? frame[0] : descend(kib - 1) + frame[0];
 }
 
 static void use_12_mib(const tc_block *block)

@@ -117,7 +117,7 @@ static void multiply_matrices(int seed, bool by_cblas)
 
 static void fail_to_plan(int seed)
 {
-    float data;
+    float data = 0;
     tc_tensor x = tc_tensor_wrap(&data, TC_F32, TC_SHAPE(1000 + (size_t)seed)),
               y = tc_tensor_wrap(&data, TC_F32, TC_SHAPE(2));
     REQUIRE(tc_run(&tc_op_add, &(tc_args){.in = {&x, &y}, .out = {&x}}) == TC_ERROR_SHAPE);
