@@ -109,7 +109,8 @@ static __attribute__((noinline)) void release_waiting_jobs(void)
         release(job_numbered(ring.released));
 }
 
-/* Under Linux the job may be another thread's, whose failure must not replace this one's message. */
+/* Under Linux the job may be another thread's, whose failure must not replace this one's message.
+ */
 static inline void run_host_share(tc_job *job)
 {
 #if defined __linux__ && !TC_TASKS_SHARE_STATE

@@ -60,7 +60,9 @@ def tidy_exit() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def child(command: Sequence[str], stop: str = "TERM", **options: Any) -> Iterator["subprocess.Popen[Any]"]:
+def child(
+    command: Sequence[str], stop: str = "TERM", **options: Any
+) -> Iterator["subprocess.Popen[Any]"]:
     """A process that outlives neither the block nor this process, however either ends.
 
     It gets the signal `stop`. On SIGTERM make stops its own children, and QEMU restores the

@@ -1,4 +1,4 @@
-"""BOARD=linux under qemu-user. `make test-linux` runs this; `make test` does not fetch its tools."""
+"""BOARD=linux under qemu-user, for `make test-linux`. `make test` does not fetch its tools."""
 
 import functools
 import json
@@ -71,7 +71,9 @@ def test_a_core_without_zvfh_lacks_only_f16(record_property):
 
 @pytest.mark.parametrize(
     "example",
-    sorted(path.parent.name for path in ROOT.glob("examples/*/main.c") if "llama" not in path.parts),
+    sorted(
+        path.parent.name for path in ROOT.glob("examples/*/main.c") if "llama" not in path.parts
+    ),
 )
 def test_example(example):
     done = make("run", **LINUX, APP=f"examples/{example}")
@@ -105,7 +107,8 @@ def test_model(name, tmp_path):
 
 def test_a_generated_project_runs_and_leaves_a_program(tmp_path):
     project = tmp_path / "my project"
-    succeed(TILECORE, "new", ROOT / "examples/div_custom/div_custom.json", "-o", project)
+    spec = ROOT / "examples/div_custom/div_custom.json"
+    succeed(TILECORE, "new", spec, "-o", project, "--compute", "z = x / y")
     assert " passed, 0 failed" in succeed("make", "-C", project, "run", "BOARD=linux")
     succeed("make", "-C", project, "BOARD=linux")
     assert [path.name for path in (project / "build").iterdir()] == ["firmware.elf"]
@@ -119,7 +122,9 @@ def test_the_selftest_command():
 def test_the_op_command(tmp_path):
     x = np.arange(12, dtype=np.float32).reshape(3, 4)
     np.save(tmp_path / "x.npy", x)
-    succeed(TILECORE, "op", "Mul", "x.npy", "x.npy", "-o", "y.npy", "--board", "linux", cwd=tmp_path)
+    succeed(
+        TILECORE, "op", "Mul", "x.npy", "x.npy", "-o", "y.npy", "--board", "linux", cwd=tmp_path
+    )
     np.testing.assert_array_equal(np.load(tmp_path / "y.npy"), x * x)
 
 
@@ -147,9 +152,9 @@ def test_the_variables_reach_the_device():
         "caches": "32768 4 524288",
     }
     other = facts("device", HARTS=32, VLEN=1024, LOCAL_KIB=9, COPY="lazy")
-    assert [other[name] for name in ("workers", "vlen", "local", "copy")] == [
-        *("32", "1024", "9216", "lazy")
-    ]
+    assert (
+        other.items() >= {"workers": "32", "vlen": "1024", "local": "9216", "copy": "lazy"}.items()
+    )
 
 
 def test_the_kernel_s_caches_are_used():

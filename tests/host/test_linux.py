@@ -122,5 +122,5 @@ def test_a_program_s_status_is_its_own_and_not_what_it_prints():
 @pytest.mark.parametrize("first", ["", "os.close(1); os.close(2);"])
 def test_a_program_that_ignores_sigterm_is_stopped_in_time(first):
     code = f"import os, signal; signal.signal(15, signal.SIG_IGN); {first} signal.pause()"
-    with pytest.raises(runner.RunError, match="stopped after 0.5 s"):
+    with pytest.raises(runner.RunError, match=r"stopped after 0\.5 s"):
         run_python(code, timeout=0.5)

@@ -31,7 +31,7 @@ static uint64_t ask_kernel(int64_t key)
 #define TRIAL(extension, code)                                                                     \
     static bool try_##extension(void)                                                              \
     {                                                                                              \
-        __asm__ volatile(WITH("zve32x, +" #extension, code));                                                  \
+        __asm__ volatile(WITH("zve32x, +" #extension, code));                                      \
         return true;                                                                               \
     }
 /* Each changes only registers that a function may, and raises no flag. */
@@ -108,8 +108,9 @@ tc_types tc_linux_check_core(void)
         tc_linux_refuse("this program needs a vector unit (V) of version 1.0; this one is a draft, "
                         "as T-Head's 0.7.1 is, or is switched off by abi.riscv_v_default_allow");
     if (read_vlen() < TC_LEAST_VLEN)
-        tc_linux_refuse("this program needs a VLEN of %d, and the core has %lu; choose another ARCH",
-                        TC_LEAST_VLEN, read_vlen());
+        tc_linux_refuse(
+            "this program needs a VLEN of %d, and the core has %lu; choose another ARCH",
+            TC_LEAST_VLEN, read_vlen());
     tc_types lacks = 0;
     for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++) {
         const struct extension *e = &extensions[i];

@@ -28,7 +28,8 @@ typedef struct registers {
 static const char *cause(int number, uintptr_t address, const registers *at)
 {
     switch (number) {
-    case SIGSEGV: /* All between the pointer and the top is stack, unless the pointer has left it. */
+    case SIGSEGV: /* All between the pointer and the top is stack, unless the pointer has left it.
+                   */
         return address >= at->sp && address < own.stack_top
                    ? "stack overflow (raise STACK_KIB, or keep large arrays off the stack)"
                    : "access fault (SIGSEGV)";
@@ -71,7 +72,8 @@ void tc_linux_report_crashes(void)
 {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP};
     struct sigaction action = {.sa_sigaction = report, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    sigfillset(&action.sa_mask); /* So a fault in the report ends the program, and cannot hang it. */
+    sigfillset(
+        &action.sa_mask); /* So a fault in the report ends the program, and cannot hang it. */
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         sigaction(faults[i], &action, NULL);
     tc_linux_watch_stack(0);

@@ -1,4 +1,5 @@
-/* In a file of its own, so that tests can link a counter that traps or stands still in its place. */
+/* In a file of its own, so that tests can link a counter that traps or stands still in its place.
+ */
 #include "linux.h"
 
 uint64_t tc_linux_cycles(void)

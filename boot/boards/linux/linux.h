@@ -9,7 +9,8 @@ enum { TC_LINUX_MOST_WORKERS = 32 };
 /* Prints "tilecore: " and the reason, and ends the program with status 1. */
 void tc_linux_refuse(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
 
-/* core.c. The first refuses a core that lacks what ARCH needs, and gives the types that it lacks. */
+/* core.c. The first refuses a core that lacks what ARCH needs, and gives the types that it lacks.
+ */
 tc_types tc_linux_check_core(void);
 tc_caches tc_linux_caches(void);
 bool tc_linux_is_emulated(void);

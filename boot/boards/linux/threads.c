@@ -130,7 +130,8 @@ static void end_thread(void *unused)
 {
     (void)unused;
     if (tc_synchronize(NULL) != TC_OK)
-        (void)fprintf(stderr, "tilecore: a thread ended without waiting for a launch that failed: %s\n",
+        (void)fprintf(stderr,
+                      "tilecore: a thread ended without waiting for a launch that failed: %s\n",
                       tc_last_error());
     tc_linux_unwatch_stack();
     is_enrolled = false; /* A later destructor may launch again. */
@@ -190,8 +191,9 @@ static void let_main_stack_grow(size_t bytes)
         return;
     limit.rlim_cur = bytes;
     if (setrlimit(RLIMIT_STACK, &limit) != 0)
-        tc_linux_refuse("STACK_KIB needs a stack of %zu KiB, which is more than `ulimit -Hs` allows",
-                        bytes >> 10);
+        tc_linux_refuse(
+            "STACK_KIB needs a stack of %zu KiB, which is more than `ulimit -Hs` allows",
+            bytes >> 10);
 }
 
 void tc_linux_use_threads(tc_platform *platform, size_t stack_bytes)

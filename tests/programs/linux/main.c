@@ -24,8 +24,11 @@ static tc_status on_every_worker(const tc_call *call, tc_tiling *tiling)
 void task_plan(task *t, tc_kernel *kernel, int number)
 {
     *t = (task){.number = number};
-    t->op = (tc_op){
-        .name = "Task", .infer = accept_all, .tiling = on_every_worker, .kernel = kernel, .data = t};
+    t->op = (tc_op){.name = "Task",
+                    .infer = accept_all,
+                    .tiling = on_every_worker,
+                    .kernel = kernel,
+                    .data = t};
     REQUIRE(tc_plan_init(&t->plan, &t->op, &(tc_args){0}, NULL) == TC_OK);
 }
 
@@ -77,7 +80,8 @@ static void clock_readings(void)
         usleep(1000);
         run(meet);
         const tc_time now = tc_clock();
-        REQUIRE(now.hz == first.hz && now.ticks > last.ticks && now.ticks - last.ticks < 1ULL << 40);
+        REQUIRE(now.hz == first.hz && now.ticks > last.ticks &&
+                now.ticks - last.ticks < 1ULL << 40);
         last = now;
     }
     const double outside = seconds() - start;
@@ -167,14 +171,17 @@ static void hang(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(name) {#name, name}
+#define CASE(name)                                                                                 \
+    {                                                                                              \
+        #name, name                                                                                \
+    }
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(device),       CASE(clock_readings), CASE(crash), CASE(crash_planning),
-                 CASE(deep),         CASE(deep_in_thread), CASE(must),  CASE(leave),
-                 CASE(abort),        CASE(hang),           CASE(rivals), CASE(kept_message),
-                 CASE(thread_exit),  CASE(forks),          CASE(signals)};
+    } cases[] = {CASE(device),      CASE(clock_readings), CASE(crash),  CASE(crash_planning),
+                 CASE(deep),        CASE(deep_in_thread), CASE(must),   CASE(leave),
+                 CASE(abort),       CASE(hang),           CASE(rivals), CASE(kept_message),
+                 CASE(thread_exit), CASE(forks),          CASE(signals)};
     REQUIRE(argc > 1);
     number = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
     size_t i = 0;

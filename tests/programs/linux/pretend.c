@@ -40,7 +40,9 @@ unsigned long __real_getauxval(unsigned long type);
 unsigned long __wrap_getauxval(unsigned long type)
 {
     const unsigned long value = __real_getauxval(type), v = type == AT_HWCAP ? 1 << ('V' - 'A') : 0;
-    return pretends("kernel-claims-v") ? value | v : pretends("kernel-lacks-v") ? value & ~v : value;
+    return pretends("kernel-claims-v")  ? value | v
+           : pretends("kernel-lacks-v") ? value & ~v
+                                        : value;
 }
 
 long __real_sysconf(int name);
