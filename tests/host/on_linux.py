@@ -72,7 +72,7 @@ def test_a_core_without_zvfh_lacks_only_f16(record_property):
 @pytest.mark.parametrize(
     "example",
     sorted(
-        path.parent.name for path in ROOT.glob("examples/*/main.c") if "llama" not in path.parts
+        path.name for path in (ROOT / "examples").iterdir() if not (path / "README.md").exists()
     ),
 )
 def test_example(example):

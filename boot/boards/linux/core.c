@@ -10,21 +10,19 @@
 #include "linux.h"
 
 /* From Linux's asm/hwprobe.h, which older systems lack. */
-enum { HWPROBE_CALL = 258, KEY_MARCHID = 1, KEY_EXTENSIONS = 4 };
+enum { HWPROBE_CALL = 258, KEY_EXTENSIONS = 4 };
 #define BIT(number) (1ULL << (number))
 #define HAS_V       BIT(2)
 #define HAS_ZVE32X  BIT(37)
 
-enum { QEMU_MARCHID = 42 }; /* in RISC-V International's list of open-source cores */
-
-/* What holds for all CPUs, or 0 if the kernel does not say. */
-static uint64_t ask_kernel(int64_t key)
+/* The extensions that all CPUs have, or 0 if the kernel does not say. */
+static uint64_t ask_kernel(void)
 {
     struct {
         int64_t key;
         uint64_t value;
-    } pair = {key, 0};
-    return syscall(HWPROBE_CALL, &pair, 1L, 0L, NULL, 0L) == 0 && pair.key == key ? pair.value : 0;
+    } pair = {KEY_EXTENSIONS, 0};
+    return syscall(HWPROBE_CALL, &pair, 1L, 0L, NULL, 0L) == 0 ? pair.value : 0;
 }
 
 #define WITH(extension, code) ".option push\n.option arch, +" extension "\n" code "\n.option pop"
@@ -99,7 +97,7 @@ static unsigned long read_vlen(void)
 
 tc_types tc_linux_check_core(void)
 {
-    const uint64_t known = ask_kernel(KEY_EXTENSIONS);
+    const uint64_t known = ask_kernel();
     /* A kernel that does not offer the unit would not save its registers. */
     if (!(getauxval(AT_HWCAP) & BIT('V' - 'A')) && !(known & (HAS_V | HAS_ZVE32X)))
         tc_linux_refuse("this program needs a vector unit (V), which the core lacks or the kernel "
@@ -141,15 +139,22 @@ tc_caches tc_linux_caches(void)
     return caches;
 }
 
-/* qemu-user makes up /proc/cpuinfo. The ID shows QEMU under a real kernel too. */
+static bool has_line(const char *path, const char *wanted)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool found = false;
+    for (char line[256]; !found && fgets(line, sizeof line, file);)
+        found = strcmp(line, wanted) == 0;
+    (void)fclose(file);
+    return found;
+}
+
+/* The first is what qemu-user makes up, and the second what a kernel sees on QEMU's virt machine.
+ */
 bool tc_linux_is_emulated(void)
 {
-    bool emulated = ask_kernel(KEY_MARCHID) == QEMU_MARCHID;
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    if (!file)
-        return emulated;
-    for (char line[256]; !emulated && fgets(line, sizeof line, file);)
-        emulated = strcmp(line, "uarch\t\t: qemu\n") == 0;
-    (void)fclose(file);
-    return emulated;
+    return has_line("/proc/cpuinfo", "uarch\t\t: qemu\n") ||
+           has_line("/proc/device-tree/model", "riscv-virtio,qemu");
 }
