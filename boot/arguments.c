@@ -7,11 +7,16 @@
 #include "boot/boot.h"
 #include "boot/bootargs.h"
 
+static char *name_only[] = {"tilecore", NULL};
 static char *command_line;
+/* Set with the line, so that an image which can keep none needs no heap, and none of the rest. */
+static char **(*split_kept)(int *count);
+static char **split(int *count);
 
 void tc_arguments_keep(const char *line)
 {
     command_line = strdup(tc_bootargs_unmarked(line));
+    split_kept = split;
 }
 
 void tc_arguments_keep_words(char *const *words)
@@ -22,6 +27,7 @@ void tc_arguments_keep_words(char *const *words)
     command_line = calloc(bytes, 1);
     for (char *end = command_line; end && *words; words++)
         end = stpcpy(stpcpy(end, *words), " ");
+    split_kept = split;
 }
 
 /* Ends the word at `word`, less any quotes around it, and returns what follows. A quote inside a
@@ -40,12 +46,8 @@ static char *cut_word(char *word)
     return end;
 }
 
-char **tc_arguments_split(int *count)
+static char **split(int *count)
 {
-    static char *name_only[] = {"tilecore", NULL};
-    *count = 1;
-    if (!command_line)
-        return name_only;
     char **words = calloc(strlen(command_line) / 2 + 3, sizeof *words);
     if (!words) {
         puts("tilecore: no memory for the program's arguments");
@@ -55,4 +57,10 @@ char **tc_arguments_split(int *count)
     for (char *rest = command_line; *(rest += strspn(rest, SPACES)); rest = cut_word(rest))
         words[(*count)++] = rest;
     return words;
+}
+
+char **tc_arguments_split(int *count)
+{
+    *count = 1;
+    return command_line ? split_kept(count) : name_only;
 }

@@ -69,7 +69,9 @@ SECTIONS
 
     .bss (NOLOAD) : {
         __bss_start = .;
-        *(.sbss .sbss.* .bss .bss.* COMMON)
+        /* The runtime's come early, where one instruction reaches them from the global pointer. */
+        *(.sbss .sbss.* .bss.tc_*)
+        *(.bss .bss.* COMMON)
         __bss_end = .;
     } > DATA
 
@@ -81,8 +83,8 @@ SECTIONS
     /* The thread-locals start where the stack ends, so its size takes their alignment. */
     __stack_bytes = ALIGN(__stack_kib ? __stack_kib * 1K : __stack_bytes, __tls_alignment);
     __hart_bytes = 0 - (__stack_bytes + __tls_bytes); /* from one hart's area to the next one's */
-    /* A page where memory is plentiful, as QEMU is slow in one that PMP divides. */
-    __guard_bytes = LENGTH(DATA) >= 1M ? 4K : 128;
+    /* A page, as QEMU is slow in one that PMP divides; less if memory or the stacks are small. */
+    __guard_bytes = LENGTH(DATA) >= 1M && __stack_bytes >= 16K ? 4K : 128;
     .guard (NOLOAD) : ALIGN(64) {
         . = ALIGN(__guard_bytes);
         __guard_start = .;

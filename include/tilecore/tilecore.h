@@ -6,6 +6,7 @@
 #include <tilecore/elementwise.h>
 #include <tilecore/launch.h>
 #include <tilecore/platform.h>
+#include <tilecore/sequence.h>
 #include <tilecore/sweep.h>
 #include <tilecore/tile_loop.h>
 

@@ -40,8 +40,8 @@ void tc_wait_for_lane(unsigned lane)
 void tc_copy_wait(void)
 {
     for (unsigned lane = 1; lane <= tc_this_worker.held.buffers; lane++)
-        if (tc_buffers[lane].state == TC_BUFFER_ALLOCATED)
-            tc_catch_up(&tc_buffers[lane]);
+        if (tc_this_worker.buffers[lane].state == TC_BUFFER_ALLOCATED)
+            tc_catch_up(&tc_this_worker.buffers[lane]);
     if (!tc_this_worker.copies_in_flight)
         return;
     TC_REACHES_GLOBAL_MEMORY();

@@ -7,6 +7,12 @@
 
 /* A strided access takes about a cycle for each element, where an adjacent one moves four. */
 enum { STRIDED_COST = 4 };
+/* So strips of several registers gain little, and a build for size does without their loops. */
+#ifdef __OPTIMIZE_SIZE__
+enum { LONG_STRIPS = false };
+#else
+enum { LONG_STRIPS = true };
+#endif
 
 void tc_move_bytes(void *to, const void *from, size_t bytes)
 {
@@ -72,7 +78,7 @@ static inline void move_rows(tc_transfer t)
     static void move_##bits(tc_transfer t)                                                         \
     {                                                                                              \
         for (size_t vl; t.cols > 0; t.cols -= vl) {                                                \
-            if (t.cols > 3 * __riscv_vsetvlmax_e##bits##m1()) {                                    \
+            if (LONG_STRIPS && t.cols > 3 * __riscv_vsetvlmax_e##bits##m1()) {                     \
                 vl = __riscv_vsetvl_e##bits##m4(t.cols);                                           \
                 MOVE_STRIP(t, vl, bits, uint##bits##_t, m4)                                        \
             } else {                                                                               \

@@ -1,5 +1,5 @@
 /* Type names, and single elements of any type. */
-#include <math.h>
+#include <string.h>
 #include <tilecore/dtype.h>
 
 const char *tc_dtype_name(tc_dtype dtype)
@@ -15,18 +15,26 @@ static bool is_float(tc_dtype dtype)
     return TC_TYPE(dtype) & (TC_FLOATS | TC_TYPE(TC_BF16));
 }
 
-/* The bits of `value` as an integer of `dtype`. */
+/* The bits of `value` as an integer of `dtype`. It works on the double's fields, since arithmetic on
+ * doubles would add several KiB of soft float to every program of a core that lacks them. */
 static int64_t saturate(double value, tc_dtype dtype)
 {
+    enum { FRACTION_BITS = 52, BIAS = 1023 };
+    const uint64_t top = UINT64_C(1) << 63, infinity = UINT64_C(0x7ff) << FRACTION_BITS;
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    const bool negative = bits & top, is_unsigned = TC_TYPE(dtype) & TC_UNSIGNED;
+    bits &= ~top;
     if (dtype == TC_BOOL)
-        return value != 0;
-    if (isnan(value))
+        return bits != 0;
+    const int exponent = (int)(bits >> FRACTION_BITS) - BIAS;
+    if (bits > infinity || exponent < 0 || (negative && is_unsigned))
         return 0;
-    uint64_t ones = UINT64_MAX >> (64 - 8 * tc_dtype_size(dtype));
-    if (TC_TYPE(dtype) & TC_UNSIGNED)
-        return (int64_t)(value <= 0 ? 0 : value >= (double)ones ? ones : (uint64_t)value);
-    int64_t most = (int64_t)(ones >> 1), least = -most - 1;
-    return value <= (double)least ? least : value >= (double)most ? most : (int64_t)value;
+    const int magnitude_bits = 8 * (int)tc_dtype_size(dtype) - !is_unsigned;
+    const uint64_t magnitude = exponent >= magnitude_bits
+                                   ? (UINT64_MAX >> (64 - magnitude_bits)) + negative
+                                   : (bits << (63 - FRACTION_BITS) | top) >> (63 - exponent);
+    return (int64_t)(negative ? -magnitude : magnitude);
 }
 
 static int64_t load_integer(const void *array, tc_dtype dtype, ptrdiff_t index)

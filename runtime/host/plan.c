@@ -66,21 +66,27 @@ typedef struct request {
     const tc_op *op;
     const tc_args *args;
     tc_planned *plan; /* null to infer only */
+    tc_binder *bind;
 } request;
 
-static tc_status infer(tc_call *call, const request *request)
+static tc_status infer(tc_call *call, const tc_op *op, const tc_args *args)
 {
-    TC_TRY(tc_validate_ports(call, request->op, request->args));
+    TC_TRY(tc_validate_ports(call, op, args));
     TC_TRY(tc_validate_inputs(call));
     TC_TRY(tc_validate_attributes(call));
     TC_TRY(tc_validate_types(call, false));
-    tc_this_thread.planner.fills_outputs = !request->plan;
     TC_TRY(call->op->infer ? call->op->infer(call) : infer_like_first_input(call));
     for (unsigned port = 0; port < TC_MAX_OUTPUTS; port++)
         for (size_t item = 0; item < call->args.out_count[port]; item++)
             TC_TRY(
                 tc_validate_description(call->op->outputs[port].name, &call->args.out[port][item]));
     return tc_validate_types(call, true);
+}
+
+tc_status tc_bind(tc_binding *binding, const tc_op *op, const tc_args *args)
+{
+    TC_TRY(infer(&binding->call, op, args));
+    return tc_validate_memory(&binding->call, &binding->aliases);
 }
 
 static bool has_work(const tc_call *call)
@@ -92,18 +98,20 @@ static bool has_work(const tc_call *call)
     return tc_port_count(call->op->outputs) == 0;
 }
 
-static tc_status infer_step(void *request)
+static tc_status infer_step(void *state)
 {
+    const request *asked = state;
     tc_call call;
-    return infer(&call, request);
+    tc_this_thread.planner.fills_outputs = true;
+    return infer(&call, asked->op, asked->args);
 }
 
 static tc_status plan_step(void *state)
 {
-    tc_planned *plan = ((request *)state)->plan;
-    tc_call *call = &plan->binding.call;
-    TC_TRY(infer(call, state));
-    TC_TRY(tc_validate_memory(call, &plan->binding.aliases));
+    const request *asked = state;
+    tc_planned *plan = asked->plan;
+    const tc_call *call = &plan->binding.call;
+    TC_TRY(asked->bind(&plan->binding, asked->op, asked->args));
 
     tc_tiling tiling = {.blocks = has_work(call), .kernel = call->op->kernel, .data = plan->tiling};
     if (tiling.blocks && call->op->tiling)
@@ -137,25 +145,12 @@ static tc_status carry_out(tc_status (*step)(void *state), request request)
 tc_status tc_infer(const tc_op *op, const tc_args *args)
 {
     TC_HOLD_DEVICE();
-    return carry_out(infer_step, (request){op, args, NULL});
+    return carry_out(infer_step, (request){op, args, NULL, NULL});
 }
 
-tc_status tc_make_plan(tc_plan *plan, const tc_op *op, const tc_args *args, size_t *workspace_bytes)
+tc_status tc_make_plan_by(tc_binder *bind, tc_plan *plan, const tc_op *op, const tc_args *args)
 {
-    if (!plan)
-        return tc_fail(TC_ERROR_ARGUMENT, "tc_plan_init: the place for the plan is null");
     tc_planned *planned = (tc_planned *)plan;
     *planned = (tc_planned){0};
-    TC_TRY(carry_out(plan_step, (request){op, args, planned}));
-    if (workspace_bytes)
-        *workspace_bytes = planned->workspace_bytes;
-    return TC_OK;
-}
-
-tc_status tc_plan_init(tc_plan *plan, const tc_op *op, const tc_args *args, size_t *workspace_bytes)
-{
-    if (plan) /* A plan that is refused for want of the device must not pass for ready. */
-        ((tc_planned *)plan)->ready = 0;
-    TC_HOLD_DEVICE();
-    return tc_make_plan(plan, op, args, workspace_bytes);
+    return carry_out(plan_step, (request){op, args, planned, bind});
 }

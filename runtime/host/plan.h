@@ -29,9 +29,15 @@ typedef struct __attribute__((may_alias)) tc_planned {
 
 _Static_assert(sizeof(tc_planned) <= sizeof(tc_plan), "tc_plan must hold a plan");
 
+/* Fills a binding that starts as zeros. The first checks all of the call. The second is for one that
+ * is known to be right, and checks only that the device has its types. */
+typedef tc_status tc_binder(tc_binding *binding, const tc_op *op, const tc_args *args);
+tc_binder tc_bind, tc_bind_unchecked;
+
 /* tc_plan_init, for a caller that holds the device. */
 tc_status tc_make_plan(tc_plan *plan, const tc_op *op, const tc_args *args,
                        size_t *workspace_bytes);
+tc_status tc_make_plan_by(tc_binder *bind, tc_plan *plan, const tc_op *op, const tc_args *args);
 
 /* Runs `step` with the operator's name leading its messages, and catches its tc_abort. */
 tc_status tc_on_behalf_of(const tc_op *op, tc_status (*step)(void *state), void *state);

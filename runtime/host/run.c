@@ -1,8 +1,26 @@
-/* The one-line call. */
+/* Planning with every check, and the one-line call. */
 #include <malloc.h>
 #include <stdlib.h>
 
 #include "runtime/host/scheduler.h"
+
+tc_status tc_make_plan(tc_plan *plan, const tc_op *op, const tc_args *args, size_t *workspace_bytes)
+{
+    TC_TRY(tc_make_plan_by(tc_bind, plan, op, args));
+    if (workspace_bytes)
+        *workspace_bytes = ((const tc_planned *)plan)->workspace_bytes;
+    return TC_OK;
+}
+
+tc_status tc_plan_init(tc_plan *plan, const tc_op *op, const tc_args *args, size_t *workspace_bytes)
+{
+    if (!plan)
+        return tc_fail(TC_ERROR_ARGUMENT, "tc_plan_init: the place for the plan is null");
+    /* A plan that is refused for want of the device must not pass for ready. */
+    ((tc_planned *)plan)->ready = 0;
+    TC_HOLD_DEVICE();
+    return tc_make_plan(plan, op, args, workspace_bytes);
+}
 
 tc_status tc_run(const tc_op *op, const tc_args *args)
 {

@@ -129,6 +129,14 @@ static tc_status check_port(const tc_call *call, unsigned column, tc_dtype dtype
                    allowed);
 }
 
+tc_status tc_validate_device_has(const char *name, tc_dtype dtype)
+{
+    if (tc_device_has(dtype))
+        return TC_OK;
+    return tc_fail(TC_ERROR_UNSUPPORTED, "%s has type %s, which this device lacks", name,
+                   tc_dtype_name(dtype));
+}
+
 tc_status tc_validate_types(const tc_call *call, bool with_outputs)
 {
     const tc_op *op = call->op;
@@ -146,9 +154,7 @@ tc_status tc_validate_types(const tc_call *call, bool with_outputs)
                                tc_dtype_name(tensors->dtype));
         if (!op->signatures)
             TC_TRY(check_port(call, column, tensors->dtype));
-        if (!tc_device_has(tensors->dtype))
-            return tc_fail(TC_ERROR_UNSUPPORTED, "%s has type %s, which this device lacks", name,
-                           tc_dtype_name(tensors->dtype));
+        TC_TRY(tc_validate_device_has(name, tensors->dtype));
     }
     return op->signatures ? check_signatures(call, columns) : TC_OK;
 }

@@ -70,12 +70,13 @@ bool tc_shape_broadcast(tc_shape *shape, const tc_shape *other)
 
 tc_shape_text tc_shape_format(const tc_shape *shape)
 {
-    tc_shape_text result = {"["};
-    for (int axis = 0; axis < safe_rank(shape); axis++) {
-        size_t used = strlen(result.text);
-        snprintf(result.text + used, sizeof result.text - 1 - used, "%s%zu", axis ? "," : "",
-                 shape->dim[axis]);
-    }
-    strlcat(result.text, "]", sizeof result.text);
+    tc_shape_text result;
+    const size_t most = sizeof result.text - sizeof "]";
+    size_t used = 1;
+    result.text[0] = '[';
+    for (int axis = 0; axis < safe_rank(shape) && used < most; axis++)
+        used += (size_t)snprintf(result.text + used, most + 1 - used, "%s%zu", axis ? "," : "",
+                                 shape->dim[axis]);
+    memcpy(result.text + (used < most ? used : most), "]", sizeof "]");
     return result;
 }

@@ -26,6 +26,8 @@ tc_status tc_validate_inputs(const tc_call *call);
 
 tc_status tc_validate_attributes(const tc_call *call);
 
+tc_status tc_validate_device_has(const char *name, tc_dtype dtype);
+
 /* The types of the inputs, and of the outputs too if those are known. */
 tc_status tc_validate_types(const tc_call *call, bool with_outputs);
 

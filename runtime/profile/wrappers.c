@@ -43,20 +43,15 @@ static void profiled_kernel(const tc_block *block)
     tc_profile_record(TC_EVENT_BLOCK_END, tc_this_worker.peak_bytes, 0);
 }
 
-WRAP(tc_status, tc_make_plan, tc_plan *plan, const tc_op *op, const tc_args *args, size_t *bytes)
+WRAP(tc_status, tc_make_plan_by, tc_binder *bind, tc_plan *plan, const tc_op *op,
+     const tc_args *args)
 {
     tc_profile_start();
-    TC_TRY(__real_tc_make_plan(plan, op, args, bytes));
+    TC_TRY(__real_tc_make_plan_by(bind, plan, op, args));
     tc_planned *planned = (tc_planned *)plan;
     planned->profiled_kernel = planned->kernel;
     planned->kernel = profiled_kernel;
     return TC_OK;
-}
-
-/* The linker does not wrap a call within one file, as this one's of the above is. */
-WRAP(tc_status, tc_plan_init, tc_plan *plan, const tc_op *op, const tc_args *args, size_t *bytes)
-{
-    return __wrap_tc_make_plan(plan, op, args, bytes);
 }
 
 WRAP(void, exit, int status)

@@ -25,10 +25,13 @@ MARCH = $(ARCH)
 $(OBJECTS)/runtime/host/% $(BOOT_BUILD)/% $(BOARD_BUILD)/%: MARCH = $(BASE_ARCH)
 $(BOOT_BUILD)/boot/features_needed.c.o: MARCH = $(ARCH)
 $(OBJECTS)/kernels/vector/%: OPTIMIZATION = -O2
+# The int8 loops are ordered and unrolled by hand, so they lose little in a build for size.
+$(OBJECTS)/kernels/vector/int8/%: OPTIMIZATION = $(if $(filter size,$(OPTIMIZE)),$(FOR_SIZE),-O2)
 # Code that runs once, at boot or when a plan is made, is always built small.
 SMALL_BOOT := start arguments bootargs console exit features layout platform stack trap drivers/device_tree
-SMALL_RUNTIME := host/attribute host/error host/footprint host/hold host/plan host/platform host/run \
-    host/signature host/tensor host/validate device/sweep/plan device/sweep/route device/sweep/validate
+SMALL_RUNTIME := host/attribute host/bind_unchecked host/error host/footprint host/hold host/plan \
+    host/platform host/run host/signature host/tensor host/validate \
+    device/sweep/plan device/sweep/route device/sweep/validate
 SMALL_KERNELS := ops/axes ops/elementwise/binary ops/elementwise/infer
 $(SMALL_BOOT:%=$(BOOT_BUILD)/boot/%.c.o) $(SMALL_RUNTIME:%=$(OBJECTS)/runtime/%.c.o) \
     $(SMALL_KERNELS:%=$(OBJECTS)/kernels/%.c.o): OPTIMIZATION = $(FOR_SIZE)

@@ -1,7 +1,7 @@
 """Compiling and running models, as `tilecore model` does but on many samples in one boot."""
 
 import tflite_builder
-from tilecore.model import compiler, execution, reader
+from tilecore.model import compiler, execution, linking, reader
 
 
 def compile_network(network, folder, sized_by=None, **style):
@@ -14,4 +14,7 @@ def compile_network(network, folder, sized_by=None, **style):
 
 def run_program(program, samples, **variables):
     with execution.scratch_project(execution.project(program, samples, "model")) as app:
-        return execution.run(program, samples, app, variables, timeout=900)
+        result = execution.run(program, samples, app, variables, timeout=900)
+    assert result.plan_bytes <= linking.plan_room(program), "some plans are made in every run"
+    assert linking.may_need_workspace(program) or not result.workspace_bytes
+    return result

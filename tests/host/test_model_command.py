@@ -17,7 +17,7 @@ from tflite_builder import Layer, Model, Tensor, constant, serialize
 from tflite_networks import PROBABILITY, RELU, Network
 from tilecore import cli, firmware
 from tilecore.errors import TilecoreError
-from tilecore.model import arena, compiler, emitter, execution, reader, report
+from tilecore.model import arena, compiler, emitter, execution, reader
 from tilecore.model.program import Buffer
 
 
@@ -52,14 +52,37 @@ def test_runs_and_reports(tilecore, net):
     assert status == 0, text
     net.check([np.load("sum"), np.load("top.npy")])
     assert re.search(r"0 +CONV_2D +int8\[1,6,5,8\] +6,480\n", text)
-    assert re.search(r"total +7,440\nflash: [\d,]+ bytes", text)
-    assert f"plans: {4 * report.PLAN_BYTES:,} bytes\n  workspace: 0 bytes" in text
+    assert re.search(r"total +7,440\nflash: [\d,]+ bytes\n", text)
+    assert re.search(r"plans: [\d,]+ bytes \([\d,]+ are used\)\n  workspace: 0 bytes", text)
+
+
+def test_the_report_is_that_of_make_size(tilecore, tmp_path):
+    status, text = tilecore("m.tflite", "--emit", "p", "--arch", "rv32im_zve32x", "--stack-kib", "4")
+    assert status == 0, text
+    parts = {
+        name: int(number.replace(",", ""))
+        for name, number in re.findall(r"(?m)^ *(.+?): ([\d,]+) bytes", text)
+    }
+    own = ["make", "-C", "p", "size", "ARCH=rv32im_zve32x", "STACK_KIB=4"]
+    own += [f"TILECORE_MK={firmware.PROJECT_MAKEFILE}"]
+    sizes = subprocess.check_output(own, env=firmware.make_environment(), text=True)
+    assert f"RAM in all: {parts['RAM']} bytes" in sizes
+    flash = int(re.search(r"code and constants: (\d+)", sizes)[1])
+    assert abs(flash - parts["flash"]) <= 128  # Each holds the path of its own main.c.
+    in_ram = "arena", "plans", "workspace", "the runtime's variables", "stacks and local buffers"
+    assert sum(parts[name] for name in in_ram) == parts["RAM"] < 20 << 10
+
+
+def test_a_listing_builds_nothing_and_says_what_it_leaves_out(tilecore, monkeypatch):
+    monkeypatch.setattr(firmware, "make", None)
+    status, text = tilecore("m.tflite")
+    assert status == 0 and "besides code" in text and "besides stacks" in text, text
 
 
 def test_emitted_project_runs_at_any_vlen(tilecore, net, tmp_path):
     folder = tmp_path / "my project"
     assert tilecore("m.tflite", "a.npy", "b.npy", "--emit", str(folder), "--name", "net")[0] == 0
-    assert "#define NET_FORMAT_VERSION 1" in (folder / "net.h").read_text()
+    assert "#define NET_FORMAT_VERSION 2" in (folder / "net.h").read_text()
     expected = [net.values[tensor].tobytes().hex() for tensor in net.outputs]
     by_checkout = make("run", APP=folder, VLEN=128, HARTS=1)
     own = ["make", "-C", folder, "run", "VLEN=1024", f"TILECORE_MK={firmware.PROJECT_MAKEFILE}"]
@@ -73,9 +96,11 @@ def test_emitting_again_keeps_the_users_files(tilecore, tmp_path):
     assert tilecore("m.tflite", "--emit", ".")[0] == 0
     generated = (tmp_path / "model.c").read_text()
     (tmp_path / "main.c").write_text("mine")
+    (tmp_path / "app.mk").unlink()
     (tmp_path / "model.c").write_text(f"{emitter.MARKER} stale")
     assert tilecore("m.tflite", "--emit", ".", "--vlen", "128", "--harts", "1")[0] == 0
     assert [(tmp_path / name).read_text() for name in ("main.c", "model.c")] == ["mine", generated]
+    assert not (tmp_path / "app.mk").exists()
     (tmp_path / "other.c").write_text("mine")
     status, text = tilecore("m.tflite", "--emit", ".", "--name", "other")
     assert status == 1 and "other.c was not made by" in text

@@ -7,4 +7,5 @@ HARTS ?= 1
 QEMU_HARTS = 1
 MEMORY_MIB ?= 512
 QEMU_MACHINE = -M virt -bios none
-QEMU_CPU = rv32,a=false,zawrs=false,c=false,f=false,d=false,zfa=false,zve32x=true,elen=32,zba=false,zbb=false,zbs=false
+in_arch = $(if $(call arch_has,$(1)),true,false)
+QEMU_CPU = rv32,a=$(call in_arch,a),zawrs=false,c=$(call in_arch,c),f=false,d=false,zfa=false,zve32x=true,elen=32,zba=false,zbb=false,zbs=false

@@ -33,6 +33,7 @@ TC_INLINE tc_queue *tc_queue_create(tc_queue_kind kind, unsigned buffers, size_t
     tc_buffer *first = &tc_buffers[lane];
     TC_KEEP(queue);
     TC_KEEP(first);
+    tc_this_worker.buffers = tc_buffers;
     queue->kind = kind;
     queue->bytes = bytes;
     queue->next_to_try = first;

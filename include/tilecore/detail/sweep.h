@@ -45,7 +45,11 @@ TC_INLINE uintptr_t tc_operand_at(const tc_call *call, const tc_operand *operand
 TC_INLINE void tc_sweep_run(const tc_sweep *sweep, const tc_block *block, tc_compute *compute,
                             void *state)
 {
+#ifdef __OPTIMIZE_SIZE__
+    const unsigned steps = TC_MANY_STEPS; /* which spares each kernel the code below */
+#else
     const unsigned steps = TC_LIKELY(sweep) ? sweep->plan.steps : (unsigned)TC_MANY_STEPS;
+#endif
     if (steps == TC_MANY_STEPS || block->index || sweep->plan.at_risk & tc_this_worker.aliased) {
         tc_run_steps(sweep, block, compute, state);
         return;

@@ -39,6 +39,8 @@ typedef struct tc_worker {
     uint32_t viewable; /* the others, if the engine has views */
     bool copies_in_flight;
     struct tc_job *job;
+    /* Its tc_buffers, once it has a queue. So a program that makes none does not link them. */
+    struct tc_buffer *buffers;
 } TC_KEPT_APART tc_worker;
 extern TC_PER_WORKER tc_worker tc_workers[TC_COPIES];
 #define tc_this_worker tc_workers[TC_OWN]

@@ -16,6 +16,12 @@ TC_BEGIN_DECLS
  *     QDepthwiseConv   w is [KH,KW,O], where O is a multiple of C
  *     QFullyConnected  w is [C,O]; x is [...,C] */
 extern const tc_op tc_op_q_conv, tc_op_q_depthwise_conv, tc_op_q_fully_connected;
+/* The same operators with fewer kernels, for small programs. They take the same calls and give the
+ * same results, but are as fast only for these layers. The registry does not list them. */
+extern const tc_op tc_op_q_conv_mixing;           /* an output reads several channels, or C is 1 */
+extern const tc_op tc_op_q_conv_wide;             /* and O/groups is a multiple of VLEN/8 */
+extern const tc_op tc_op_q_depthwise_conv_plain;  /* C is over 1, and O/C is under 32 */
+extern const tc_op tc_op_q_fully_connected_short; /* x has one row */
 
 /* a, b -> y with NumPy's broadcasting, a scale and zero point for each, "y_min" and "y_max" */
 extern const tc_op tc_op_q_add, tc_op_q_sub, tc_op_q_mul;

@@ -92,6 +92,14 @@ static const tc_int8_method by_pixels = {tc_int8_conv_by_pixels, tc_int8_conv_by
 static const tc_int8_method depthwise = {tc_int8_depthwise, tc_int8_depthwise_scratch,
                                          cost_depthwise, false};
 
+/* An operator's data. A program links only the methods of the operators that it names. */
+typedef struct repertoire {
+    const tc_int8_method *by_channels, *singly, *by_pixels, *depthwise; /* null if it lacks one */
+    bool has_depthwise_weights;
+} repertoire;
+
+#define MIXING_METHODS .by_channels = &by_channels, .singly = &singly, .by_pixels = &by_pixels
+
 static const tc_shape *weights_shape(const tc_call *call, int rank, const char *layout)
 {
     const tc_tensor *w = call->args.in[PORT_W];
@@ -136,7 +144,8 @@ static bool suits_depthwise(const tc_window *window)
 
 static tc_window describe_conv(const tc_call *call)
 {
-    bool is_depthwise = call->op->data;
+    const repertoire *has = call->op->data;
+    const bool is_depthwise = has->has_depthwise_weights;
     const tc_shape *x = &call->args.in[PORT_X]->shape;
     const tc_shape *w =
         is_depthwise ? weights_shape(call, 3, "[KH,KW,O]") : weights_shape(call, 4, "[KH,KW,C,O]");
@@ -149,7 +158,8 @@ static tc_window describe_conv(const tc_call *call)
     if (groups == 0 || channels % depth || outputs % groups)
         refuse_channels(call);
     const bool one_to_one = outputs == 1 && suits_depthwise(&window);
-    if ((groups == 1 && !one_to_one) || depth > 1 || outputs / groups >= LARGE_MULTIPLIER)
+    const bool better_mixed = (groups == 1 && !one_to_one) || outputs / groups >= LARGE_MULTIPLIER;
+    if (depth > 1 || !has->depthwise || (better_mixed && has->singly))
         mix_channels(&window, groups);
     return window;
 }
@@ -164,6 +174,7 @@ static tc_status infer_conv(const tc_call *call)
 
 static tc_status tile(const tc_call *call, tc_tiling *tiling, tc_window window)
 {
+    const repertoire *has = call->op->data;
     tc_int8_layer *layer = &TC_TILING_DATA(tiling, tc_int8_window)->layer;
     const tc_tensor *w = call->args.in[PORT_W];
     const size_t outputs = w->shape.dim[w->shape.rank - 1];
@@ -180,17 +191,18 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling, tc_window window)
         layer->large_factors |= shift[i] <= 0;
     }
     if (window.axis[CHANNELS].stride == 0) {
-        const tc_int8_method *methods[MOST_METHODS + 1] = {&by_channels}, **next = methods + 1;
-        if (2 * window.axis[CHANNELS].outputs <= tc_group_lanes())
-            *next++ = &singly;
+        const tc_int8_method *methods[MOST_METHODS + 1] = {has->by_channels};
+        const tc_int8_method **next = has->by_channels ? methods + 1 : methods;
+        if (!has->by_channels || 2 * window.axis[CHANNELS].outputs <= tc_group_lanes())
+            *next++ = has->singly;
         if (window.groups == 1)
-            *next = &by_pixels;
+            *next = has->by_pixels;
         return tc_int8_tile_window(call, tiling, window, padding, methods);
     }
     if (!suits_depthwise(&window))
         return tc_fail(TC_ERROR_UNSUPPORTED, "x and y must each be less than 2 GiB");
     return tc_int8_tile_window(call, tiling, window, padding,
-                               (const tc_int8_method *[]){&depthwise, NULL});
+                               (const tc_int8_method *[]){has->depthwise, NULL});
 }
 
 static tc_status tile_conv(const tc_call *call, tc_tiling *tiling)
@@ -230,30 +242,30 @@ static const tc_attr conv_attrs[] = {WINDOW_ATTRS,
                                      TC_LIST_ATTR("dilations", TC_ATTR_INT64_LIST, NULL, 0),
                                      LAYER_ATTRS, TC_END_ATTRS};
 
-TC_OPERATOR(tc_op_q_conv) = {
-    .name = "QConv",
-    .inputs = inputs,
-    .outputs = tc_int8_y,
-    .attrs = conv_attrs,
-    .infer = infer_conv,
-    .tiling = tile_conv,
-};
+static const tc_attr fully_connected_attrs[] = {LAYER_ATTRS, TC_END_ATTRS};
 
-TC_OPERATOR(tc_op_q_depthwise_conv) = {
-    .name = "QDepthwiseConv",
-    .inputs = inputs,
-    .outputs = tc_int8_y,
-    .attrs = conv_attrs,
-    .infer = infer_conv,
-    .tiling = tile_conv,
-    .data = &depthwise,
-};
+/* `kind` is conv or fully_connected, and the rest is the repertoire. */
+#define LAYER(op_name, kind, ...)                                                                  \
+    {                                                                                              \
+        .name = (op_name),                                                                         \
+        .inputs = inputs,                                                                          \
+        .outputs = tc_int8_y,                                                                      \
+        .attrs = kind##_attrs,                                                                     \
+        .infer = infer_##kind,                                                                     \
+        .tiling = tile_##kind,                                                                     \
+        .data = &(const repertoire){__VA_ARGS__},                                                  \
+    }
 
-TC_OPERATOR(tc_op_q_fully_connected) = {
-    .name = "QFullyConnected",
-    .inputs = inputs,
-    .outputs = tc_int8_y,
-    .attrs = TC_ATTRS(LAYER_ATTRS),
-    .infer = infer_fully_connected,
-    .tiling = tile_fully_connected,
-};
+TC_OPERATOR(tc_op_q_conv) = LAYER("QConv", conv, MIXING_METHODS, .depthwise = &depthwise);
+const tc_op tc_op_q_conv_mixing = LAYER("QConv", conv, MIXING_METHODS);
+const tc_op tc_op_q_conv_wide =
+    LAYER("QConv", conv, .by_channels = &by_channels, .singly = &singly);
+
+TC_OPERATOR(tc_op_q_depthwise_conv) = LAYER("QDepthwiseConv", conv, MIXING_METHODS,
+                                            .depthwise = &depthwise, .has_depthwise_weights = true);
+const tc_op tc_op_q_depthwise_conv_plain =
+    LAYER("QDepthwiseConv", conv, .depthwise = &depthwise, .has_depthwise_weights = true);
+
+TC_OPERATOR(tc_op_q_fully_connected) = LAYER("QFullyConnected", fully_connected, MIXING_METHODS);
+const tc_op tc_op_q_fully_connected_short =
+    LAYER("QFullyConnected", fully_connected, .singly = &singly);

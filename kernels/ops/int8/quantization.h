@@ -27,6 +27,9 @@ tc_int8_range tc_int8_clamp(const tc_call *call, int32_t zero_point);
 /* The fixed-point form of a factor in [0, TC_INT8_FACTOR_LIMIT]. */
 tc_rescale tc_rescale_for(double factor);
 
+/* The same for the exact product of two scales and 2^shift, or for INT32_MAX if that is less. */
+tc_rescale tc_rescale_for_product(float a, float b, int shift, bool *above_one);
+
 /* The same, for a factor that comes of a call's scales. */
 tc_rescale tc_int8_factor(double factor);
 

@@ -44,10 +44,11 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
     const tc_tensor *x = call->args.in[0];
     tc_int8_softmax *how = TC_TILING_DATA(tiling, tc_int8_softmax);
     /* Exponents have 5 whole bits and 26 of fraction. */
-    double factor = (double)tc_int8_scale(call, "beta") * tc_int8_scale(call, "x_scale") * 0x1p26;
-    if (factor <= 1)
+    const float beta = tc_int8_scale(call, "beta");
+    bool above_one;
+    how->factor = tc_rescale_for_product(beta, tc_int8_scale(call, "x_scale"), 26, &above_one);
+    if (!above_one)
         return tc_fail(TC_ERROR_ATTRIBUTE, "beta times x_scale must be more than 2^-26");
-    how->factor = tc_rescale_for(MIN(factor, INT32_MAX));
     how->least_difference = -((31 << 26) >> -how->factor.shift);
 
     size_t count = tc_tensor_count(x), cols = x->shape.rank ? x->shape.dim[x->shape.rank - 1] : 1;

@@ -33,7 +33,7 @@ static inline void compute(void *state, const tc_step *step)
         patch->bias = tc_tile_data(tile[B]);
         patch->multiplier = patch->bias + tile[B].pitch;
         patch->shift = patch->multiplier + tile[B].pitch;
-    } else if (tc_window_pixels_agree(step)) {
+    } else if (TC_INT8_SHORT_CUTS && tc_window_pixels_agree(step)) {
         patch->size.rows = patch->size.cols = 1;
         t->compute(patch);
         if (!patch->suspends)

@@ -7,6 +7,13 @@
 
 #include "kernels/vector/int8/rescale.h"
 
+/* A build for size leaves out code that only saves time, and only for rare layers. */
+#ifdef __OPTIMIZE_SIZE__
+enum { TC_INT8_SHORT_CUTS = false };
+#else
+enum { TC_INT8_SHORT_CUTS = true };
+#endif
+
 /* How a window moves along the height or the width. */
 typedef struct tc_int8_axis {
     size_t in, out, taps, stride, dilation, before;
@@ -64,7 +71,7 @@ static inline size_t tc_int8_terms_at_once(const tc_int8_layer *layer, const tc_
     enum { QUICK_GATHER_LANES = 32, VERY_FEW_OUTPUTS = 4, FEWEST_TERMS = 2 };
     enum { MOST_LANES = 128 }; /* which a byte can number */
     const size_t outputs = size->outputs;
-    if (outputs != layer->outputs || FEWEST_TERMS * outputs > lanes ||
+    if (!TC_INT8_SHORT_CUTS || outputs != layer->outputs || FEWEST_TERMS * outputs > lanes ||
         (lanes > QUICK_GATHER_LANES && outputs > VERY_FEW_OUTPUTS))
         return 1;
     size_t run = size->depth * (layer->across.dilation == 1 ? size->taps_across : 1);

@@ -9,6 +9,11 @@ from tilecore import firmware
 from tilecore.errors import TilecoreError
 from tilecore.options import add_configuration, variables
 
+# A core with only 32-bit integer vectors gets the board that is sized for one, unless told otherwise.
+SMALL_ARCH, SMALL_BOARD = "rv32%_zve32x", "virt-rv32-int"
+# The variables that change an image's size. To give one asks for a link.
+SIZING = {"BOARD", "ARCH", "COPY", "LOCAL_KIB", "STACK_KIB", "CHECK"}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL.tflite", type=Path)
@@ -28,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--name", default="model", help="of the emitted files and symbols (default %(default)s)"
     )
+    parser.add_argument("--arch", help="the -march to build for (default: the board's)")
     add_configuration(parser, timeout=600)
 
 
@@ -50,10 +56,21 @@ def _check_outputs(options: argparse.Namespace, count: int) -> None:
 def _make_files() -> dict[str, str]:
     from tilecore.generator import templates
 
+    small_board = (
+        "\n# A core with only 32-bit integer vectors gets the board that is sized for one.\n"
+        f"ifneq ($(filter {SMALL_ARCH},$(ARCH)),)\nBOARD ?= {SMALL_BOARD}\nendif\n"
+    )
     return {
-        "Makefile": templates.read("Makefile").replace("$$", "$"),
+        "Makefile": templates.read("Makefile").replace("$$", "$") + small_board,
         ".tilecore": f"{firmware.PROJECT_MAKEFILE}\n",
     }
+
+
+def _variables(options: argparse.Namespace) -> dict[str, object]:
+    if not options.arch:
+        return variables(options)
+    small = re.fullmatch(SMALL_ARCH.replace("%", ".*"), options.arch)
+    return {"ARCH": options.arch, **({"BOARD": SMALL_BOARD} if small else {}), **variables(options)}
 
 
 def run(options: argparse.Namespace) -> int:
@@ -77,18 +94,14 @@ def run(options: argparse.Namespace) -> int:
         emitter.write(
             execution.project(program, samples, options.name) | _make_files(), options.emit
         )
-    if not options.output:
-        print(*report.memory(program, None), sep="\n")
-        return 0
-    settings = execution.memory_for(program) | variables(options)
-    with execution.scratch_project(execution.project(program, samples, "model")) as app:
-        result = execution.run(program, samples, app, settings, options.timeout)
-        sizes = firmware.make("size", {**settings, "APP": app})
-    npy.save_all(zip(options.output, result.outputs[0], strict=True))
-    print(*report.memory(program, result), sep="\n")
-    print(
-        "The whole image, with the library and the input:",
-        *re.findall("(?m)^  .*", sizes),
-        sep="\n",
-    )
+    chosen, image, result = _variables(options), None, None
+    if options.output or SIZING & chosen.keys():
+        settings = execution.memory_for(program) | chosen
+        with execution.scratch_project(execution.project(program, samples, "model")) as app:
+            if options.output:
+                result = execution.run(program, samples, app, settings, options.timeout)
+            image = execution.measure(app, settings)
+    if result:
+        npy.save_all(zip(options.output, result.outputs[0], strict=True))
+    print(*report.memory(program, image, result), sep="\n")
     return 0

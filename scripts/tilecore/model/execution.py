@@ -26,6 +26,14 @@ class Result(NamedTuple):
     workspace_bytes: int
 
 
+class Image(NamedTuple):
+    """The bytes that `make size` counts."""
+
+    flash: int
+    variables: int
+    harts: int  # their stacks, thread-locals and local buffers
+
+
 @contextlib.contextmanager
 def scratch_project(files: dict[str, str]) -> Iterator[Path]:
     """A folder for APP. What the build makes of it goes when it does."""
@@ -52,6 +60,12 @@ def memory_for(program: Program) -> dict[str, object]:
     stored = [*program.constants, *(port.view.buffer for port in program.inputs)]
     needed = SPARE_MIB + (program.arena_bytes + sum(buffer.size for buffer in stored) >> 20)
     return {"MEMORY_MIB": needed} if needed > DEFAULT_MEMORY_MIB else {}
+
+
+def measure(app: Path, variables: firmware.Variables) -> Image:
+    """Links the project in `app`."""
+    sizes = dict(re.findall(r"(?m)^  (.*): (\d+) bytes", firmware.make("size", {**variables, "APP": app})))
+    return Image(*(int(sizes[part]) for part in ("code and constants", "data", "stacks and local buffers")))
 
 
 def parse(program: Program, samples: int, console: str) -> Result:

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from tilecore.model import arena, emitter
-from tilecore.model.execution import Result
+from tilecore.model import arena, emitter, linking
+from tilecore.model.execution import Image, Result
 from tilecore.model.program import Program, describe
-
-PLAN_BYTES = 1856  # on a 64-bit core; fewer on a 32-bit one
 
 
 def layers(program: Program) -> Iterator[str]:
@@ -17,14 +15,37 @@ def layers(program: Program) -> Iterator[str]:
     yield f"{'':5}  {'total':<45}{sum(layer.macs for layer in program.layers):14,}"
 
 
-def memory(program: Program, result: Result | None) -> Iterator[str]:
+def memory(program: Program, image: Image | None, result: Result | None) -> Iterator[str]:
+    """With no image, it says what is left out."""
+    constants, room = len(emitter.lay_out_constants(program)), linking.plan_room(program)
     alive = arena.largest_live_set(arena.lifetimes(program))
-    plans = result.plan_bytes if result else PLAN_BYTES * len(program.launches)
-    yield f"flash: {len(emitter.lay_out_constants(program)):,} bytes of constants, besides code"
-    yield f"RAM: {program.arena_bytes + plans + (result.workspace_bytes if result else 0):,} bytes"
-    yield f"  arena: {program.arena_bytes:,} bytes (at most {alive:,} are alive at once)"
-    yield f"  plans: {plans:,} bytes"
-    if result:
-        yield f"  workspace: {result.workspace_bytes:,} bytes"
+    own = program.arena_bytes + room
+    workspace = result.workspace_bytes if result else 0
+    workspace_known = result or not linking.may_need_workspace(program)
+
+    if image:
+        yield f"flash: {image.flash:,} bytes"
+        yield f"  constants: {constants:,} bytes"
+        yield f"  code: {image.flash - constants:,} bytes, with the library, boot and main.c"
+        total = image.variables + image.harts + workspace
+        yield f"RAM: {total:,} bytes{'' if workspace_known else ', besides the workspace'}"
     else:
-        yield "  workspace: not counted; it depends on the device, and init gives it"
+        yield f"flash: {constants:,} bytes of constants, besides code"
+        yield f"RAM: {own:,} bytes, besides stacks, local buffers and the runtime's variables"
+    yield f"  arena: {program.arena_bytes:,} bytes (at most {alive:,} are alive at once)"
+    yield f"  plans: {room:,} bytes{_use_of_room(room, result) if result else ''}"
+    if workspace_known:
+        yield f"  workspace: {workspace:,} bytes"
+    else:
+        yield "  workspace: not counted; it depends on the device, and a run gives it"
+    if image:
+        yield f"  the runtime's variables: {image.variables - own:,} bytes"
+        yield f"  stacks and local buffers: {image.harts:,} bytes, for the board's most harts"
+    else:
+        yield "Give --board or --arch to link it, and see the whole of both."
+
+
+def _use_of_room(room: int, result: Result) -> str:
+    if result.plan_bytes <= room:
+        return f" ({result.plan_bytes:,} are used)"
+    return f" (some are made in every run; define MODEL_PLAN_ROOM as {result.plan_bytes})"

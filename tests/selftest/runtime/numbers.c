@@ -1,5 +1,6 @@
-/* Conversions of single elements. */
+/* Conversions of single elements, and the scalar arithmetic that a core lacks. */
 #include <math.h>
+#include <string.h>
 
 #include "harness.h"
 
@@ -65,5 +66,69 @@ TEST(element_stores_saturate)
         CHECK_INT(i, cases[i].size, tc_dtype_size(cases[i].dtype));
         CHECK_INT(i, cases[i].expected, tc_element_get_int(array, cases[i].dtype, 1));
         CHECK_INT(i, 0, tc_element_get_int(array, cases[i].dtype, 0));
+    }
+}
+
+TEST(element_stores_truncate_at_every_size)
+{
+    for (int exponent = 0; exponent < 63; exponent++) {
+        /* Its bits past the 53rd are zero, so a double holds it; and any half that is added. */
+        uint64_t whole = ((uint64_t)test_random() << 32 | test_random() | UINT64_C(1) << 63) >> 12;
+        whole = exponent < 51 ? whole >> (51 - exponent) : whole << (exponent - 51);
+        const double value = (double)whole + (exponent < 52 ? 0.5 : 0);
+        int64_t wide;
+        int16_t narrow;
+        tc_element_set(&wide, TC_I64, 0, -value);
+        CHECK_INT(exponent, -(int64_t)whole, wide);
+        tc_element_set(&wide, TC_U64, 0, 2 * (double)whole);
+        CHECK_INT(exponent, 2 * whole, wide);
+        tc_element_set(&narrow, TC_I16, 0, value);
+        CHECK_INT(exponent, exponent < 15 ? whole : INT16_MAX, narrow);
+    }
+}
+
+/* Often special, or near `other`, where sums cancel. */
+static float any_float(float other)
+{
+    static const uint32_t special[] = {0, 1, 0x7fffff, 0x800000, 0x7f7fffff, 0x7f800000, 0x7fc00000};
+    uint32_t bits;
+    memcpy(&bits, &other, sizeof bits);
+    const uint32_t choices[] = {special[test_between(0, COUNT_OF(special) - 1)], test_random(),
+                                bits + test_random() % 8 - 4, test_random() & 0x7ff00003,
+                                bits ^ test_random() >> 4};
+    bits = choices[test_between(0, COUNT_OF(choices) - 1)] ^ test_random() << 31;
+    memcpy(&other, &bits, sizeof bits);
+    return other;
+}
+
+/* A build for size has its own helpers for these on a core with no FPU, but not for doubles. Those
+ * have over twice the digits, so rounding their result again is still correct. */
+TEST(scalar_floats_round_as_doubles_do)
+{
+    for (size_t i = 0; i < 3000; i++) {
+        const float x = any_float(1), y = any_float(x);
+        const volatile double a = x, b = y;
+        test_note("%a and %a", a, b);
+        CHECK_EXACT(i, (float)(a + b), x + y);
+        CHECK_EXACT(i, (float)(a - b), x - y);
+        CHECK_EXACT(i, (float)(a * b), x * y);
+        CHECK_EXACT(i, (float)(a / b), x / y);
+        CHECK((x < y) == (a < b) && (x <= y) == (a <= b) && (x == y) == (a == b));
+        CHECK((x > y) == (a > b) && (x >= y) == (a >= b) && (x != y) == (a != b));
+        const uint32_t whole = test_random() >> i % 32;
+        const volatile double exact = whole;
+        CHECK_EXACT(i, (float)exact, (float)whole);
+    }
+}
+
+TEST(long_integers_divide)
+{
+    for (unsigned i = 0; i < 64 * 64; i++) {
+        const uint64_t x = ((uint64_t)test_random() << 32 | test_random()) >> i % 64;
+        const volatile uint64_t y = ((uint64_t)test_random() << 32 | test_random()) >> i / 64 | 1;
+        uint64_t product;
+        CHECK(!__builtin_mul_overflow(x / y, y, &product) && product <= x);
+        CHECK(x - product == x % y && x % y < y);
+        CHECK_INT(i, 31 - i % 32, __builtin_clz((test_random() | 1U << 31) >> (31 - i % 32)));
     }
 }

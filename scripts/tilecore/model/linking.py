@@ -1,0 +1,55 @@
+"""What a program asks of the library: the leanest operators that serve it, and room for plans."""
+
+from itertools import pairwise
+
+from tilecore.model.program import Launch, Program
+
+# As in kernels/ops/int8/conv.c: from here up, a depthwise layer goes faster as a grouped one.
+LARGE_MULTIPLIER = 32
+# A vector holds VLEN / 8 outputs of a convolution, and only lanes left idle make it pay to put
+# pixels there. These many leave none idle up to VLEN 1024, and few on a small core, up to VLEN 256.
+WIDE_EVERYWHERE, WIDE_ON_SMALL_CORES = 128, 32
+
+WINDOWS = {"q_conv", "q_depthwise_conv", "q_fully_connected", "conv"}
+POOLS = {"q_average_pool", "q_max_pool", "q_mean", "average_pool", "max_pool"}
+WITHOUT_WORKSPACE = {"quantize", "dequantize", "pad", "concat", "transpose"}
+
+
+def _narrowest(launch: Launch) -> tuple[str, str]:
+    """The operator for a build for size, and for any other."""
+    general = launch.operator
+    if general not in ("q_conv", "q_depthwise_conv", "q_fully_connected"):
+        return general, general
+    x, w = launch.inputs[0][0], launch.inputs[1][0]
+    channels, outputs = x.shape[-1], w.shape[-1]
+    if general == "q_fully_connected":
+        name = f"{general}_short" if x.count == channels else general
+        return name, name
+    if general == "q_depthwise_conv":
+        plain = channels > 1 and outputs < LARGE_MULTIPLIER * channels
+        name = f"{general}_plain" if plain else general
+        return name, name
+    depth = w.shape[2]
+    if depth == 1 and (channels > 1 or outputs == 1):
+        return general, general
+    in_a_group, wide, mixing = outputs * depth // channels, f"{general}_wide", f"{general}_mixing"
+    if depth < channels or in_a_group % WIDE_EVERYWHERE == 0:  # Groups never go by pixels.
+        return wide, wide
+    return wide if in_a_group >= WIDE_ON_SMALL_CORES else mixing, mixing
+
+
+def operator(launch: Launch) -> str:
+    """The C expression for its operator's address."""
+    small, fast = (f"&tc_op_{name}" for name in _narrowest(launch))
+    return small if small == fast else f"FOR_SIZE({small}, {fast})"
+
+
+def may_need_workspace(program: Program) -> bool:
+    return any(
+        not launch.operator.startswith("q_") and launch.operator not in WITHOUT_WORKSPACE
+        for launch in program.launches
+    )
+
+
+def plan_room(program: Program) -> int:
+    return 1000 * len(program.launches)
