@@ -15,8 +15,7 @@ void tc_hart_start(unsigned id, const void *loader_data, unsigned entry) __attri
 void tc_hart_park(void) __attribute__((noreturn));
 void tc_trap_report(uintptr_t return_address, uintptr_t stack, uintptr_t frame)
     __attribute__((noreturn));
-void tc_timer_interrupt(uintptr_t return_address, uintptr_t stack, uintptr_t frame);
-void tc_trap_or_tick(void);
+enum { TC_TRAP_STATUS = 70 };
 
 /* Prints the pieces, up to a null one, and fails. It needs neither variables nor an FPU. */
 void tc_boot_refuse(const char *const *reason) __attribute__((noreturn));

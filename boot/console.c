@@ -5,6 +5,7 @@
 #include <tilecore/board.h>
 
 #include "boot/boot.h"
+#include "boot/csr.h"
 
 tc_lock tc_console_lock;
 static bool mid_line;
@@ -60,6 +61,7 @@ static int get(FILE *file)
 
 void tc_console_seize(void)
 {
+    CSR_CLEAR(MODE(status), STATUS_INTERRUPTS_ON); /* A handler could print too. */
     tc_lock_take(&tc_console_lock);
     send_line();
     if (mid_line)

@@ -7,11 +7,13 @@
 #define STATUS_INTERRUPTS_ON 0x2
 #define SOFTWARE_INTERRUPT   0x2 /* in the ie and ip registers */
 #define TIMER_INTERRUPT      0x20
+#define STATUS_WERE_ON       0x20 /* the interrupts, before the trap */
 #else
 #define MODE(name)           m##name
 #define STATUS_INTERRUPTS_ON 0x8
 #define SOFTWARE_INTERRUPT   0x8
 #define TIMER_INTERRUPT      0x80
+#define STATUS_WERE_ON       0x80
 #endif
 #define VLENB            0xc22 /* by number, since the base ISA lacks the name */
 #define STATUS_VECTOR    0x600
@@ -22,6 +24,8 @@
 #define STATUS_MPRV      0x20000
 #define MNSTATUS         0x744 /* of Smrnmi */
 #define MNSTATUS_NMIE    0x8
+#define CAUSE_INTERRUPT  (1UL << (__riscv_xlen - 1))
+#define VECTOR_MODE      0x3 /* in tvec: 0 for direct, 1 for vectored */
 
 /* The bits of a PMP entry's byte in pmpcfg. */
 #define PMP_READ         0x01
@@ -36,6 +40,17 @@
 #define ENTRY_LATER       0
 #define ENTRY_FIRST       1
 #define ENTRY_FIRST_BY_GO 2
+
+#ifdef __ASSEMBLER__
+#define WORD (__riscv_xlen / 8)
+#if __riscv_xlen == 64
+#define SAVE sd
+#define LOAD ld
+#else
+#define SAVE sw
+#define LOAD lw
+#endif
+#endif
 
 #define TEXT_(words) #words
 #define TEXT(words)  TEXT_(words)
@@ -68,9 +83,8 @@
 #define CSR_READ_COUNTER(name) CSR_READ(name)
 #endif
 
-/* Assembly that sets %0 to whether the instructions ran without a trap, and spoils t0. Interrupts
- * must be off, and the instructions must not use t0 or tp: while tp is zero, the trap vectors
- * return to the address in t0. */
+/* Assembly that sets %0 to whether the instructions ran without a trap, and spoils t0. They must
+ * not use t0 or tp: while tp is zero, the trap vectors return from a fault to the address in t0. */
 /* clang-format off */
 #define UNTIL_TRAP(instructions)                                                                   \
     "li %0, 0\n lla t0, 1f\n li tp, 0\n"                                                           \

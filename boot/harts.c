@@ -23,7 +23,8 @@ void tc_worker_wake(unsigned worker)
 void tc_worker_sleep(void)
 {
     tc_console_yield();
-    /* A wake-up may end wfi, but must never trap, even while the timer has interrupts on. */
+    /* A wake-up may end wfi, but must never trap, even while interrupts are on. Any other
+     * interrupt also ends it, and is served when they are on again. */
     unsigned long status = CSR_READ(MODE(status));
     CSR_CLEAR(MODE(status), STATUS_INTERRUPTS_ON);
     CSR_SET(MODE(ie), SOFTWARE_INTERRUPT);
@@ -36,6 +37,8 @@ void tc_worker_sleep(void)
 
 void tc_lock_take(tc_lock *lock)
 {
+    if (tc_this_hart.take_lock)
+        return tc_this_hart.take_lock(lock);
 #if TC_MAX_HARTS > 1
     unsigned self = tc_this_hart.id + 1, holder = 0;
     while (!__atomic_compare_exchange_n(&lock->holder, &holder, self, false, __ATOMIC_ACQUIRE,

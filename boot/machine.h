@@ -22,9 +22,11 @@ typedef struct tc_machine_info {
 } tc_machine_info;
 extern tc_machine_info tc_machine;
 
+struct tc_lock;
 typedef struct tc_hart {
     unsigned id;
-    unsigned worker; /* 0 is the host */
+    unsigned worker;                         /* 0 is the host */
+    void (*take_lock)(struct tc_lock *lock); /* stands in for tc_lock_take while a handler runs */
 } tc_hart;
 extern _Thread_local tc_hart tc_this_hart;
 
@@ -68,9 +70,24 @@ typedef struct tc_trap {
 /* Interrupts this hart, asleep or not, each `milliseconds` to call `tick`. The code then resumes
  * with its registers intact, but for mstatus.MPP, which mret sets to U. `tick` runs on the same
  * stack, free of MPRV, with the vector unit off. It may print only if it does not return.
- * Starting again restarts the period. Returns false on a board with no timer. */
+ * The program's alarm goes on beside it. A start with the last period keeps the last schedule, so
+ * it is cheap, and the first tick may come at once. Returns false on a board with no timer. */
 bool tc_timer_start(unsigned milliseconds, void (*tick)(const tc_trap *interrupted));
-void tc_timer_stop(void);
+/* Returns false if the program was seen to take the vector or the timer meanwhile. */
+bool tc_timer_stop(void);
+/* Notes how the workers' timers stand, before the program runs. */
+void tc_timer_survey(void);
+/* What the program has set up by itself on this hart, that a tick would upset; null if nothing. */
+const char *tc_timer_taken(void);
+
+/* This hart's mtvec or stvec, and where all the traps of a hart that takes interrupts come to. */
+uintptr_t tc_trap_vector(void);
+void tc_interrupt_entry(void);
+
+/* The program's interrupt handler, while one runs on this hart. */
+extern _Thread_local void (*tc_running_handler)(void *argument);
+/* Frees it of its rules, so that a report may be printed. */
+void tc_handler_abandon(void);
 
 /* If defined, sees each fatal trap first: holding the console, free of MPRV, and with the stack
  * reset to its top. It exits to replace the usual report, or returns to let that follow. */

@@ -23,8 +23,10 @@ static inline bool tc_has_timer(void)
 
 /* The ticks of the board's timer so far. */
 uint64_t tc_mode_time(void);
-/* Has this hart's timer interrupt come that many ticks from now, and not before. */
-void tc_mode_set_timer(uint64_t ticks);
+/* Has this hart's timer interrupt come at that time, and not before. */
+void tc_mode_set_due(uint64_t time);
+/* What a hart's compare register holds. Supervisor mode cannot tell, and gives 0. */
+uint64_t tc_mode_due(unsigned hart);
 
 /* Forbids this hart to write within the two ranges until it is reset, as far as it can. */
 void tc_mode_forbid_writes(tc_bounds first, tc_bounds second);

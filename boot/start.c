@@ -93,7 +93,7 @@ static void call_the_roll(uint32_t harts)
     if (tc_has_timer()) {
         uint64_t patience = (uint64_t)tc_this_board.timer_hz * PATIENCE_SECONDS;
         deadline = tc_mode_time() + patience;
-        tc_mode_set_timer(patience);
+        tc_mode_set_due(deadline);
         CSR_SET(MODE(ie), TIMER_INTERRUPT); /* It ends a sleep; with interrupts off, no more. */
     }
     for (unsigned id = 0; id < TC_MAX_HARTS; id++) {

@@ -35,13 +35,18 @@ uint64_t tc_mode_time(void)
     return READ_HALVES(clint(CLINT_TIME)[1], clint(CLINT_TIME)[0]);
 }
 
-void tc_mode_set_timer(uint64_t ticks)
+uint64_t tc_mode_due(unsigned hart)
 {
-    uint64_t due = tc_mode_time() + ticks;
+    const volatile uint32_t *compare = clint(CLINT_COMPARE + 8 * (size_t)hart);
+    return (uint64_t)compare[1] << 32 | compare[0];
+}
+
+void tc_mode_set_due(uint64_t time)
+{
     volatile uint32_t *compare = clint(CLINT_COMPARE + 8 * (size_t)tc_this_hart.id);
     compare[0] = UINT32_MAX; /* So that no mixture of old and new halves lies in the past. */
-    compare[1] = (uint32_t)(due >> 32);
-    compare[0] = (uint32_t)due;
+    compare[1] = (uint32_t)(time >> 32);
+    compare[0] = (uint32_t)time;
 }
 
 uint64_t tc_cycles(void)

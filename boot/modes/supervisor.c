@@ -29,10 +29,15 @@ uint64_t tc_mode_time(void)
     return CSR_READ_COUNTER(time);
 }
 
-void tc_mode_set_timer(uint64_t ticks)
+uint64_t tc_mode_due(unsigned hart)
 {
-    uint64_t due = tc_mode_time() + ticks;
-    sbi_call(SBI_SET_TIMER, (uintptr_t)due, due >> 32 /* read on RV32 only */, 0);
+    (void)hart;
+    return 0;
+}
+
+void tc_mode_set_due(uint64_t time)
+{
+    sbi_call(SBI_SET_TIMER, (uintptr_t)time, time >> 32 /* read on RV32 only */, 0);
 }
 
 uint64_t tc_cycles(void)

@@ -76,6 +76,12 @@ typedef struct tc_board {
 
     tc_caches caches;
     bool emulated; /* it exists only in an emulator, so its times mean nothing */
+
+    /* For tc_plic_attach. Its sources are numbered from 1. `plic_context` gives a hart's context in
+     * the board's mode; without it each hart has two, for machine and then supervisor mode. */
+    uintptr_t plic;
+    unsigned plic_sources;
+    unsigned (*plic_context)(unsigned hart);
 } tc_board;
 
 extern const tc_board tc_this_board;

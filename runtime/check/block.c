@@ -22,7 +22,8 @@ __attribute__((constructor(101))) static void start_checker(void)
                                              tc_machine.vlen / 8,
                                              (uintptr_t)memcpy,
                                              (uintptr_t)memmove,
-                                             (uintptr_t)memset});
+                                             (uintptr_t)memset,
+                                             (uintptr_t)tc_interrupt_entry});
 }
 
 static unsigned long rounding_mode(void)
@@ -65,7 +66,8 @@ void tc_check_block_enter(void)
                                              {stack.end, stack.end + (uintptr_t)thread_local_bytes},
                                              {local.start, local.end},
                                              tc_stack_room,
-                                             (uintptr_t)__builtin_frame_address(0)});
+                                             (uintptr_t)__builtin_frame_address(0),
+                                             tc_trap_vector()});
     tc_guard_enter();
 }
 

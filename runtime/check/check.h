@@ -61,7 +61,7 @@ void tc_copies_check_local(const tc_region *bytes, tc_use use);
 
 /* guard.c */
 extern uint32_t tc_stack_room; /* the bytes that a kernel may use */
-/* Sets up this hart's PMP, once. It probes, so it comes before the watchdog's interrupts. */
+/* Sets up this hart's PMP, once. */
 void tc_guard_prepare(void);
 void tc_guard_enter(void);
 void tc_guard_leave(void);

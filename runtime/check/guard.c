@@ -18,7 +18,8 @@ enum { STACK_ENTRY = 0, LOCAL_ENTRY = 1, WINDOW_ENTRY = 3, FIXED_ENTRIES = 6, MO
 enum { LOAD_FAULT = 5, STORE_FAULT = 7 };
 
 _Thread_local unsigned long tc_guard_bit;
-uint32_t tc_stack_room = UINT32_MAX; /* for stack.S */
+/* For stack.S. A handler may stop a kernel that is at its limit, and is free of the guard. */
+uint32_t tc_stack_room = UINT32_MAX, tc_handler_stack_room;
 
 static size_t stack_foot_bytes;
 static unsigned host_entries;          /* for which windows are chosen */
@@ -121,6 +122,7 @@ __attribute__((constructor(101))) static void survey(void)
     stack_foot_bytes = (size_t)1 << (31 - __builtin_clz((uint32_t)stack_bytes / 32));
     /* Aligning the foot may lose its size again, and as much is left for the runtime's frames. */
     tc_stack_room = (uint32_t)(stack_bytes - 3 * stack_foot_bytes);
+    tc_handler_stack_room = (uint32_t)(stack_bytes - stack_foot_bytes);
     host_entries = count_entries();
     if (!host_entries)
         puts(
@@ -269,14 +271,17 @@ void tc_trap_explain(const tc_trap *trap)
 {
     tc_trace at; /* First, before deeper calls overwrite more of the old stack. */
     tc_trace_from(&at, trap->pc, trap->return_address, trap->frame);
-    bool denied = tc_guard_bit && (trap->cause == LOAD_FAULT || trap->cause == STORE_FAULT);
+    bool denied = tc_guard_bit && !tc_running_handler &&
+                  (trap->cause == LOAD_FAULT || trap->cause == STORE_FAULT);
     tc_guard_leave();
     tc_bounds stack = tc_stack_bounds(tc_this_hart.worker);
     size_t used = stack.end - trap->stack;
-    if (trap->stack < stack.end && used > tc_stack_room)
+    const uint32_t room = tc_running_handler ? tc_handler_stack_room : tc_stack_room;
+    if (trap->stack < stack.end && used > room)
         tc_report(&(tc_finding){TC_FAULT_STACK, {.buffer = "the stack"}, .at = &at},
-                  "needs %zu bytes of stack, and a checked kernel may use %lu of the %zu", used,
-                  (unsigned long)tc_stack_room, (size_t)(stack.end - stack.start));
+                  "needs %zu bytes of stack, and a checked %s may use %lu of the %zu", used,
+                  tc_running_handler ? "handler" : "kernel", (unsigned long)room,
+                  (size_t)(stack.end - stack.start));
     if (denied && tc_bounds_hold(tc_heap_bounds(), trap->address))
         report_access((tc_bounds){trap->address, trap->address + 1},
                       trap->cause == LOAD_FAULT ? "a pointer reads" : "a pointer writes", &at);

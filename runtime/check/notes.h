@@ -62,6 +62,7 @@ typedef struct tc_noted_image {
     tc_noted_bounds code, data, local; /* `data` holds variables, stacks, `local` and the heap */
     uint64_t line_table, register_bytes;
     uint64_t memcpy, memmove, memset;
+    uint64_t interrupt_entry;
 } tc_noted_image;
 
 /* Each tensor of a launch, and its workspace, before its first block. */
@@ -83,6 +84,7 @@ typedef struct tc_noted_block {
     tc_noted_bounds stack, thread_locals, local;
     uint64_t stack_room;  /* that a kernel may use */
     uint64_t first_frame; /* the stack above this is the caller's */
+    uint64_t trap_vector; /* mtvec or stvec, which may be the program's own */
 } tc_noted_block;
 
 /* Local memory starts to hold a new tile. */

@@ -50,7 +50,7 @@ static __attribute__((noreturn)) void report(const tc_finding *finding, const ch
     tc_trace_here(&here);
     TC_NOTE(TC_NOTE_REPORT, 0);
     tc_guard_leave();
-    tc_timer_stop();
+    tc_handler_abandon();
     tc_console_seize(); /* Any other hart with a report stops here. */
     printf("CHECK FAILED: %s\n  what      ", faults[finding->fault].name);
     vprintf(format, values);

@@ -9,4 +9,11 @@ __cyg_profile_func_enter_bare:
     lw t1, tc_stack_room
     bgtu t0, t1, 1f
     ret
-1:  unimp
+1:  lui t1, %tprel_hi(tc_running_handler)
+    add t1, t1, tp, %tprel_add(tc_running_handler)
+    lw t1, %tprel_lo(tc_running_handler)(t1) /* The low half tells whether there is one. */
+    beqz t1, 2f
+    lw t1, tc_handler_stack_room
+    bgtu t0, t1, 2f
+    ret
+2:  unimp

@@ -1,5 +1,7 @@
-/* Kernels that never return. Each worker's timer looks at that worker alone. */
+/* Kernels that never return. Each worker's timer looks at that worker alone, and ticks only while
+ * it runs a block, so that the program finds the hart as it would without the checker. */
 #include <stdio.h>
+#include <tilecore/interrupt.h>
 
 #include "runtime/check/check.h"
 
@@ -52,9 +54,28 @@ static void tick(const tc_trap *interrupted)
                   quiet ? " without touching a tile or a window" : "");
 }
 
+__attribute__((constructor(101))) static void survey(void)
+{
+    tc_timer_survey();
+}
+
+static bool may_use_timer(void)
+{
+    static _Thread_local const char *taken;
+    if (taken)
+        return false;
+    tc_interrupts_hold();
+    taken = tc_timer_taken();
+    if (taken)
+        printf("tilecore: the watchdog is off on hart %u: the program has set its own %s, and not "
+               "through tilecore/interrupt.h\n",
+               tc_this_hart.id, taken);
+    tc_interrupts_release();
+    return !taken;
+}
+
 void tc_watchdog_note(tc_activity activity)
 {
-    static _Thread_local bool started;
     struct watched *w = &workers[tc_this_hart.worker];
     if (activity == TC_IN_KERNEL) {
         w->op = tc_this_thread.running;
@@ -63,8 +84,10 @@ void tc_watchdog_note(tc_activity activity)
             w->ticks = 0;
         tc_quiet_ticks = 0;
     }
+    const bool was_idle = w->activity == TC_IDLE;
     w->activity = activity;
-    if (!started && seconds)
+    if (activity == TC_IDLE && !tc_timer_stop())
+        (void)may_use_timer(); /* It says so now, as this may be the last block. */
+    if (activity == TC_IN_KERNEL && was_idle && seconds && may_use_timer())
         tc_timer_start(1000 / TICKS_PER_SECOND, tick);
-    started = true;
 }

@@ -12,6 +12,12 @@ static void start(unsigned hart)
     }
 }
 
+/* Hart 0 has no supervisor mode, and so only one. */
+static unsigned plic_context(unsigned hart)
+{
+    return hart ? 2 * hart - 1 : 0;
+}
+
 const tc_board tc_this_board = {
     .name = TC_BOARD_NAME,
     .emulated = true,
@@ -21,6 +27,9 @@ const tc_board tc_this_board = {
     .console_address = (uintptr_t)UART,
     .clint = 0x2000000,
     .timer_hz = 1000000,
+    .plic = 0xc000000,
+    .plic_sources = 53,
+    .plic_context = plic_context,
     .dma = &tc_dma_sifive,
     .dma_address = 0x3000000,
     .dma_channels = 4,

@@ -55,4 +55,6 @@ const tc_board tc_this_board = {
     .console_address = 0x10000000,
     .clint = 0x2000000,
     .timer_hz = 10000000,
+    .plic = 0xc000000,
+    .plic_sources = 95,
 };

@@ -22,4 +22,6 @@ const tc_board tc_this_board = {
     .console = &(const tc_console_driver){put, get},
     .console_address = 0x10000000,
     .timer_hz = 10000000,
+    .plic = 0xc000000,
+    .plic_sources = 95,
 };

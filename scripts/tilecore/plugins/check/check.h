@@ -81,6 +81,8 @@ typedef struct hart {
     const struct op *ops,
         *next_op; /* of the translated block; the second is null outside a kernel */
     bool in_block;
+    bool in_trap;            /* that stopped a block. `in_block` is false until it returns */
+    uint64_t trap_stack;     /* the stack pointer at the time */
     tag tags[NOWHERE + 1];   /* of the integer registers, and then the floats */
     tc_source_id source;     /* of the instruction that is being checked */
     tc_source_id rounded_at; /* where the rounding mode was last written */

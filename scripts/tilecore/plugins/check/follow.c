@@ -16,6 +16,8 @@ typedef struct qemu_info {
     int harts, most_harts;
 } qemu_info;
 
+enum { SRET = 0x10200073, MRET = 0x30200073 };
+
 int qemu_plugin_version = PLUGIN_API;
 
 hart *harts;
@@ -219,6 +221,44 @@ static __attribute__((noinline)) void summarise(hart *h, bool copies)
     h->summarised = h->depth;
 }
 
+static inline bool is_in_image(uint32_t pc)
+{
+    return pc - (uint32_t)image.code.start < image.code.end - image.code.start;
+}
+
+static inline bool enters_trap(const hart *h, uint32_t pc)
+{
+    enum {
+        MODE = 3,
+        VECTORED = 1,
+        STANDARD_CAUSES = 12
+    }; /* A table may have no more than those. */
+    const uint32_t vector = (uint32_t)h->block.trap_vector;
+    return pc == (uint32_t)image.interrupt_entry ||
+           pc - (vector & ~(uint32_t)MODE) < (vector & VECTORED ? 4 * STANDARD_CAUSES : 1);
+}
+
+/* A handler is no part of the block that it stops, and gives every register back. So it goes
+ * unwatched, and the tags stay as they are. */
+static __attribute__((noinline)) void enter_trap(hart *h)
+{
+    h->trap_stack = integer_register(STACK_POINTER);
+    h->in_trap = true;
+    h->in_block = false;
+    h->next_op = NULL;
+}
+
+/* A return from a trap within the handler has more on the stack, or is an SBI firmware's. */
+static void before_trap_return(unsigned number, void *data)
+{
+    hart *h = &harts[number];
+    const op *head = data;
+    if (h->in_trap && is_in_image(head->pc) && integer_register(STACK_POINTER) == h->trap_stack) {
+        h->in_trap = false;
+        h->in_block = true;
+    }
+}
+
 /* `data` is the block's ops, after one that holds its address, and in `insn` their number. */
 static void before_block(unsigned number, void *data)
 {
@@ -231,10 +271,11 @@ static void before_block(unsigned number, void *data)
         if (left->kind != OP_END)
             explain_trap(h, left);
     }
-    /* An SBI firmware keeps the registers, and so their tags stay. */
-    const bool in_image = head->pc - (uint32_t)image.code.start < image.code.end - image.code.start;
+    if (enters_trap(h, head->pc))
+        return enter_trap(h);
     h->ops = head;
-    h->next_op = in_image ? head + 1 : NULL;
+    /* An SBI firmware keeps the registers, and so their tags stay. */
+    h->next_op = is_in_image(head->pc) ? head + 1 : NULL;
     const bool copies = head->pc == (uint32_t)image.memcpy || head->pc == (uint32_t)image.memmove;
     if (copies || head->pc == (uint32_t)image.memset)
         summarise(h, copies);
@@ -263,6 +304,8 @@ void translate(uint64_t id, struct block *block)
         /* C's atomic loads and stores are plain ones, with a fence after or before. */
         o->atomic = o->kind == OP_ATOMIC || (o->kind == OP_STORE && o[-1].kind == OP_FENCE);
         o[-1].atomic |= o[-1].kind == OP_LOAD && o->kind == OP_FENCE;
+        if (opcode_of(insn) == MRET || opcode_of(insn) == SRET)
+            qemu_plugin_register_vcpu_insn_exec_cb(insn, before_trap_return, READS_REGISTERS, head);
         if (o->kind == OP_ATOMIC && o->source)
             qemu_plugin_register_vcpu_insn_exec_cb(insn, before_atomic, 0, NULL);
         if (o->kind > OP_ATOMIC)

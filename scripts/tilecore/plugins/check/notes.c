@@ -79,6 +79,7 @@ static void begin_block(hart *h, const tc_noted_block *block)
     }
     h->block = *block;
     h->in_block = true;
+    h->in_trap = false;
     h->depth = SPARE_FRAMES;
     h->barriers = h->summarised = h->source = h->rounded_at = 0;
     memset(h->frames, 0, (SPARE_FRAMES + 1) * sizeof *h->frames);
