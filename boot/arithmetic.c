@@ -7,7 +7,8 @@
 
 #if defined __OPTIMIZE_SIZE__ && __riscv_xlen == 32
 
-static __attribute__((noinline)) uint64_t divide(uint64_t dividend, uint64_t divisor, bool remainder)
+static __attribute__((noinline)) uint64_t divide(uint64_t dividend, uint64_t divisor,
+                                                 bool remainder)
 {
     if (!((dividend | divisor) >> 32))
         return remainder ? (uint32_t)dividend % (uint32_t)divisor
@@ -51,7 +52,8 @@ HELPER uint64_t __umoddi3(uint64_t dividend, uint64_t divisor)
 
 #if defined __OPTIMIZE_SIZE__ && !defined __riscv_flen
 
-/* IEEE 754's binary32, rounded to nearest with ties to even. A NaN result is RISC-V's canonical one. */
+/* IEEE 754's binary32, rounded to nearest with ties to even. A NaN result is RISC-V's canonical
+ * one. */
 #define SIGN     0x80000000U
 #define INFINITE 0x7f800000U
 #define NO_VALUE 0x7fc00000U
@@ -83,7 +85,8 @@ typedef struct number {
 
 static uint32_t shift_right(uint32_t significand, int by)
 {
-    return by > 31 ? significand != 0 : significand >> by | (significand >> by << by != significand);
+    return by > 31 ? significand != 0
+                   : significand >> by | (significand >> by << by != significand);
 }
 
 static __attribute__((noinline)) number normalized(uint32_t significand, int exponent)

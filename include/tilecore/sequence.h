@@ -26,16 +26,17 @@ typedef struct tc_sequence {
 
 /* Plans every call. Does nothing if the sequence is ready already. */
 tc_status tc_sequence_init(tc_sequence *sequence);
-/* The same for calls that are known to be right, as a compiler's are. It checks only that the device
- * has their types, so a program that plans nothing else is spared 4 KiB of checks and messages. */
+/* The same for calls that are known to be right, as a compiler's are. It checks only that the
+ * device has their types, so a program that plans nothing else is spared 4 KiB of checks and
+ * messages. */
 tc_status tc_sequence_init_unchecked(tc_sequence *sequence);
 
 /* Launches each call on the default stream and waits for it, until one fails. */
 tc_status tc_sequence_run(const tc_sequence *sequence, void *workspace, size_t workspace_bytes);
 
-/* The same, with each tensor that lies in the `bytes` at `planned_arena` moved to its place in those at
- * `arena`. Both are aligned to 16 bytes. No tensor there may be one that is read when planning.
- * Tasks may run one sequence at once, each with an arena and a workspace of its own. */
+/* The same, with each tensor that lies in the `bytes` at `planned_arena` moved to its place in
+ * those at `arena`. Both are aligned to 16 bytes. No tensor there may be one that is read when
+ * planning. Tasks may run one sequence at once, each with an arena and a workspace of its own. */
 tc_status tc_sequence_run_in(const tc_sequence *sequence, const void *planned_arena, void *arena,
                              size_t bytes, void *workspace, size_t workspace_bytes);
 

@@ -33,7 +33,7 @@ static void print_subject(const tc_finding *finding)
         printf("  operator  %s\n", op);
     if (block)
         printf("  block     %zu, on hart %u\n", *block,
-               tc_machine.worker_hart[*block % tc_machine.workers]);
+               tc_machine.worker_hart[*block % tc_device()->workers]);
     else
         printf("  block     none: the host, on hart %u\n", tc_this_hart.id);
     const tc_location *place = &finding->place;

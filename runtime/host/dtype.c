@@ -15,8 +15,8 @@ static bool is_float(tc_dtype dtype)
     return TC_TYPE(dtype) & (TC_FLOATS | TC_TYPE(TC_BF16));
 }
 
-/* The bits of `value` as an integer of `dtype`. It works on the double's fields, since arithmetic on
- * doubles would add several KiB of soft float to every program of a core that lacks them. */
+/* The bits of `value` as an integer of `dtype`. It works on the double's fields, since arithmetic
+ * on doubles would add several KiB of soft float to every program of a core that lacks them. */
 static int64_t saturate(double value, tc_dtype dtype)
 {
     enum { FRACTION_BITS = 52, BIAS = 1023 };

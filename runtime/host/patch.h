@@ -11,7 +11,8 @@ enum { TC_PATCH_VALUE_BITS = 7, TC_PATCH_WORDS = 1 << (16 - TC_PATCH_VALUE_BITS)
 typedef struct __attribute__((may_alias)) tc_patch {
     uint16_t shorts;
     uint16_t longs : 15, clears : 1; /* All that it does not list then becomes zero. */
-    uint16_t entries[]; /* the short ones; then the long ones' offsets in bytes; then their values */
+    /* The short ones; then the long ones' offsets in bytes; then their values. */
+    uint16_t entries[];
 } tc_patch;
 
 /* Gives the end of the patch. The device layer defines it, as it uses the vector unit. */

@@ -29,8 +29,8 @@ typedef struct __attribute__((may_alias)) tc_planned {
 
 _Static_assert(sizeof(tc_planned) <= sizeof(tc_plan), "tc_plan must hold a plan");
 
-/* Fills a binding that starts as zeros. The first checks all of the call. The second is for one that
- * is known to be right, and checks only that the device has its types. */
+/* Fills a binding that starts as zeros. The first checks all of the call. The second is for one
+ * that is known to be right, and checks only that the device has its types. */
 typedef tc_status tc_binder(tc_binding *binding, const tc_op *op, const tc_args *args);
 tc_binder tc_bind, tc_bind_unchecked;
 

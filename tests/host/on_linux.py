@@ -57,7 +57,7 @@ def succeed(*words, **options):
 )
 def test_selftest(record_property, variables):
     output = run_cases(record_property, **LINUX, **variables)
-    assert f"tilecore on linux under QEMU: {variables.get('HARTS', 8)} workers" in output
+    assert f"tilecore on linux: {variables.get('HARTS', 8)} workers" in output
 
 
 def test_smoke(record_property):
@@ -131,7 +131,7 @@ def test_the_op_command(tmp_path):
 def test_a_device_outlives_its_server():
     x = np.random.default_rng(0).integers(0, 256, 50_000, np.uint8)
     with Device(**LINUX, HARTS=3) as device:
-        assert (device.info.board, device.info.workers) == ("linux under QEMU", 3)
+        assert (device.info.board, device.info.workers) == ("linux", 3)
         np.testing.assert_array_equal(device.run("Add", x, x[::-1]), x + x[::-1])
         device._session.transport.process.kill()
         with pytest.raises(LinkError, match="lost the connection to the Linux program"):
@@ -143,7 +143,7 @@ def test_a_device_outlives_its_server():
 
 def test_the_variables_reach_the_device():
     assert facts("device") == {
-        "board": "linux under QEMU",
+        "board": "linux",
         "workers": "8",
         "vlen": "256",
         "local": "65536",

@@ -57,7 +57,9 @@ def test_runs_and_reports(tilecore, net):
 
 
 def test_the_report_is_that_of_make_size(tilecore, tmp_path):
-    status, text = tilecore("m.tflite", "--emit", "p", "--arch", "rv32im_zve32x", "--stack-kib", "4")
+    status, text = tilecore(
+        "m.tflite", "--emit", "p", "--arch", "rv32im_zve32x", "--stack-kib", "4"
+    )
     assert status == 0, text
     parts = {
         name: int(number.replace(",", ""))

@@ -32,10 +32,11 @@ static void start(void)
     /* As on a board's console: a pipe would hold the lines back, and lose them in a hang. */
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
     tc_platform platform = {
-        .name = tc_linux_is_emulated() ? "linux under QEMU" : "linux",
+        .name = "linux",
         .local_bytes = (size_t)__local_bytes,
         .caches = tc_linux_caches(),
         .lacks = tc_linux_check_core(),
+        .emulated = tc_linux_is_emulated(),
         .clock = tc_linux_clock,
         .fatal = fatal,
     };

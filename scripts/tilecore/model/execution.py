@@ -64,8 +64,12 @@ def memory_for(program: Program) -> dict[str, object]:
 
 def measure(app: Path, variables: firmware.Variables) -> Image:
     """Links the project in `app`."""
-    sizes = dict(re.findall(r"(?m)^  (.*): (\d+) bytes", firmware.make("size", {**variables, "APP": app})))
-    return Image(*(int(sizes[part]) for part in ("code and constants", "data", "stacks and local buffers")))
+    sizes = dict(
+        re.findall(r"(?m)^  (.*): (\d+) bytes", firmware.make("size", {**variables, "APP": app}))
+    )
+    return Image(
+        *(int(sizes[part]) for part in ("code and constants", "data", "stacks and local buffers"))
+    )
 
 
 def parse(program: Program, samples: int, console: str) -> Result:

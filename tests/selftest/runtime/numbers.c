@@ -90,7 +90,8 @@ TEST(element_stores_truncate_at_every_size)
 /* Often special, or near `other`, where sums cancel. */
 static float any_float(float other)
 {
-    static const uint32_t special[] = {0, 1, 0x7fffff, 0x800000, 0x7f7fffff, 0x7f800000, 0x7fc00000};
+    static const uint32_t special[] = {0,          1,          0x7fffff,  0x800000,
+                                       0x7f7fffff, 0x7f800000, 0x7fc00000};
     uint32_t bits;
     memcpy(&bits, &other, sizeof bits);
     const uint32_t choices[] = {special[test_between(0, COUNT_OF(special) - 1)], test_random(),

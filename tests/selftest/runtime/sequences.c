@@ -67,7 +67,8 @@ TEST(a_sequence_is_right_with_any_room)
             seen |= 1U << sequence.kept;
             test_release();
         }
-        CHECK(seen & 1 && seen & 2 && seen >> CALLS);
+        const unsigned none = 1, all = 1U << CALLS;
+        CHECK(seen & none && seen & all && seen & ~(none | all));
     }
 }
 
