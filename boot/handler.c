@@ -2,11 +2,11 @@
  * function pointer once there is a handler, so that other programs pay nothing for it. */
 #include <stdarg.h>
 #include <stdio.h>
+#include <tilecore/detail/interloper.h>
 #include <unistd.h>
 
 #include "boot/console.h"
 #include "boot/interrupt.h"
-#include "runtime/host/interloper.h"
 
 _Thread_local tc_handler *tc_running_handler;
 

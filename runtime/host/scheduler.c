@@ -62,7 +62,7 @@ void tc_platform_serve(unsigned worker)
     if (TC_TASKS_SHARE_STATE && (!worker || worker >= tc_this_platform.workers || TC_OWN != worker))
         TC_MUST(tc_fail(TC_ERROR_ARGUMENT,
                         "%s(%u): the platform has %u workers, and `self` gives %u", __func__,
-                        worker, tc_this_platform.workers, (unsigned)TC_OWN));
+                        worker, MAX(tc_this_platform.workers, 1), (unsigned)TC_OWN));
     tc_this_thread.worker = worker;
     struct inbox *inbox = &inboxes[worker];
     for (;;) {

@@ -2,7 +2,9 @@
 
 sources_in = $(sort $(shell find $(1) -name '*.[cS]'))
 
-# A typed source names its element types in a comment, and is compiled once for each.
+# A typed source names its element types in a comment, and is compiled once for each. Those are most
+# of the build, and make no calls that the checker hears, so a checked build links the normal ones.
+TYPED_BUILD := $(OBJECTS:-check=)
 TYPED_SOURCES := $(shell grep -rl --include='*.c' 'Compiled for:' kernels)
 types_of = $(filter $(VECTOR_TYPES),$(shell sed -n 's/.*Compiled for:\([a-z0-9 ]*\).*/\1/p' $(1)))
 type_flags = -DKIND=$(if $(filter f%,$(1)),f,$(if $(filter i%,$(1)),i,u)) \
@@ -12,7 +14,7 @@ LIBRARY := $(OBJECTS)/libtilecore.a
 LIBRARY_SOURCES := $(filter-out runtime/device/engines/% $(VARIANT_ONLY) $(TYPED_SOURCES),\
     $(call sources_in,runtime kernels))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%=$(OBJECTS)/%.o) $(foreach source,$(TYPED_SOURCES),\
-    $(foreach type,$(call types_of,$(source)),$(OBJECTS)/$(source).$(type).o))
+    $(foreach type,$(call types_of,$(source)),$(TYPED_BUILD)/$(source).$(type).o))
 ENGINE_OBJECT := $(OBJECTS)/runtime/device/engines/$(COPY).c.o
 # Boot code is the same for all boards of one mode.
 BOOT_BUILD := $(OBJECTS)/$(BOARD_MODE)
@@ -24,7 +26,7 @@ BOOT_OBJECTS := $(BOOT_SOURCES:%=$(BOOT_BUILD)/%.o) $(BOARD_SOURCES:%=$(BOARD_BU
 MARCH = $(ARCH)
 $(OBJECTS)/runtime/host/% $(BOOT_BUILD)/% $(BOARD_BUILD)/%: MARCH = $(BASE_ARCH)
 $(BOOT_BUILD)/boot/features_needed.c.o: MARCH = $(ARCH)
-$(OBJECTS)/kernels/vector/%: OPTIMIZATION = -O2
+$(OBJECTS)/kernels/vector/% $(TYPED_BUILD)/kernels/vector/%: OPTIMIZATION = -O2
 # The int8 loops are ordered and unrolled by hand, so they lose little in a build for size.
 $(OBJECTS)/kernels/vector/int8/%: OPTIMIZATION = $(if $(filter size,$(OPTIMIZE)),$(FOR_SIZE),-O2)
 # Code that runs once, at boot or when a plan is made, is always built small.
@@ -36,7 +38,9 @@ SMALL_KERNELS := ops/axes ops/elementwise/binary ops/elementwise/infer
 $(SMALL_BOOT:%=$(BOOT_BUILD)/boot/%.c.o) $(SMALL_RUNTIME:%=$(OBJECTS)/runtime/%.c.o) \
     $(SMALL_KERNELS:%=$(OBJECTS)/kernels/%.c.o): OPTIMIZATION = $(FOR_SIZE)
 
-LIBRARY_CFLAGS = $(TARGET_CFLAGS) $(WARNINGS) -I. -fno-strict-aliasing -DTC_ARCH='"$(ARCH)"'
+TYPED_CFLAGS = $(UNCHECKED_CFLAGS) $(WARNINGS) -I. -fno-strict-aliasing -DTC_ARCH='"$(ARCH)"'
+TYPED_STAMP := $(call stamp,$(TYPED_BUILD)/typed-flags,$(COMPILER_IDENTITY) $(TYPED_CFLAGS))
+LIBRARY_CFLAGS = $(TYPED_CFLAGS) $(CHECK_CFLAGS)
 FLAGS_STAMP := $(call stamp,$(OBJECTS)/flags,$(COMPILER_IDENTITY) $(LIBRARY_CFLAGS) \
     $(SANITIZER) $(FOR_SIZE) $(SMALL_BOOT) $(SMALL_RUNTIME) $(SMALL_KERNELS))
 
@@ -57,8 +61,8 @@ $(BOARD_BUILD)/%.o: % $(FLAGS_STAMP)
 	$(call compile,$(TARGET_CFLAGS) -Wall -Wextra -Wno-missing-field-initializers \
 	    -DTC_BOARD_NAME='"$(BOARD_NAME)"')
 define typed_rule
-$(OBJECTS)/%.$(1).o: % $(FLAGS_STAMP)
-	$$(call compile,$$(LIBRARY_CFLAGS) $(call type_flags,$(1)))
+$(TYPED_BUILD)/%.$(1).o: % $(TYPED_STAMP)
+	$$(call compile,$$(TYPED_CFLAGS) $(call type_flags,$(1)))
 endef
 $(foreach type,$(VECTOR_TYPES),$(eval $(call typed_rule,$(type))))
 

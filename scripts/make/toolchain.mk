@@ -62,9 +62,10 @@ FOR_SIZE := -Os -msave-restore $(if $(filter gcc,$(TOOLCHAIN)),-malign-data=natu
 OPTIMIZATION = $(if $(filter size,$(OPTIMIZE)),$(FOR_SIZE),-O2)
 # Contraction is off so that a result does not depend on what the compiler fuses.
 # Alignment is strict because many cores trap, whichever core the compiler is tuned for.
-TARGET_CFLAGS = -std=gnu11 -mabi=$(ABI) -mcmodel=medany $(OPTIMIZATION) -g -ffunction-sections \
+UNCHECKED_CFLAGS = -std=gnu11 -mabi=$(ABI) -mcmodel=medany $(OPTIMIZATION) -g -ffunction-sections \
     -fdata-sections $(NO_GENERATED_VECTORS) -ffp-contract=off -mstrict-align -Iinclude \
     $(VARIANT_CFLAGS)
+TARGET_CFLAGS = $(UNCHECKED_CFLAGS) $(CHECK_CFLAGS)
 
 # picolibc's default build copies memory a byte at a time, and its build for speed is large, so only
 # two functions come from that. Named before every object, an archive gives just what -u asks for.

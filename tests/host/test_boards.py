@@ -249,7 +249,7 @@ def test_start_from_u_boot(tmp_path, start):
 
 def test_the_integer_example_fits_32_kib_of_code_and_of_ram():
     output = make("size", BOARD="virt-rv32-int", APP="examples/int_add", CHECK=0).stdout
-    code, data, harts = map(int, re.findall(r": (\d+) bytes", output))
+    code, data, harts = map(int, re.findall(r": (\d+) bytes\n", output))
     assert code <= 32768
     assert data + harts <= 32768
     assert "100 of 100" in make("run", BOARD="virt-rv32-int", APP="examples/int_add").stdout

@@ -13,6 +13,7 @@ COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|("(?:\\.|[^"\\\n])*")', re.D
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 # The engine's traits, its name, and the ways to learn whether it has views.
 ENGINE = re.compile(r"\b(?:tc_engine\w*|copy_engine|tc_try_view|viewable|TC_ROUTE_\w+)\b")
+HEARD = re.compile(r"\b(?:TC_CHECK\w*|TC_TILE_\wET|tc_(?:reads|writes|scratch|tile_\w*data))\b")
 
 
 def sources(root, folder):
@@ -78,6 +79,15 @@ def questions_about_the_engine(root):
     return [f"{path}: {word}" for path in paths for word in ENGINE.findall(code_of(root / path))]
 
 
+def checked_calls_in_typed_sources(root):
+    """A checked build links their normal objects, so the checker would not hear these."""
+    chains = reached(root, "kernels/vector")
+    waiting = [path for path in chains if "Compiled for:" in (root / path).read_text()]
+    for path in waiting:
+        waiting += [h for h in includes(root, path) if h not in waiting and "include/" not in h]
+    return [f"{path}: {word}" for path in waiting for word in HEARD.findall(code_of(root / path))]
+
+
 def include_cycles(root):
     graph = {path: includes(root, path) for layer in LAYERS for path in sources(root, layer)}
     try:
@@ -117,6 +127,14 @@ BREACHES = {
             "kernels/vector/add.h": "#define VIEWS tc_engine.views",
         },
         "kernels/vector/add.h: tc_engine",
+    ),
+    checked_calls_in_typed_sources: (
+        {
+            "kernels/vector/add.c": '/* Compiled for: f32 */\n#include "loop.h"',
+            "kernels/vector/loop.h": "#define DATA tc_writes(z)",
+            "kernels/vector/table.c": "#define DATA tc_reads(x)",
+        },
+        "kernels/vector/loop.h: tc_writes",
     ),
     include_cycles: (
         {"boot/a.h": '#include "b.h"', "boot/b.h": '#include "boot/a.h"'},

@@ -67,8 +67,8 @@ static void divide(const tc_window_step *step, unsigned i, unsigned uneven, size
         if (i == uneven) {
             tc_tile part = pixels_are_rows ? tc_tile_view(*all, first, 0, pixels, all->cols)
                                            : tc_tile_view(*all, 0, first, all->rows, pixels);
-            DISPATCH(step->call->op->name, tc_average_table, part.dtype)(part,
-                                                                         count * (double)same.taps);
+            DISPATCH(step->call->op->name, tc_average_table,
+                     part.dtype)(tc_tile_mutable_data(part), part, count * (double)same.taps);
         }
         for (size_t n = 0; i < uneven && n < same.outputs; n++)
             divide(step, i + 1, uneven, first + n * inner, count * (double)same.taps);

@@ -8,12 +8,12 @@ void TYPED(masked_average)(const tc_planes *p)
 }
 
 #if !WIDENS
-void TYPED(average)(tc_tile z, double count)
+void TYPED(average)(void *data, tc_tile z, double count)
 {
     const total_t divisor = (total_t)count, reciprocal = 1 / divisor;
     const bool dense = z.pitch == z.cols;
     const size_t rows = dense ? 1 : z.rows, cols = dense ? z.rows * z.cols : z.cols;
-    total_t *row = tc_tile_mutable_data(z);
+    total_t *row = data;
     for (size_t r = 0; r < rows; r++, row += z.pitch) {
         for (size_t done = 0, vl; done < cols; done += vl) {
             vl = vec_length(cols - done);

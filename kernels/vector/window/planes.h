@@ -55,7 +55,7 @@ static inline size_t tc_planes_scratch(size_t taps, bool averages)
     return MAX(needed, TC_PLANES_LEAST_SCRATCH);
 }
 
-/* z /= count, with the bits that these kernels give an average. */
-typedef void tc_averaging_kernel(tc_tile z, double count);
+/* z /= count, with the bits that these kernels give an average. `data` is z's. */
+typedef void tc_averaging_kernel(void *data, tc_tile z, double count);
 
 #endif

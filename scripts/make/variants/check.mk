@@ -30,7 +30,7 @@ NO_LINES = $(if $(filter kernels/vector/%,$<),-g0)
 $(call require,CHECK_ACCESSES,0 1)
 CHECK_PLUGIN_NAME := $(if $(ON_SPIKE)$(filter 0,$(CHECK_ACCESSES)),,check)
 # Frame pointers lead from a fault to the kernel's line.
-VARIANT_CFLAGS += -DTC_CHECK -fno-omit-frame-pointer -fno-optimize-sibling-calls \
+CHECK_CFLAGS = -DTC_CHECK -fno-omit-frame-pointer -fno-optimize-sibling-calls \
     $(strip $(INSTRUMENT) $(NO_LINES))
 VARIANT_LDFLAGS += -Wl,--defsym=__watchdog_seconds=$(WATCHDOG)
 AFTER_LINK = scripts/toolchain.sh require $(PYTHON):python3 && \
