@@ -12,7 +12,7 @@ static volatile uint32_t *clint(size_t offset)
     return (volatile uint32_t *)(tc_this_board.clint + offset);
 }
 
-bool tc_mode_start_hart(unsigned hart)
+__attribute__((cold)) bool tc_mode_start_hart(unsigned hart)
 {
     tc_mode_wake(hart);
     return tc_this_board.clint;
@@ -91,7 +91,7 @@ __attribute__((cold)) void tc_mode_forbid_writes(tc_bounds first, tc_bounds seco
     (void)EXECUTES("sfence.vma"); /* A core with paging may cache rights. */
 }
 
-bool tc_has_pmp(void)
+__attribute__((cold)) bool tc_has_pmp(void)
 {
     /* MPP keeps no mode that the core lacks, and without user mode MPRV does nothing. */
     CSR_CLEAR(mstatus, STATUS_MPP);

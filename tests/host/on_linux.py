@@ -300,3 +300,9 @@ def test_a_riscv_machine_runs_the_program_itself(tmp_path):
     assert native(HARTS=2).stdout.splitlines()[:3] == ["env", "TILECORE_WORKERS=2", program]
     assert "VLEN is for an emulator" in native(VLEN=128).stderr
     assert not (tmp_path / "cache").exists()
+
+
+def test_the_benchmark_times_its_workloads():
+    done = make("bench-board", **LINUX, ARGS="add_f32_16384", MODELS="")
+    assert done.returncode == 0 and re.search(r"(?m)^add_f32_16384\s+\d+", done.stdout), done.stdout
+    assert "mean nothing" in done.stdout

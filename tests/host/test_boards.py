@@ -73,6 +73,7 @@ def test_selftest(record_property, board):
     assert ("the device has no f32" in output) == (board == "virt-rv32-int")
 
 
+@pytest.mark.long
 def test_selftest_built_with_clang(record_property, tmp_path):
     run_cases(record_property, TOOLCHAIN="clang", HARTS=3, HOSTILE=1)
     assert make("image", TOOLCHAIN="clang", OUT=tmp_path / "a.elf").returncode == 0

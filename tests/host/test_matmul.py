@@ -14,6 +14,7 @@ def test_matmul_sweep(record_property, vlen, harts, copy, kib):
     run_cases(record_property, APP="tests/programs/matmul_sweep", HOSTILE=1, **variables)
 
 
+@pytest.mark.long
 def test_products_and_windows_have_the_same_bits_on_every_engine():
     hashes = []
     for copy in "vector", "direct", "lazy":

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from support import ROOT, run_cases
 from tilecore import polynomials
 
@@ -15,5 +17,6 @@ def test_accuracy_is_as_documented(record_property):
         assert re.search(rf"\| `tc_{name}` \| {f16} \| {f32}\S* \| {f64} \|", manual), name
 
 
+@pytest.mark.long
 def test_coefficients_come_from_the_script():
     assert (ROOT / "kernels/vector/math/coefficients.h").read_text() == polynomials.header()

@@ -109,7 +109,7 @@ static void wide_kernel(const tc_block *block)
     kernel(&own);
 }
 
-tc_status tc_elementwise_tiling(const tc_call *call, tc_tiling *tiling)
+__attribute__((cold)) tc_status tc_elementwise_tiling(const tc_call *call, tc_tiling *tiling)
 {
     tc_elementwise_plan *plan = tiling->data;
     if (!call->args.out[0])

@@ -9,10 +9,15 @@ endif
 TEST_TOOLS := cc:gcc clang-22:clang-22 clang-format-22:clang-format-22 clang-tidy-22:clang-tidy-22 \
     llvm-mca-22:llvm-22 cmake:cmake pkg-config:pkg-config git:git
 
-.PHONY: test
-test: built venv ## Run every test, on the matrix of configurations
-	@scripts/toolchain.sh require $(TEST_TOOLS)
-	@$(VENV)/bin/pytest -q -n $(JOBS) --dist worksteal $(TESTS)
+# $(call pytest,MARKERS)
+pytest = scripts/toolchain.sh require $(TEST_TOOLS) && \
+    $(VENV)/bin/pytest -q -n $(JOBS) --dist worksteal -m '$(1)' $(TESTS)
+
+.PHONY: test test-long
+test: built venv ## Run the tests, on the matrix of configurations
+	@$(call pytest,not long)
+test-long: built venv ## Run the slowest tests, such as a whole build with Clang
+	@$(call pytest,long)
 
 # Apart from `make test`, since it fetches a second toolchain and builds the library with it.
 .PHONY: test-linux

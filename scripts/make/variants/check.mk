@@ -25,7 +25,7 @@ ROUNDING_WORKAROUND = $(if $(call arch_has,f),,\
     $(if $(filter %.c,$<),-include runtime/check/no_rounding_mode.h))
 INSTRUMENT = $(if $(filter-out boot/% runtime/% kernels/vector/%,$<),\
     $(SANITIZER) $(STACK_CHECK) $(ROUNDING_WORKAROUND))
-# The primitives are most of the build, and no report gives their lines.
+# No report gives the lines of the primitives.
 NO_LINES = $(if $(filter kernels/vector/%,$<),-g0)
 $(call require,CHECK_ACCESSES,0 1)
 CHECK_PLUGIN_NAME := $(if $(ON_SPIKE)$(filter 0,$(CHECK_ACCESSES)),,check)
