@@ -84,7 +84,7 @@ SECTIONS
     __stack_bytes = ALIGN(__stack_kib ? __stack_kib * 1K : __stack_bytes, __tls_alignment);
     __hart_bytes = 0 - (__stack_bytes + __tls_bytes); /* from one hart's area to the next one's */
     /* A page, as QEMU is slow in one that PMP divides; less if memory or the stacks are small. */
-    __guard_bytes = LENGTH(DATA) >= 1M && __stack_bytes >= 16K ? 4K : 128;
+    __guard_bytes = LENGTH(DATA) >= 1M && __stack_bytes > 16K ? 4K : 128;
     .guard (NOLOAD) : ALIGN(64) {
         . = ALIGN(__guard_bytes);
         __guard_start = .;
@@ -103,7 +103,7 @@ SECTIONS
     ASSERT(__max_harts >= 1 && __max_harts <= 32, "the memory map's __max_harts must be from 1 to 32")
     ASSERT(__heap_start <= __heap_end, "region DATA cannot hold the variables, and for each of __max_harts a stack (STACK_KIB) and a local buffer (LOCAL_KIB); on an emulated board, MEMORY_MIB enlarges it")
 
-    /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note .note.*) }
+    /DISCARD/ : { *(.eh_frame .eh_frame_hdr .gcc_except_table .gcc_except_table.* .note .note.*) }
 }
 
 /* The defaults of boot/system.c, for names that no object or library has defined. */

@@ -28,6 +28,12 @@ TC_INLINE tc_global tc_output_item(unsigned port, size_t index);
 /* The launch's workspace as one row of `dtype`. Its contents start undefined. */
 tc_global tc_workspace(tc_dtype dtype);
 
+/* For an operator that is `by_address`. The bytes from `address` to the end of the tensor or the
+ * workspace that holds it; PTRDIFF_MAX if none does. */
+size_t tc_global_room(const void *address);
+/* One row of u8 there. Only a checked build tests that it has the room, and may be written. */
+TC_INLINE tc_global tc_global_at(const void *address, size_t bytes);
+
 /* Windows that start `offset` elements after the start of another. */
 TC_INLINE tc_global tc_global_strided(tc_global from, ptrdiff_t offset, size_t rows, size_t cols,
                                       ptrdiff_t row_stride, ptrdiff_t col_stride)
@@ -82,6 +88,9 @@ TC_INLINE void tc_copy_out(tc_global to, tc_tile from);
 /* A copy-out that adds each element to the one in global memory, atomically with respect to other
  * such copies. Integers wrap. The order of blocks varies, and with it the rounding of floats. */
 void tc_copy_out_add(tc_global to, tc_tile from);
+/* The same, but each keeps the greater or the lesser of the two, as tc_max and tc_min do. */
+void tc_copy_out_max(tc_global to, tc_tile from);
+void tc_copy_out_min(tc_global to, tc_tile from);
 
 /* Copies into the part of a larger tile that starts at (`top`, `left`), and fills the rest. */
 void tc_copy_in_padded(tc_tile to, tc_global from, size_t top, size_t left, double fill);
@@ -89,9 +98,11 @@ void tc_copy_in_padded(tc_tile to, tc_global from, size_t top, size_t left, doub
 /* Copies row `indices[i]` of `from` into row i of `to`. `indices` is one row of i32 or i64. A
  * negative index counts from the end; one out of range ends the block. */
 void tc_copy_in_rows(tc_tile to, tc_global from, tc_tile indices);
+/* The other way: row i of `from` goes to row `indices[i]` of `to`. The indices must all differ. */
+void tc_copy_out_rows(tc_global to, tc_tile from, tc_tile indices);
 
 /* Waits for every copy that the block has started. The end of a block does so too. */
-void tc_copy_wait(void);
+TC_INLINE void tc_copy_wait(void);
 
 /* For a fast path: under the `direct` engine, makes `*tile` a view of a window of any size that
  * needs no staging. Otherwise returns false, and the kernel must use copies. */

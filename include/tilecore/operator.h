@@ -92,6 +92,9 @@ struct tc_op {
     tc_status (*tiling)(const tc_call *call, tc_tiling *tiling);
     tc_kernel *kernel;
     const void *data; /* for functions that several operators share */
+    /* Its kernel holds pointers into global memory, as ported code does. The checker then lets it
+     * use them, and excuses output bytes that the host has filled. See tc_global_at. */
+    bool by_address;
 };
 
 /* Defines and registers an operator: TC_OPERATOR(my_op) = {.name = "MyOp", ...}; */

@@ -23,6 +23,15 @@ typedef struct tc_tile {
 /* A tile that lasts until the block ends, or gives it back. Its contents start undefined. */
 TC_INLINE tc_tile tc_scratch(tc_dtype dtype, size_t rows, size_t cols);
 
+/* Describes memory that the kernel has already: part of another tile, or an array on its stack.
+ * Rows that a call only reads may overlap, and with a pitch of 0 they are all one. */
+TC_INLINE tc_tile tc_tile_wrap(void *address, tc_dtype dtype, size_t rows, size_t cols,
+                               size_t pitch)
+{
+    tc_tile tile = {address, rows, cols, pitch, dtype, 0};
+    return tile;
+}
+
 /* Bytes of the local buffer that the block has not yet taken. */
 size_t tc_local_available(void);
 

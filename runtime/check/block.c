@@ -77,8 +77,13 @@ void tc_check_block_finish(void)
     if (rounding_mode() != rounding_at_entry) /* Only the kernel's start is left to name. */
         report_rounding(&(tc_trace){{(uint32_t)(uintptr_t)tc_this_worker.job->plan->kernel}});
     tc_local_finish();
-    tc_races_commit();
+    tc_races_commit(false);
     tc_check_block_leave();
+}
+
+void tc_check_excuse_races(void)
+{
+    tc_races_commit(true);
 }
 
 void tc_check_block_leave(void)
@@ -91,7 +96,7 @@ void tc_check_block_leave(void)
 
 void tc_check_barrier_enter(void)
 {
-    tc_races_commit();
+    tc_races_commit(false);
     tc_watchdog_note(TC_AT_BARRIER);
 }
 

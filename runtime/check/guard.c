@@ -151,7 +151,7 @@ void tc_guard_prepare(void)
 
 void tc_guard_enter(void)
 {
-    if (!entries)
+    if (!entries || tc_this_worker.call->op->by_address)
         return;
     const tc_audit *audit = tc_this_worker.job->audit;
     for (unsigned i = 0; i < audit->window_count; i++)

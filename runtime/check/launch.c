@@ -226,6 +226,8 @@ void tc_check_writable(const tc_global *window)
 
 tc_area *tc_launch_admit(const tc_global *window, const tc_region *bytes, tc_use use)
 {
+    if (window->access & TC_ACCESS_FOREIGN)
+        return NULL;
     const tc_area *area = area_of(window);
     tc_bounds extent = bytes->extent, gap;
     if (extent.start < area->extent.start || extent.end > area->extent.end)

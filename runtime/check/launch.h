@@ -80,7 +80,8 @@ tc_area *tc_launch_admit(const tc_global *window, const tc_region *bytes, tc_use
 /* races.c */
 void tc_races_enter(void);
 void tc_races_log(tc_area *area, const tc_region *bytes, tc_use use);
-void tc_races_commit(void);
+/* Accesses that are `excused` are compared with earlier ones, and not kept for later ones. */
+void tc_races_commit(bool excused);
 void tc_races_pass_barrier(void);
 void tc_races_check_written(const tc_audit *audit, const tc_area *area);
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "runtime/check/launch.h"
+#include "runtime/check/notes.h"
 
 /* Committed entries serve only to name the other block, so a long log may drop them. */
 enum { MOST_KEPT = 4096, LOOK_BACK = 4 };
@@ -122,7 +123,7 @@ static void start_afresh(tc_audit *audit)
     }
 }
 
-void tc_races_commit(void)
+void tc_races_commit(bool excused)
 {
     tc_audit *audit = tc_this_worker.job->audit;
     tc_access_log *log = own_log();
@@ -135,7 +136,7 @@ void tc_races_commit(void)
     for (; log->committed < log->count; log->committed++) {
         const tc_access *access = &log->entries[log->committed];
         access->area->not_only_added |= access->use != TC_USE_ADD;
-        if (!alone)
+        if (!alone && !excused)
             mark(access, &access->area->used[access->use]);
         if (access->use != TC_USE_READ && access->area->tensor)
             mark(access, &access->area->written);
@@ -143,11 +144,36 @@ void tc_races_commit(void)
     tc_lock_release(&audit->lock);
 }
 
+/* Narrows `bytes` to their first run that no call of the launch wrote. */
+static bool find_unwritten(const tc_area *area, tc_bounds *bytes)
+{
+    const tc_region all = tc_region_of_run(bytes->start, bytes->end - bytes->start);
+    return all.run && (!area->written.bits || tc_bitmap_find(area->written, &all, false, bytes));
+}
+
+/* The same, of whole words that are still as tc_malloc left them. Stores through pointers are not
+ * logged, so only that tells that there were none. */
+static bool find_still_fresh(const tc_area *area, tc_bounds *bytes)
+{
+    for (; find_unwritten(area, bytes); *bytes = (tc_bounds){bytes->end, area->extent.end}) {
+        const uint32_t *first = (const uint32_t *)tc_round_up(bytes->start, sizeof *first), *after;
+        const uint32_t *end = (const uint32_t *)tc_round_down(bytes->end, sizeof *first);
+        while (first < end && *first != TC_FRESH_WORD)
+            first++;
+        for (after = first; after < end && *after == TC_FRESH_WORD; after++) {}
+        if (first < after) {
+            *bytes = (tc_bounds){(uintptr_t)first, (uintptr_t)after};
+            return true;
+        }
+    }
+    return false;
+}
+
 void tc_races_check_written(const tc_audit *audit, const tc_area *area)
 {
     tc_bounds missing = area->extent;
-    tc_region all = tc_region_of_run(missing.start, missing.end - missing.start);
-    if (!all.run || (area->written.bits && !tc_bitmap_find(area->written, &all, false, &missing)))
+    if (!(audit->job->binding->call.op->by_address ? find_still_fresh : find_unwritten)(area,
+                                                                                        &missing))
         return;
     tc_trace kernel = {{(uint32_t)(uintptr_t)audit->job->plan->kernel}};
     tc_finding finding = {TC_FAULT_UNWRITTEN, tc_area_place(area, missing), &kernel,

@@ -43,8 +43,8 @@ static void print_subject(const tc_finding *finding)
         printf("  bytes     %td to %td\n", place->first, place->end - 1);
 }
 
-static __attribute__((noreturn)) void report(const tc_finding *finding, const char *format,
-                                             va_list values)
+static __attribute__((noreturn)) void report(const tc_finding *finding, const tc_bug *bug,
+                                             const char *format, va_list values)
 {
     tc_trace here;
     tc_trace_here(&here);
@@ -52,22 +52,31 @@ static __attribute__((noreturn)) void report(const tc_finding *finding, const ch
     tc_guard_leave();
     tc_handler_abandon();
     tc_console_seize(); /* Any other hart with a report stops here. */
-    printf("CHECK FAILED: %s\n  what      ", faults[finding->fault].name);
+    printf("CHECK FAILED: %s\n  what      ", bug->kind);
     vprintf(format, values);
     putchar('\n');
     print_subject(finding);
-    print_lines(finding->at ? finding->at : &here);
+    if (bug->file)
+        printf("  at        %s:%u\n", bug->file, bug->line);
+    else
+        print_lines(finding->at ? finding->at : &here);
     if (finding->add_lines)
         finding->add_lines();
-    printf("  to do     %s\n", faults[finding->fault].advice);
+    printf("  to do     %s\n", bug->advice);
     _exit(TC_REPORT_STATUS);
+}
+
+static tc_bug bug_of(tc_fault fault)
+{
+    return (tc_bug){faults[fault].name, faults[fault].advice, NULL, 0};
 }
 
 void tc_report(const tc_finding *finding, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    report(finding, format, values);
+    const tc_bug bug = bug_of(finding->fault);
+    report(finding, &bug, format, values);
 }
 
 void tc_check_misuse(const char *kind, const tc_tile *tile, const char *format, ...)
@@ -80,7 +89,13 @@ void tc_check_misuse(const char *kind, const tc_tile *tile, const char *format, 
         tc_local_place(tc_region_of_tile(tile).extent, &finding.place);
     va_list values;
     va_start(values, format);
-    report(&finding, format, values);
+    const tc_bug bug = bug_of(finding.fault);
+    report(&finding, &bug, format, values);
+}
+
+void tc_check_bug(const tc_bug *bug, const char *format, va_list values)
+{
+    report(&(tc_finding){0}, bug, format, values);
 }
 
 void *tc_needed(void *memory)

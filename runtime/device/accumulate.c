@@ -2,22 +2,15 @@
  * engine the worker adds, a stripe of memory at a time, under that stripe's lock. */
 #include <riscv_vector.h>
 
+#include "runtime/device/accumulate.h"
 #include "runtime/device/worker.h"
 
 enum { STRIPE_BYTES = 2048, LOCKS = TC_MOST_WORKERS > 1 ? 64 : 1 };
 
 static tc_spin locks[LOCKS];
 
-/* `n` elements of a tile's row, and where they go. */
-typedef struct span {
-    char *to;
-    ptrdiff_t step;
-    const char *from;
-    size_t n;
-} span;
-
 #define ADDER(type, bits, suffix, add)                                                             \
-    static void add_##suffix(span s)                                                               \
+    static void add_##suffix(tc_terms s)                                                           \
     {                                                                                              \
         for (size_t vl; s.n > 0; s.n -= vl) {                                                      \
             vl = __riscv_vsetvl_e##bits##m4(s.n);                                                  \
@@ -48,7 +41,7 @@ ADDER(_Float16, 16, f16, __riscv_vfadd)
 ADDER(float, 32, f32, __riscv_vfadd)
 
 /* A float has over twice the digits of a bf16, so rounding twice does no harm. */
-static void add_bf16(span s)
+static void add_bf16(tc_terms s)
 {
     for (; s.n > 0; s.n--, s.to += s.step, s.from += sizeof(tc_bf16))
         *(tc_bf16 *)s.to = tc_bf16_from_double(tc_bf16_to_float(*(tc_bf16 *)s.to) +
@@ -59,7 +52,7 @@ static void add_bf16(span s)
 ADDER(double, 64, f64, __riscv_vfadd)
 #endif
 
-static void (*const adders[TC_DTYPE_COUNT])(span) = {
+static tc_combiner *const adders[TC_DTYPE_COUNT] = {
     [TC_I8] = add_u8,   [TC_U8] = add_u8,     [TC_I16] = add_u16,
     [TC_U16] = add_u16, [TC_I32] = add_u32,   [TC_U32] = add_u32,
 #if __riscv_v_elen >= 64
@@ -76,8 +69,8 @@ static void (*const adders[TC_DTYPE_COUNT])(span) = {
 #endif
 };
 
-/* How many of the span's elements lie in the stripe of its first. */
-static size_t in_first_stripe(const span *s)
+/* How many of the terms lie in the stripe of its first. */
+static size_t in_first_stripe(const tc_terms *s)
 {
     size_t offset = (uintptr_t)s->to % STRIPE_BYTES;
     if (s->step == 0)
@@ -87,40 +80,47 @@ static size_t in_first_stripe(const span *s)
     return more < s->n ? more + 1 : s->n;
 }
 
-static void add_row(void add(span), span rest, size_t element_bytes)
+static void combine_row(tc_combiner *combine, tc_terms rest)
 {
     while (rest.n > 0) {
-        size_t n = in_first_stripe(&rest);
+        tc_terms some = rest;
+        some.n = in_first_stripe(&rest);
         tc_spin *lock = &locks[(uintptr_t)rest.to / STRIPE_BYTES % LOCKS];
         tc_spin_take(lock);
-        add((span){rest.to, rest.step, rest.from, n});
+        combine(some);
         tc_spin_release(lock);
-        rest = (span){rest.to + (ptrdiff_t)n * rest.step, rest.step, rest.from + n * element_bytes,
-                      rest.n - n};
+        rest.to += (ptrdiff_t)some.n * rest.step;
+        rest.from += some.n * tc_dtype_size(rest.dtype);
+        rest.n -= some.n;
     }
 }
 
-static void require_staged(const tc_tile *tile)
+static void require_staged(const char *caller, const tc_tile *tile)
 {
     const tc_buffer *buffer = tc_buffer_of(*tile);
     if (buffer->window_is == TC_DESTINATION && buffer->queue->kind == TC_QUEUE_OUT)
-        tc_abort(TC_ERROR_KERNEL, "tc_copy_out_add: the tile may be a view of its destination; "
-                                  "make its queue TC_QUEUE_ACCUMULATE");
+        tc_abort(
+            TC_ERROR_KERNEL,
+            "%s: the tile may be a view of its destination; make its queue TC_QUEUE_ACCUMULATE",
+            caller);
 }
 
-void tc_copy_out_add(tc_global to, tc_tile from)
+void tc_accumulate(const char *caller, tc_global to, tc_tile from, tc_combiner *combine)
 {
-    tc_require_match(__func__, from, to);
+    tc_require_match(caller, from, to);
     tc_require_writable(to);
-    require_staged(&from);
-    if (!tc_device_has(to.dtype) || !adders[to.dtype])
-        tc_abort(TC_ERROR_TYPE, "%s cannot add %s", __func__, tc_dtype_name(to.dtype));
+    require_staged(caller, &from);
     TC_REACHES_GLOBAL_MEMORY();
     TC_CHECKED(tc_check_copy(&from, &to, TC_USE_ADD), tc_this_worker.copies_in_flight = true);
     tc_grid out = tc_grid_of_window(&to), in = tc_grid_at(from.address, &from);
     for (ptrdiff_t row = 0; row < (ptrdiff_t)to.rows; row++)
-        add_row(adders[to.dtype],
-                (span){out.start + row * out.row_step, out.col_step, in.start + row * in.row_step,
-                       to.cols},
-                tc_dtype_size(to.dtype));
+        combine_row(combine, (tc_terms){out.start + row * out.row_step, out.col_step,
+                                        in.start + row * in.row_step, to.cols, to.dtype});
+}
+
+void tc_copy_out_add(tc_global to, tc_tile from)
+{
+    if (!tc_device_has(to.dtype) || !adders[to.dtype])
+        tc_abort(TC_ERROR_TYPE, "%s cannot add %s", __func__, tc_dtype_name(to.dtype));
+    tc_accumulate(__func__, to, from, adders[to.dtype]);
 }

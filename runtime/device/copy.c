@@ -37,7 +37,7 @@ void tc_wait_for_lane(unsigned lane)
     tc_engine_wait(lane);
 }
 
-void tc_copy_wait(void)
+void tc_wait_for_copies(void)
 {
     for (unsigned lane = 1; lane <= tc_this_worker.held.buffers; lane++)
         if (tc_this_worker.buffers[lane].state == TC_BUFFER_ALLOCATED)

@@ -25,6 +25,67 @@ tc_global tc_workspace(tc_dtype dtype)
         (uintptr_t)job->workspace, 1, count, (ptrdiff_t)count, 1, NULL, dtype, access};
 }
 
+/* The tensor or the workspace that holds an address. */
+typedef struct holder {
+    const tc_tensor *tensor;
+    size_t room;
+    uint32_t access;
+} holder;
+
+/* With a `slack` of 1, the address just past the end counts too. */
+TC_INLINE bool find_among(const tc_port *ports, const tc_tensor *const *tensors,
+                          const uint32_t *counts, uintptr_t address, size_t slack, holder *found)
+{
+    for (; ports && ports->name; ports++, tensors++, counts++) {
+        for (uint32_t item = 0; item < *counts; item++) {
+            const tc_tensor *tensor = *tensors + item;
+            if (address < (uintptr_t)tensor->data)
+                continue;
+            const size_t offset = address - (uintptr_t)tensor->data;
+            const size_t bytes = tc_whole_tensor(tensor, 0).cols << tc_dtype_shift(tensor->dtype);
+            if (offset < bytes + slack) {
+                found->tensor = tensor, found->room = bytes - offset;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+TC_INLINE holder holder_of(uintptr_t address)
+{
+    tc_require_kernel();
+    const tc_call *call = tc_this_worker.call;
+    const tc_args *args = &call->args;
+    const tc_job *job = tc_this_worker.job;
+    holder found = {.access = TC_ACCESS_WRITE};
+    for (size_t slack = 0; slack < 2; slack++) {
+        /* Outputs first, since one that is in place is an input too. */
+        if (find_among(call->op->outputs, (const tc_tensor *const *)args->out, args->out_count,
+                       address, slack, &found))
+            return found;
+        if (find_among(call->op->inputs, args->in, args->in_count, address, slack, &found))
+            return (holder){found.tensor, found.room, 0};
+        const size_t offset = address - (uintptr_t)job->workspace;
+        if (offset < job->plan->workspace_bytes + slack)
+            return (holder){NULL, job->plan->workspace_bytes - offset, TC_ACCESS_WRITE};
+    }
+    return (holder){NULL, PTRDIFF_MAX, TC_ACCESS_WRITE | TC_ACCESS_FOREIGN};
+}
+
+size_t tc_global_room(const void *address)
+{
+    return holder_of((uintptr_t)address).room;
+}
+
+tc_global tc_checked_global_at(const void *address, size_t bytes)
+{
+    const holder found = holder_of((uintptr_t)address);
+    const tc_global rest = {(uintptr_t)address, 1,     found.room,  (ptrdiff_t)found.room, 1,
+                            found.tensor,       TC_U8, found.access};
+    return tc_global_slice(rest, 0, bytes);
+}
+
 tc_global tc_global_reinterpret(tc_global window, tc_dtype dtype)
 {
     size_t before = tc_dtype_size(window.dtype), after = tc_dense_bytes(dtype, 1, 1);

@@ -3,7 +3,9 @@
 #ifndef RUNTIME_HOST_HOOKS_H
 #define RUNTIME_HOST_HOOKS_H
 
+#include <stdarg.h>
 #include <tilecore/block.h>
+#include <tilecore/debug.h>
 #include <tilecore/global.h>
 
 #ifndef TC_CHECK
@@ -22,6 +24,8 @@
 #define TC_MISUSE(kind, tile, status, ...) tc_check_misuse(kind, tile, __VA_ARGS__)
 void tc_check_misuse(const char *kind, const tc_tile *tile, const char *format, ...)
     __attribute__((format(printf, 3, 4), noreturn));
+void tc_check_excuse_races(void);
+void tc_check_bug(const tc_bug *bug, const char *format, va_list values) __attribute__((noreturn));
 
 /* mstatus.MPRV on a hart that is running a kernel under PMP, and otherwise zero. */
 extern _Thread_local unsigned long tc_guard_bit;

@@ -130,10 +130,22 @@ WRAP(void, tc_engine_start, const tc_transfer *transfer, unsigned lane, bool inw
     COPY_STAGE(in, out, __real_tc_engine_start(transfer, lane, inward));
 }
 
+#define ACCUMULATION(name)                                                                         \
+    STAGE(TC_EVENT_COPY_OUT, 0, to.rows *to.cols *tc_dtype_size(to.dtype), __real_##name(to, from))
+
 WRAP(void, tc_copy_out_add, tc_global to, tc_tile from)
 {
-    size_t bytes = to.rows * to.cols * tc_dtype_size(to.dtype);
-    STAGE(TC_EVENT_COPY_OUT, 0, bytes, __real_tc_copy_out_add(to, from));
+    ACCUMULATION(tc_copy_out_add);
+}
+
+WRAP(void, tc_copy_out_max, tc_global to, tc_tile from)
+{
+    ACCUMULATION(tc_copy_out_max);
+}
+
+WRAP(void, tc_copy_out_min, tc_global to, tc_tile from)
+{
+    ACCUMULATION(tc_copy_out_min);
 }
 
 WRAP(void, tc_engine_wait, unsigned lane)

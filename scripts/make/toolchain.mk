@@ -58,7 +58,8 @@ COMPILER_IDENTITY := $(COMPILER) $(shell $(firstword $(COMPILER)) --version | he
 
 WARNINGS := -Wall -Wextra -Werror
 # GCC would otherwise pad each string and array to a word.
-FOR_SIZE := -Os -msave-restore $(if $(filter gcc,$(TOOLCHAIN)),-malign-data=natural)
+UNPADDED := $(if $(filter gcc,$(TOOLCHAIN)),-malign-data=natural)
+FOR_SIZE := -Os -msave-restore $(UNPADDED)
 OPTIMIZATION = $(if $(filter size,$(OPTIMIZE)),$(FOR_SIZE),-O2)
 # Contraction is off so that a result does not depend on what the compiler fuses.
 # Alignment is strict because many cores trap, whichever core the compiler is tuned for.

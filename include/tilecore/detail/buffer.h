@@ -51,6 +51,10 @@ TC_INLINE void tc_copy_in(tc_tile to, tc_global from)
 {
     tc_require_match("tc_copy_in", to, from);
     tc_require_mutable(to);
+    if (__builtin_constant_p(to.owner) && !to.owner) { /* It is in no queue. */
+        tc_start_copy(to, from, true);
+        return;
+    }
     tc_buffer *buffer = tc_buffer_of(to);
     bool fills_const_tile =
         !(TC_DIFFER(buffer->const_bit, TC_OWNER_CONST) |

@@ -8,6 +8,7 @@ TC_BEGIN_DECLS
 enum {
     TC_ACCESS_VIEW = 1, /* the engine has views, and no other port shares this memory */
     TC_ACCESS_WRITE = 2,
+    TC_ACCESS_FOREIGN = 4, /* it lies in no tensor of the call, nor in the workspace */
 };
 
 TC_REFUSAL void tc_refuse_port(const char *kind, unsigned port, size_t index);
@@ -57,6 +58,16 @@ TC_INLINE tc_global tc_input(unsigned port)
 TC_INLINE tc_global tc_output(unsigned port)
 {
     return tc_output_item(port, 0);
+}
+
+tc_global tc_checked_global_at(const void *address, size_t bytes);
+
+TC_INLINE tc_global tc_global_at(const void *address, size_t bytes)
+{
+    TC_CHECKED(return tc_checked_global_at(address, bytes));
+    tc_global row = {(uintptr_t)address, 1, bytes, (ptrdiff_t)bytes, 1, NULL, TC_U8,
+                     TC_ACCESS_WRITE};
+    return row;
 }
 
 TC_INLINE void tc_require_writable(tc_global window)
@@ -130,6 +141,15 @@ TC_INLINE void tc_wait_for(uint32_t owner)
 {
     if (TC_UNLIKELY(tc_this_worker.copies_in_flight))
         tc_wait_for_lane(owner & TC_OWNER_LANE);
+}
+
+void tc_wait_for_copies(void);
+
+TC_INLINE void tc_copy_wait(void)
+{
+    /* A queue's buffer may have a copy that was put off. */
+    if (tc_this_worker.held.buffers | tc_this_worker.copies_in_flight)
+        tc_wait_for_copies();
 }
 
 TC_INLINE void tc_copy_out(tc_global to, tc_tile from)

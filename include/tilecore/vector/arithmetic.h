@@ -42,8 +42,15 @@ void tc_sub_per_row(tc_tile z, tc_tile x, tc_tile y);
 void tc_mul_per_row(tc_tile z, tc_tile x, tc_tile y);
 void tc_div_per_row(tc_tile z, tc_tile x, tc_tile y);
 
-/* z = x * y + w, rounded once. */
+/* A scalar for each column: y is [1,cols], as tc_col_sum makes, and does not overlap z. */
+void tc_add_per_col(tc_tile z, tc_tile x, tc_tile y);
+void tc_sub_per_col(tc_tile z, tc_tile x, tc_tile y);
+void tc_mul_per_col(tc_tile z, tc_tile x, tc_tile y);
+void tc_div_per_col(tc_tile z, tc_tile x, tc_tile y);
+
+/* z = x * y + w, and z = a * x + y. Each is rounded once. */
 void tc_fma(tc_tile z, tc_tile x, tc_tile y, tc_tile w);
+void tc_axpy(tc_tile z, double a, tc_tile x, tc_tile y);
 
 TC_INLINE void tc_abs(tc_tile z, tc_tile x);
 TC_INLINE void tc_neg(tc_tile z, tc_tile x);

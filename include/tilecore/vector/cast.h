@@ -23,5 +23,13 @@ void tc_cast(tc_tile z, tc_tile x);
 /* With `saturate`, every value beyond the finite range of z's type gives the end of that range. */
 void tc_cast_with(tc_tile z, tc_tile x, tc_rounding rounding, bool saturate);
 
+/* Values that are narrower than a byte. The packed tile is u8 or i8, and each of its rows has just
+ * the bytes that hold a row of the other, lowest bits first. The two do not overlap.
+ * z is i8, for values from -8 to 7, or u8, for 0 to 15. */
+void tc_unpack_int4(tc_tile z, tc_tile packed);
+/* Between bools and single bits. Spare bits at the end of a packed row become 0. */
+void tc_unpack_bits(tc_tile z, tc_tile packed);
+void tc_pack_bits(tc_tile packed, tc_tile x);
+
 TC_END_DECLS
 #endif

@@ -35,6 +35,8 @@ void tc_greater_equal_scalar_int(tc_tile z, tc_tile x, int64_t y);
 
 /* z = condition ? x : y. The condition is bool; the others have any one type. */
 void tc_select(tc_tile z, tc_tile condition, tc_tile x, tc_tile y);
+/* y is converted as by tc_element_set. */
+void tc_select_scalar(tc_tile z, tc_tile condition, tc_tile x, double y);
 
 /* Integers and bool. A scalar wraps to the tiles' type. */
 void tc_and(tc_tile z, tc_tile x, tc_tile y);

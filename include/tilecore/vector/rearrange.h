@@ -16,5 +16,15 @@ void tc_transpose(tc_tile z, tc_tile x);
  * that all rows share. A negative index counts from the end; one out of range ends the block. */
 void tc_gather(tc_tile z, tc_tile x, tc_tile indices);
 
+/* z[row][indices[row][col]] = x[row][col], where `indices` has x's shape or one row. The last of
+ * equal indices wins, and the rest of z stays as it is. */
+void tc_scatter(tc_tile z, tc_tile x, tc_tile indices);
+
+/* Sorts each row of floats or integers. If z has fewer columns than x, it gets only the first
+ * ones: the top k. `positions` is i32 and has z's shape; it gets the column that each value came
+ * from. Equal values keep their order, and NaN is above all others. */
+typedef enum tc_order { TC_ASCENDING, TC_DESCENDING } tc_order;
+void tc_row_sort(tc_tile z, tc_tile positions, tc_tile x, tc_order order);
+
 TC_END_DECLS
 #endif

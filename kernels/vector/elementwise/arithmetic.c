@@ -71,6 +71,26 @@ PER_ROW_PRIMITIVE(sub)
 PER_ROW_PRIMITIVE(mul)
 PER_ROW_PRIMITIVE(div)
 
+static void apply_per_col(const char *caller, tc_span_table table, const tc_tile *z,
+                          const tc_tile *x, tc_tile y)
+{
+    tc_require_alike(caller, z, x);
+    tc_require_shaped_like(caller, &y, z->dtype, &(tc_tile){.rows = 1, .cols = z->cols});
+    y.pitch = 0;
+    tc_run_span(DISPATCH(caller, table, z->dtype), z, x, &y);
+}
+
+#define PER_COL_PRIMITIVE(name)                                                                    \
+    void tc_##name##_per_col(tc_tile z, tc_tile x, tc_tile y)                                      \
+    {                                                                                              \
+        apply_per_col(__func__, tc_##name##_table, &z, &x, y);                                     \
+    }
+
+PER_COL_PRIMITIVE(add)
+PER_COL_PRIMITIVE(sub)
+PER_COL_PRIMITIVE(mul)
+PER_COL_PRIMITIVE(div)
+
 TYPED_TABLE(tc_ternary_span, fma, EACH_WRAPPING);
 
 void tc_fma(tc_tile z, tc_tile x, tc_tile y, tc_tile w)
@@ -79,6 +99,24 @@ void tc_fma(tc_tile z, tc_tile x, tc_tile y, tc_tile w)
     tc_require_alike(__func__, &z, &y);
     tc_require_alike(__func__, &z, &w);
     tc_run_ternary_span(DISPATCH(__func__, tc_fma_table, z.dtype), &z, &x, &y, &w);
+}
+
+TYPED_TABLE(tc_ternary_span, scaled_add, EACH_WRAPPING);
+
+void tc_axpy(tc_tile z, double a, tc_tile x, tc_tile y)
+{
+    tc_require_alike(__func__, &z, &x);
+    tc_require_alike(__func__, &z, &y);
+    tc_ternary_span *span = DISPATCH(__func__, tc_scaled_add_table, z.dtype);
+    union {
+        uint64_t any;
+        float f32;
+    } factor;
+    if (z.dtype == TC_F32)
+        factor.f32 = (float)a;
+    else
+        tc_scalar_set(&factor, __func__, TC_MISFIT_WRAPS, z.dtype, a);
+    tc_run_ternary_span_with(span, &z, &x, &y, &factor);
 }
 
 TYPED_TABLE(tc_span, clip, EACH_NUMBER);

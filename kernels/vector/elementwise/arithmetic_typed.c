@@ -18,6 +18,17 @@ void TYPED(fma)(void *result, const void *first, const void *second, const void 
     }
 }
 
+void TYPED(scaled_add)(void *result, const void *first, const void *second, const void *factor,
+                       size_t n)
+{
+    elem_t *z = result;
+    const elem_t *x = first, *y = second, a = *(const elem_t *)factor;
+    for (size_t vl; n > 0; n -= vl, x += vl, y += vl, z += vl) {
+        vl = vec_length(n);
+        vec_store(z, EITHER(fmacc, macc)(vec_load(y, vl), a, vec_load(x, vl), vl), vl);
+    }
+}
+
 #if IS_FLOAT
 BINARY(div, __riscv_vfdiv(a, b, vl))
 UNARY(TYPED(abs), __riscv_vfabs(a, vl))

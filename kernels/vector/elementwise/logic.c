@@ -67,6 +67,18 @@ void tc_select(tc_tile z, tc_tile condition, tc_tile x, tc_tile y)
     tc_run_ternary_span(DISPATCH(__func__, tc_select_table, z.dtype), &z, &condition, &x, &y);
 }
 
+TYPED_TABLE(tc_ternary_span, select_scalar, EACH_BY_SIZE);
+
+void tc_select_scalar(tc_tile z, tc_tile condition, tc_tile x, double y)
+{
+    tc_require_shaped_like(__func__, &condition, TC_BOOL, &z);
+    tc_require_alike(__func__, &z, &x);
+    tc_ternary_span *span = DISPATCH(__func__, tc_select_scalar_table, z.dtype);
+    uint64_t scalar = 0;
+    tc_element_set(&scalar, z.dtype, 0, y);
+    tc_run_ternary_span_with(span, &z, &condition, &x, &scalar);
+}
+
 static void apply_bits(const char *caller, tc_span_table table, const tc_tile *z, const tc_tile *x,
                        int64_t y)
 {

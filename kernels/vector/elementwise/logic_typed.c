@@ -56,6 +56,19 @@ void TYPED(select)(void *result, const void *first, const void *second, const vo
     }
 }
 
+void TYPED(select_scalar)(void *result, const void *first, const void *second, const void *scalar,
+                          size_t n)
+{
+    elem_t *z = result;
+    const uint8_t *condition = first;
+    const elem_t *x = second, y = *(const elem_t *)scalar;
+    for (size_t vl; n > 0; n -= vl, condition += vl, x += vl, z += vl) {
+        vl = vec_length(n);
+        __auto_type refused = __riscv_vmseq(bytes_load(condition, vl), 0, vl);
+        vec_store(z, __riscv_vmerge(vec_load(x, vl), y, refused, vl), vl);
+    }
+}
+
 void TYPED(fill)(void *result, const void *unused, const void *scalar, size_t n)
 {
     (void)unused;

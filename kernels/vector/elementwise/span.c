@@ -57,20 +57,33 @@ void tc_run_span_with(tc_span *span, const tc_tile *z, const tc_tile *x, const v
         each_row(span, z, x, constants, 0, true);
 }
 
-void tc_run_ternary_span(tc_ternary_span *span, const tc_tile *z, const tc_tile *x,
-                         const tc_tile *y, const tc_tile *w)
+static inline void each_row_of_three(tc_ternary_span *span, const tc_tile *z, const tc_tile *x,
+                                     const tc_tile *y, const tc_tile *w, bool w_joins)
 {
     tc_require_mutable(*z);
     TC_CHECKED(tc_check_map(z, x, y, w));
     const char *first = x->address, *second = y->address, *third = w->address;
     char *to = z->address;
-    if (!has_gaps(z) && !has_gaps(x) && !has_gaps(y) && !has_gaps(w)) {
+    if (!has_gaps(z) && !has_gaps(x) && !has_gaps(y) && w_joins) {
         span(to, first, second, third, z->rows * z->cols);
         return;
     }
     for (size_t row = 0; row < z->rows; row++)
         span(to + row * row_bytes(z), first + row * row_bytes(x), second + row * row_bytes(y),
              third + row * row_bytes(w), z->cols);
+}
+
+void tc_run_ternary_span(tc_ternary_span *span, const tc_tile *z, const tc_tile *x,
+                         const tc_tile *y, const tc_tile *w)
+{
+    each_row_of_three(span, z, x, y, w, !has_gaps(w));
+}
+
+void tc_run_ternary_span_with(tc_ternary_span *span, const tc_tile *z, const tc_tile *x,
+                              const tc_tile *y, const void *scalar)
+{
+    const tc_tile w = tc_tile_wrap((void *)scalar, z->dtype, 1, 1, 0);
+    each_row_of_three(span, z, x, y, &w, true);
 }
 
 void tc_apply_any(const char *caller, tc_span_table table, tc_tile z, tc_tile x, tc_tile y)

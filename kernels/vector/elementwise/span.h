@@ -17,6 +17,9 @@ void tc_run_span(tc_span *span, const tc_tile *z, const tc_tile *x, const tc_til
 void tc_run_span_with(tc_span *span, const tc_tile *z, const tc_tile *x, const void *constants);
 void tc_run_ternary_span(tc_ternary_span *span, const tc_tile *z, const tc_tile *x,
                          const tc_tile *y, const tc_tile *w);
+/* The span's last operand is one element of z's type. */
+void tc_run_ternary_span_with(tc_ternary_span *span, const tc_tile *z, const tc_tile *x,
+                              const tc_tile *y, const void *scalar);
 
 /* Ends the block unless `tile` has the type, and the shape of `model`. */
 void tc_require_shaped_like(const char *caller, const tc_tile *tile, tc_dtype dtype,

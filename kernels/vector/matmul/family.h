@@ -1,7 +1,7 @@
 /* All the product kernels for one type: register tiles of each width and height (register_tile.h),
  * stacks of narrow products (narrow.h), and dot products (dots.h). The includer sets WIDENS, to 1
- * for f32 sums of f16, and FAMILY, the name of the table. With LISTED, the steps between b's rows
- * come from a list.
+ * for f32 sums of f16 or i32 sums of i8, and FAMILY, the name of the table. With LISTED, the steps
+ * between b's rows come from a list. Integers have only the register tiles, and no alpha or c.
  *
  * The statements of the inner loops stand in the order in which an in-order core should issue them.
  * GCC's passes would undo that; docs/architecture.md has what it costs. */
@@ -24,13 +24,22 @@
 #define LISTED 0
 #endif
 
-#if WIDENS
+#define HALF_OF_m1 mf2
+#define HALF_OF_m2 m1
+#define HALF_OF_m4 m2
+#define HALF_OF_m8 m4
+
+#if !IS_FLOAT
+#define SUM_SEW       32
+#define LMUL          JOIN(QUARTER_OF_, SUM_LMUL, , )
+#define QUARTER_OF_m1 mf4
+#define QUARTER_OF_m2 mf2
+#define QUARTER_OF_m4 m1
+#define QUARTER_OF_m8 m2
+#define MULTIPLY_ADD  __riscv_vwmacc
+#elif WIDENS
 #define SUM_SEW           32
 #define LMUL              JOIN(HALF_OF_, SUM_LMUL, , )
-#define HALF_OF_m1        mf2
-#define HALF_OF_m2        m1
-#define HALF_OF_m4        m2
-#define HALF_OF_m8        m4
 #define MULTIPLY_ADD      __riscv_vfwmacc
 #define MULTIPLY          __riscv_vfwmul
 #define WIDEN(vector, vl) __riscv_vfwcvt_f(vector, vl)
@@ -44,18 +53,25 @@
 #define NARROW(sums, vl)  (sums)
 #endif
 
+#if IS_FLOAT
 typedef JOIN(FLOAT_, SUM_SEW, , ) sum_t;
+#define sum_splat              JOIN(__riscv_vfmv_v_f_f, SUM_SEW, SUM_LMUL, )
+#define AS_OPERAND(vector, vl) (vector)
+#else
+typedef int32_t sum_t;
+#define sum_splat              JOIN(__riscv_vmv_v_x_i32, SUM_LMUL, , )
+#define AS_OPERAND(vector, vl) __riscv_vsext_vf2(vector, vl) /* A product widens only once. */
+#endif
 #define FACTOR(factor)    (SEW == 64 ? (sum_t)(factor).f64 : (sum_t)(factor).f32)
-#define sum_load          JOIN(JOIN(__riscv_vle, SUM_SEW, , ), _v_f, SUM_SEW, SUM_LMUL)
+#define sum_load          JOIN(JOIN(__riscv_vle, SUM_SEW, _v_, KIND), SUM_SEW, SUM_LMUL, )
 #define sum_store         JOIN(__riscv_vse, SUM_SEW, , )
-#define sum_splat         JOIN(__riscv_vfmv_v_f_f, SUM_SEW, SUM_LMUL, )
 #define sum_zeros(vl)     sum_splat(0, vl)
 #define sum_load_strided  JOIN(JOIN(__riscv_vlse, SUM_SEW, , ), _v_f, SUM_SEW, SUM_LMUL)
 #define sum_store_strided JOIN(__riscv_vsse, SUM_SEW, , )
 #define vec_load_strided  JOIN(JOIN(__riscv_vlse, SEW, , ), _v_, DTYPE, LMUL)
 #define vec_store_strided JOIN(__riscv_vsse, SEW, , )
 #define sum_vec           __typeof__(sum_load(NULL, 0))
-#define operand_vec       __typeof__(vec_load(NULL, 0))
+#define operand_vec       __typeof__(AS_OPERAND(vec_load(NULL, 0), 0))
 #define NAMED(name)       JOIN(name, _, WIDTH, )
 
 /* How far a register tile has read its operands. The steps are in bytes. */
@@ -93,7 +109,9 @@ typedef struct cursor {
 #define WIDTH    TC_WIDTH_STRIDED
 #define SUM_LMUL m2
 #include "kernels/vector/matmul/register_tile.h" // NOLINT(readability-duplicate-include)
+#endif
 
+#if !LISTED && IS_FLOAT
 #define SUM_LMUL m1
 #include "kernels/vector/matmul/narrow.h"
 
@@ -114,6 +132,8 @@ const tc_product_kernels TYPED(FAMILY) = {
     .tile[TC_WIDTH_8] = {rows_1_TC_WIDTH_8, rows_2_TC_WIDTH_8},
 #if !LISTED
     ALL_HEIGHTS(TC_WIDTH_STRIDED),
+#endif
+#if !LISTED && IS_FLOAT
     .narrow_stack = narrow_stack,
     .dots = dots,
     .stretch_of_dots = stretch_of_dots,

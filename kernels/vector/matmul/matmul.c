@@ -14,7 +14,9 @@ static const tc_product_kernels *kernels_for(const tc_tile *c, const tc_tile *a,
                                              unsigned flags)
 {
     bool widens = a->dtype == TC_F16 && c->dtype == TC_F32;
-    if (a->dtype != b->dtype || (c->dtype != a->dtype && !widens))
+    if (a->dtype == TC_I8 && b->dtype == TC_I8 && c->dtype == TC_I32)
+        return &tc_widening_product_i8;
+    if (a->dtype != b->dtype || (c->dtype != a->dtype && !widens) || a->dtype == TC_I8)
         tc_abort(TC_ERROR_TYPE, "tc_matmul: %s times %s cannot give %s", tc_dtype_name(a->dtype),
                  tc_dtype_name(b->dtype), tc_dtype_name(c->dtype));
     const tc_product_kernels *kernels =
@@ -58,7 +60,7 @@ void tc_matmul(tc_tile c, tc_tile a, tc_tile b, unsigned flags)
     /* The pitch of a tile that mirrors a window depends on the engine, and the form must not. */
     bool a_is_ambiguous = turn_a && rows == 1 && a.owner & TC_OWNER_PITCHED;
     bool b_is_ambiguous = !turn_b && cols == 1 && b.owner & TC_OWNER_PITCHED;
-    if (!a_is_ambiguous && !b_is_ambiguous)
+    if (kernels->dots && !a_is_ambiguous && !b_is_ambiguous)
         tc_choose_form(kernels, &p);
     tc_pack_and_multiply(kernels, &p);
 }

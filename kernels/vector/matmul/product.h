@@ -72,6 +72,8 @@ typedef struct tc_product_kernels {
 
 extern const tc_product_kernels tc_product_f16, tc_product_f32, tc_product_f64,
     tc_widening_product_f16;
+/* It has only register tiles, and takes neither an alpha nor a c. */
+extern const tc_product_kernels tc_widening_product_i8;
 /* For tc_multiply alone, with adjacent elements in the rows of b. */
 extern const tc_product_kernels tc_listed_product_f16, tc_listed_product_f32, tc_listed_product_f64;
 

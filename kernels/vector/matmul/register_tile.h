@@ -15,7 +15,8 @@
 INLINE operand_vec NAMED(load_b)(const cursor *at, size_t vl)
 {
     const elem_t *b = (const elem_t *)at->b;
-    return WIDTH == TC_WIDTH_STRIDED ? vec_load_strided(b, at->b_col_step, vl) : vec_load(b, vl);
+    return AS_OPERAND(
+        WIDTH == TC_WIDTH_STRIDED ? vec_load_strided(b, at->b_col_step, vl) : vec_load(b, vl), vl);
 }
 
 /* Adds the term of `b` and loads the next, whose row of b it returns. The next scalars lie `ahead`
@@ -82,6 +83,7 @@ INLINE void NAMED(tile)(const tc_product *p, int height, bool adjacent, const ch
     }
     if (p->depth > 0)
         NAMED(add_terms)(sum, height, p, adjacent, a, b, vl);
+#if IS_FLOAT
     if (p->scaled)
         UNROLL(r, height, *sum[r] = __riscv_vfmul(*sum[r], FACTOR(p->alpha), vl));
     if (p->c.start) {
@@ -92,10 +94,13 @@ INLINE void NAMED(tile)(const tc_product *p, int height, bool adjacent, const ch
             c += p->c.row_step;
         });
     }
+#endif
     const ptrdiff_t y_step = p->y.row_step;
+#if IS_FLOAT
     if (WIDENS && !p->wide_y)
         UNROLL(r, height, vec_store((elem_t *)(y + r * y_step), NARROW(*sum[r], vl), vl));
     else
+#endif
         UNROLL(r, height, sum_store((sum_t *)(y + r * y_step), *sum[r], vl));
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/device/worker.h"
 
 TYPED_TABLE(tc_gatherer, gather, EACH_UNSIGNED);
+TYPED_TABLE(tc_scatterer, scatter, EACH_UNSIGNED);
 
 static void require_fit(bool fits, const char *caller, const tc_tile *z, const tc_tile *x)
 {
@@ -55,43 +56,76 @@ static void require_in_range(const char *caller, const tc_picks *picks, const ch
                  (long long)tc_pick(picks, bad), among, picks->limit);
 }
 
-static void require_indices(const tc_tile *indices, const tc_tile *z, const tc_tile *x)
+/* There is an index for each element of `listed`, and it names a column of `indexed`. */
+static void shuffle(const char *caller, tc_gatherer *const *table, const tc_tile *z,
+                    const tc_tile *x, const tc_tile *indices, bool gathers)
 {
-    if (indices->cols != z->cols || (indices->rows != z->rows && indices->rows != 1))
-        tc_abort(TC_ERROR_KERNEL, "tc_gather: indices of [%zu,%zu] do not suit a z of [%zu,%zu]",
-                 indices->rows, indices->cols, z->rows, z->cols);
-    if (x->cols * tc_dtype_size(x->dtype) > INT32_MAX)
-        tc_abort(TC_ERROR_KERNEL, "tc_gather: rows of %zu elements are over 2 GiB", x->cols);
+    const tc_tile *listed = gathers ? z : x, *indexed = gathers ? x : z;
+    require_fit(z->rows == x->rows, caller, z, x);
+    tc_picks picks = picks_of(caller, *indices, indexed->cols);
+    if (indices->cols != listed->cols || (indices->rows != z->rows && indices->rows != 1))
+        tc_abort(TC_ERROR_KERNEL, "%s: indices of [%zu,%zu] do not suit %s of [%zu,%zu]", caller,
+                 indices->rows, indices->cols, gathers ? "a z" : "an x", z->rows, listed->cols);
+    const size_t size = tc_dtype_size(x->dtype), rows_each = indices->rows == 1 ? z->rows : 1;
+    if (indexed->cols * size > INT32_MAX)
+        tc_abort(TC_ERROR_KERNEL, "%s: rows of %zu elements are over 2 GiB", caller, indexed->cols);
+    tc_gatherer *move = DISPATCH(caller, table, tc_bits_type(x->dtype));
+    /* As pointers, since only what is picked must have been written. */
+    TC_CHECKED(tc_check_settled(x, false), tc_check_settled(z, true));
+    const char *from = tc_tile_data(*x);
+    char *to = tc_tile_mutable_data(*z);
+    for (size_t row = 0; row < indices->rows; row++) {
+        require_in_range(caller, &picks, "row");
+        move(to + row * z->pitch * size, z->pitch, from + row * x->pitch * size, x->pitch,
+             rows_each, &picks);
+        picks.indices =
+            (const char *)picks.indices + indices->pitch * tc_dtype_size(indices->dtype);
+    }
 }
 
 void tc_gather(tc_tile z, tc_tile x, tc_tile indices)
 {
-    require_fit(z.rows == x.rows, __func__, &z, &x);
-    tc_picks picks = picks_of(__func__, indices, x.cols);
-    require_indices(&indices, &z, &x);
-    tc_gatherer *gather = DISPATCH(__func__, tc_gather_table, tc_bits_type(x.dtype));
-    /* As pointers, since only what is picked must have been written. */
-    TC_CHECKED(tc_check_settled(&x, false), tc_check_settled(&z, true));
-    const char *from = tc_tile_data(x);
-    char *to = tc_tile_mutable_data(z);
-    size_t size = tc_dtype_size(x.dtype), rows_each = indices.rows == 1 ? z.rows : 1;
-    for (size_t row = 0; row < indices.rows; row++) {
-        require_in_range(__func__, &picks, "row");
-        gather(to + row * z.pitch * size, z.pitch, from + row * x.pitch * size, x.pitch, rows_each,
-               &picks);
-        picks.indices = (const char *)picks.indices + indices.pitch * tc_dtype_size(indices.dtype);
-    }
+    shuffle(__func__, tc_gather_table, &z, &x, &indices, true);
+}
+
+void tc_scatter(tc_tile z, tc_tile x, tc_tile indices)
+{
+    shuffle(__func__, tc_scatter_table, &z, &x, &indices, false);
+}
+
+/* The rows of a window that go with those of a tile. */
+static tc_picks picked_rows(const char *caller, const tc_tile *tile, const tc_global *window,
+                            const tc_tile *indices)
+{
+    if (indices->rows != 1 || window->rows > INT32_MAX)
+        tc_abort(TC_ERROR_KERNEL, "%s: takes one row of indices into fewer than 2^31 rows", caller);
+    tc_require_match(caller, *tile,
+                     tc_global_strided(*window, 0, indices->cols, window->cols, 0, 0));
+    const tc_picks picks = picks_of(caller, *indices, window->rows);
+    require_in_range(caller, &picks, "column");
+    return picks;
+}
+
+static void copy_each_row(tc_tile tile, tc_global window, const tc_picks *picks, bool inward)
+{
+    for (size_t i = 0; i < picks->count; i++)
+        tc_start_copy(tc_tile_view(tile, i, 0, 1, tile.cols),
+                      tc_global_strided(window, tc_pick_from_zero(picks, i) * window.row_stride, 1,
+                                        tile.cols, 0, window.col_stride),
+                      inward);
+}
+
+void tc_copy_out_rows(tc_global to, tc_tile from, tc_tile indices)
+{
+    const tc_picks picks = picked_rows(__func__, &from, &to, &indices);
+    tc_require_writable(to);
+    copy_each_row(from, to, &picks, false);
 }
 
 void tc_copy_in_rows(tc_tile to, tc_global from, tc_tile indices)
 {
-    if (indices.rows != 1 || from.rows > INT32_MAX)
-        tc_abort(TC_ERROR_KERNEL, "%s: takes one row of indices into fewer than 2^31 rows",
-                 __func__);
-    tc_require_match(__func__, to, tc_global_strided(from, 0, indices.cols, from.cols, 0, 0));
+    const tc_picks picks = picked_rows(__func__, &to, &from, &indices);
     tc_require_mutable(to);
-    const tc_picks picks = picks_of(__func__, indices, from.rows);
-    require_in_range(__func__, &picks, "column");
     tc_catch_up(tc_buffer_of(to));
     const size_t size = tc_dtype_size(to.dtype);
     tc_gatherer *gather = tc_gather_table[tc_bits_type(to.dtype)];
@@ -105,9 +139,5 @@ void tc_copy_in_rows(tc_tile to, tc_global from, tc_tile indices)
         tc_gather_rows(to.address, to.pitch * size, first, from.row_stride * (ptrdiff_t)size,
                        to.cols * size, &picks);
     else
-        for (size_t i = 0; i < picks.count; i++)
-            tc_start_copy(tc_tile_view(to, i, 0, 1, to.cols),
-                          tc_global_strided(from, tc_pick_from_zero(&picks, i) * from.row_stride, 1,
-                                            to.cols, 0, from.col_stride),
-                          true);
+        copy_each_row(to, from, &picks, true);
 }

@@ -36,6 +36,9 @@ static inline ptrdiff_t tc_pick_from_zero(const tc_picks *picks, size_t i)
 typedef void tc_gatherer(void *z, size_t z_pitch, const void *x, size_t x_pitch, size_t rows,
                          const tc_picks *picks);
 
+/* The other way, with the same arguments: the picks are places in z. */
+typedef tc_gatherer tc_scatterer;
+
 /* Picks whole rows of `bytes` each. The steps are in bytes too. */
 void tc_gather_rows(void *z, size_t z_step, const void *x, ptrdiff_t x_step, size_t bytes,
                     const tc_picks *picks);

@@ -1,4 +1,4 @@
-/* The public reductions: folds of a tile's rows. */
+/* The public reductions: folds of a tile's rows or columns. */
 #include <sys/param.h>
 #include <tilecore/vector/reduce.h>
 
@@ -7,21 +7,21 @@
 #include "runtime/device/move.h"
 #include "runtime/device/worker.h"
 
-enum { BATCH = 64 }; /* rows whose totals wait on the stack when z cannot take them as they are */
+enum { BATCH = 64 }; /* lines whose totals wait on the stack when z cannot take them as they are */
 
 typedef enum result { SUMS, VALUES, POSITIONS } result;
 
 static void require_result(const char *caller, result kind, const tc_tile *z, const tc_tile *x,
-                           size_t rows)
+                           size_t rows, size_t cols)
 {
     bool as_asked = kind == POSITIONS ? z->dtype == TC_I64
                                       : kind == SUMS && z->dtype == tc_total_type(x->dtype);
     tc_dtype dtype = as_asked ? z->dtype : kind == POSITIONS ? TC_I32 : x->dtype;
-    if (z->rows != rows || z->cols != 1 || z->dtype != dtype)
-        tc_abort(TC_ERROR_KERNEL, "%s: the result for %s[%zu,%zu] is %s[%zu,1], not %s[%zu,%zu]",
+    if (z->rows != rows || z->cols != cols || z->dtype != dtype)
+        tc_abort(TC_ERROR_KERNEL, "%s: the result for %s[%zu,%zu] is %s[%zu,%zu], not %s[%zu,%zu]",
                  caller, tc_dtype_name(x->dtype), x->rows, x->cols, tc_dtype_name(dtype), rows,
-                 tc_dtype_name(z->dtype), z->rows, z->cols);
-    if (kind == POSITIONS && rows && (x->rows == 0 || x->cols == 0))
+                 cols, tc_dtype_name(z->dtype), z->rows, z->cols);
+    if (kind == POSITIONS && rows && cols && (x->rows == 0 || x->cols == 0))
         tc_abort(TC_ERROR_KERNEL, "%s: a tile of [%zu,%zu] has no maximum", caller, x->rows,
                  x->cols);
 }
@@ -53,28 +53,32 @@ static bool takes_totals(result kind, const tc_tile *z)
            (z->pitch == 1 || z->rows == 1);
 }
 
-static void each_row(const char *caller, tc_fold *const *folds, result kind, const tc_tile *z,
-                     const tc_tile *x)
+/* The lines are x's rows, or if `down` its columns. */
+static void each_line(const char *caller, tc_fold *const *folds, result kind, const tc_tile *z,
+                      const tc_tile *x, bool down)
 {
     tc_fold *fold = DISPATCH(caller, folds, x->dtype);
-    require_result(caller, kind, z, x, x->rows);
+    require_result(caller, kind, z, x, down ? 1 : x->rows, down ? x->cols : 1);
     const char *from = tc_reads(*x);
     char *to = tc_writes(*z);
+    const tc_tile column = down ? tc_tile_wrap(to, z->dtype, z->cols, 1, 1) : *z;
+    const size_t line_bytes = (down ? 1 : x->pitch) * tc_dtype_size(x->dtype);
     uint64_t values[BATCH];
     uint32_t positions[BATCH];
-    bool in_place = takes_totals(kind, z);
-    for (size_t row = 0; row < x->rows; row += BATCH) {
-        tc_lines lines = {.first = from + row * x->pitch * tc_dtype_size(x->dtype),
-                          .count = MIN(BATCH, x->rows - row),
-                          .length = x->cols,
+    bool in_place = takes_totals(kind, &column);
+    for (size_t line = 0; line < column.rows; line += BATCH) {
+        tc_lines lines = {.first = from + line * line_bytes,
+                          .count = MIN(BATCH, column.rows - line),
+                          .length = down ? x->rows : x->cols,
                           .pitch = x->pitch,
-                          .dtype = x->dtype};
+                          .dtype = x->dtype,
+                          .down = down};
         tc_totals totals = {values, positions, 0, false};
         if (in_place)
-            totals.values = to + row * tc_dtype_size(z->dtype);
+            totals.values = to + line * tc_dtype_size(z->dtype);
         fold(&totals, &lines);
         if (!in_place)
-            deliver(kind, z, to, row, &totals, lines.count);
+            deliver(kind, &column, to, line, &totals, lines.count);
     }
 }
 
@@ -82,7 +86,7 @@ static void whole(const char *caller, tc_fold *const *folds, result kind, const 
                   const tc_tile *x)
 {
     tc_fold *fold = DISPATCH(caller, folds, x->dtype);
-    require_result(caller, kind, z, x, 1);
+    require_result(caller, kind, z, x, 1, 1);
     tc_lines line = {tc_reads(*x), 1, x->cols, x->pitch, x->dtype, false, 0, NULL};
     char *to = tc_writes(*z);
     size_t rows = x->rows;
@@ -107,7 +111,11 @@ static void whole(const char *caller, tc_fold *const *folds, result kind, const 
 #define REDUCTION(name, folds, kind)                                                               \
     void tc_row_##name(tc_tile z, tc_tile x)                                                       \
     {                                                                                              \
-        each_row(__func__, folds, kind, &z, &x);                                                   \
+        each_line(__func__, folds, kind, &z, &x, false);                                           \
+    }                                                                                              \
+    void tc_col_##name(tc_tile z, tc_tile x)                                                       \
+    {                                                                                              \
+        each_line(__func__, folds, kind, &z, &x, true);                                            \
     }                                                                                              \
     void tc_reduce_##name(tc_tile z, tc_tile x)                                                    \
     {                                                                                              \
