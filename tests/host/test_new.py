@@ -76,6 +76,46 @@ def replace(path, pattern, text):
     path.write_text(changed)
 
 
+MEAN = """const size_t cols = x->shape.dim[x->shape.rank - 1];
+for (size_t first = 0; first < tc_tensor_count(x); first += cols) {
+    double mean = 0;
+    for (size_t i = first; i < first + cols; i++)
+        mean += test_get(x, i) / (double)cols;
+    STORE;
+}
+return TC_OK;"""
+STORES = {
+    "row-wise": "for (size_t i = first; i < first + cols; i++)\n"
+    "test_set(z, i, test_get(x, i) - mean)",
+    "reduction": "test_set(z, first / cols, mean)",
+}
+
+
+@pytest.mark.parametrize("skeleton", STORES)
+def test_the_skeletons_in_the_guide(tmp_path, skeleton):
+    compute = code_blocks("new-operator.md", "c")[list(STORES).index(skeleton)]
+    spec = write_spec(tmp_path, {"x": "float", "step?": "float"}, {"z": "float"}, {"state": 2.5})
+    folder = new(tmp_path / "rows", spec, "--skeleton", skeleton)
+    lint(folder)
+    assert unwritten(folder) == ["compute", "reference"]
+    replace(folder / "fused_kernel.c", r"tc_abort.*", compute)
+    replace(folder / "main.c", r"return tc_fail\(.*", MEAN.replace("STORE", STORES[skeleton]))
+    passes(folder, 1, CHECK=1, LOCAL_KIB=8)
+
+    x = np.random.default_rng(1).standard_normal((5, 3, 100)).astype(np.float32)
+    mean = x.mean(-1, keepdims=True)
+    with Device(app=folder) as device:
+        expected = mean[..., 0] if skeleton == "reduction" else x - mean
+        np.testing.assert_allclose(device.run("Fused", x, x[0, 0]), expected, atol=1e-6)
+        empty = device.run("Fused", np.zeros((90000, 0), np.float32))
+        assert np.isnan(empty).all() and len(empty) == 90000
+        with pytest.raises(DeviceError, match=r"step has shape \[3,100\], and must have"):
+            device.run("Fused", x, x[0])
+        if skeleton == "row-wise":
+            with pytest.raises(DeviceError, match="local"):
+                device.run("Fused", np.zeros(100000, np.float32))
+
+
 def test_the_port_in_the_guide(tmp_path):
     [spec] = code_blocks("new-operator.md", "json")
     compute, reference = code_blocks("porting-kernels.md", "c")

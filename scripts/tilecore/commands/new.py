@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from tilecore.generator import formula, project, spec
-from tilecore.generator.layout import Layout
+from tilecore.generator.layout import SKELETONS, Layout
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,13 +19,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FORMULA",
         help="write the compute step and the reference from a formula, such as 'z = x / y'",
     )
+    parser.add_argument(
+        "--skeleton",
+        choices=SKELETONS,
+        default=SKELETONS[0],
+        help="what the kernel is given: runs of elements (default), whole rows, or rows to reduce",
+    )
     parser.add_argument("--force", action="store_true", help="overwrite files that exist")
 
 
 def run(options: argparse.Namespace) -> int:
     operator = spec.read(options.spec, options.op)
     given = options.compute is not None
-    layout = Layout(operator, formula.parse(options.compute, operator) if given else None)
+    computed = formula.parse(options.compute, operator) if given else None
+    layout = Layout(operator, computed, options.skeleton)
     project.write(project.render(layout), options.output, options.force)
     print(f"Made {operator.name} in {options.output}.")
     if not given:

@@ -55,7 +55,7 @@ def fields(layout: Layout, kernel: KernelFile) -> dict[str, str]:
     launch_parameters = [f"const {layout.prefix}_plan *plan", "tc_stream *stream"]
     launch_parameters += ["void *workspace", "size_t workspace_bytes"]
     members, values = _tiling(layout, kernel)
-    tables = _tables(layout)
+    arrays = tables(layout)
     meaning = f": {layout.formula.text}" if layout.formula else "."
     return {
         "summary": c_text.comment(f"The {spec.name} operator{meaning}"),
@@ -71,9 +71,9 @@ def fields(layout: Layout, kernel: KernelFile) -> dict[str, str]:
         "model": layout.argument(layout.model),
         "tiling_members": "".join(f"    {line}\n" for line in members),
         "tiling_values": "".join(f"{indented([line])}\n" for line in values),
-        "tables": "\n\n".join(tables.values()),
+        "tables": "\n\n".join(arrays.values()),
         "definition_members": indented(
-            [f".{name} = {name}," for name in tables]
+            [f".{name} = {name}," for name in arrays]
             + [".in_place = UINT32_MAX,"] * bool(layout.formula)
         ),
     }
@@ -87,10 +87,16 @@ def _infer(layout: Layout) -> list[str]:
             failure = call("return tc_fail(", ["TC_ERROR_ARGUMENT", message], ");", indent=8)
             lines.append(guarded(f"!{layout.argument(each)}", failure))
     for each in layout.loaded:
-        if each is not layout.model:
+        if each is not layout.model and not layout.by_rows:
             ports = f"{layout.port(each)}, {layout.port(layout.model)}"
             lines.append(f"TC_TRY(tc_require_same_shape(call, {ports}));")
     lines.append(f"tc_shape shape = {layout.argument(layout.model)}->shape;")
+    if layout.by_rows:
+        message = literal(f"{layout.model.name} has no axes, so no rows")
+        failure = call("return tc_fail(", ["TC_ERROR_SHAPE", message], ");", indent=8)
+        lines.append(guarded("shape.rank == 0", failure))
+    if layout.reduces:
+        lines.append("shape.rank--; /* Each row becomes one element. */")
     for port, each in enumerate(layout.spec.outputs):
         rest = f"tc_output_type(call, {port}), &shape"
         if each.dynamic:
@@ -183,21 +189,21 @@ def _port(tensor: Tensor) -> str:
     return f"{{.name = {literal(tensor.name)}{flag and f', .flags = {flag}'}}},"
 
 
-def _tables(layout: Layout) -> dict[str, str]:
+def tables(layout: Layout) -> dict[str, str]:
     """Each array of the definition, by the member of tc_op that points to it."""
     spec = layout.spec
-    tables = {
+    arrays = {
         side: _table(f"tc_port {side}", [*map(_port, tensors), "{.name = NULL},"])
         for side, tensors in (("inputs", spec.inputs), ("outputs", spec.outputs))
     }
     if spec.attributes:
-        tables["attrs"] = _attribute_table(layout)
+        arrays["attrs"] = _attribute_table(layout)
     signatures = dict.fromkeys(zip(*(each.types for each in layout.tensors), strict=True))
     rows = [call("", map(enumerator, row), ",", indent=4) for row in signatures]
     names = ", ".join(each.name for each in layout.tensors)
     legend = c_text.comment(f"Each row is one allowed combination of the types of {names}.")
-    tables["signatures"] = legend + "\n" + _table("tc_dtype signatures", [*rows, "TC_NO_TYPE,"])
-    return tables
+    arrays["signatures"] = legend + "\n" + _table("tc_dtype signatures", [*rows, "TC_NO_TYPE,"])
+    return arrays
 
 
 def _attribute_table(layout: Layout) -> str:

@@ -6,6 +6,7 @@ from tilecore.generator.formula import Formula, Temporary, Variable
 from tilecore.generator.spec import Attribute, Spec, Tensor
 
 MAX_QUEUES = 16
+SKELETONS = ("elementwise", "row-wise", "reduction")
 
 # What the templates use in the functions that name variables after ports and attributes.
 _TEMPLATE_NAMES = """
@@ -13,12 +14,19 @@ _TEMPLATE_NAMES = """
     scratch shape tile_length tiling types whole_power widen window work_type working_tile
     workspace workspace_bytes
 """
+_ROW_NAMES = ("COLS", "ROWS", "is_first", "is_last", "reduced", "row_length", "state", "step")
 _FUNCTIONS = {"sqrt", "exp", "log", "sin", "cos", "tanh", "erf", "floor", "ceil", "pow"}
 _OWN_SUFFIXES = ("op", "plan", "tiling", "launch", "get_workspace_size")
 
 
 class Layout:
-    def __init__(self, spec: Spec, formula: Formula | None) -> None:
+    def __init__(self, spec: Spec, formula: Formula | None, skeleton: str = SKELETONS[0]) -> None:
+        self.skeleton = skeleton
+        self.by_rows, self.reduces = skeleton != "elementwise", skeleton == "reduction"
+        if formula and self.by_rows:
+            raise TilecoreError(
+                f"--compute is elementwise, and cannot fill the {skeleton} skeleton"
+            )
         self.spec = spec
         self.formula = formula
         self.prefix = c_text.snake_case(spec.name)
@@ -41,6 +49,7 @@ class Layout:
 
     def _name_variables(self) -> None:
         own = [f"{self.prefix}_{suffix}" for suffix in _OWN_SUFFIXES]
+        own += _ROW_NAMES * self.by_rows
         self.names = c_text.Names([*_TEMPLATE_NAMES.split(), *_FUNCTIONS, *own])
         self.name: dict[Variable | Attribute, str] = {}
         targets = self.formula.assignments if self.formula else {}

@@ -25,6 +25,7 @@ def fields(layout: Layout) -> dict[str, str]:
     plan = f"TC_MUST({layout.prefix}_get_workspace_size("
     expected = _arguments(layout, known, expected=True)
     return {
+        "large_shapes": "TC_SHAPE(7, 7151)",
         "reference_head": call("static tc_status reference(", parameters, ")"),
         "reference": indented(reference),
         "test_arguments": indented(_declarations(layout)),
@@ -111,11 +112,12 @@ def _sample(layout: Layout, attribute: Attribute) -> tuple[Scalar, ...]:
 
 
 def _declarations(layout: Layout) -> list[str]:
-    lines = []
+    lines = ["tc_shape reduced = shape;", "reduced.rank--;"] * layout.reduces
     for column, each in enumerate(layout.tensors):
         names = [layout.name[each]]
         names += [layout.derived(each, "expected")] * (each in layout.spec.outputs)
-        value = f"test_tensor(types[{column}], shape)"
+        shape = "reduced" if layout.reduces and each in layout.spec.outputs else "shape"
+        value = f"test_tensor(types[{column}], {shape})"
         for name in names:
             if each.dynamic:
                 lines.append(call(f"tc_tensor {name}[] = {{", [value] * LIST_LENGTH, "};", 4))

@@ -10,7 +10,7 @@ from string import Template
 from tilecore import firmware
 from tilecore.errors import TilecoreError
 from tilecore.files import write_all
-from tilecore.generator import host_files, main_file, templates
+from tilecore.generator import host_files, main_file, row_skeletons, templates
 from tilecore.generator.kernel_file import KernelFile
 from tilecore.generator.layout import Layout
 
@@ -27,9 +27,13 @@ def render(layout: Layout) -> dict[str, bytes]:
         **kernel.fields(),
         **host_files.fields(layout, kernel),
         **main_file.fields(layout),
+        **(row_skeletons.fields(layout) if layout.by_rows else {}),
     }
+    kind = "rows_" * layout.by_rows
+    fields["planning"] = Template(templates.read(f"{kind}planning.c")).substitute(fields)
     sources = {
-        **{f"{layout.prefix}_{name}": name for name in ("op.h", "op.c", "tiling.h", "kernel.c")},
+        **{f"{layout.prefix}_{name}": name for name in ("op.h", "op.c")},
+        **{f"{layout.prefix}_{name}": kind + name for name in ("tiling.h", "kernel.c")},
         **{name: name for name in ("main.c", "testing.h", "testing.c", "Makefile")},
         ".gitignore": "gitignore",
     }
