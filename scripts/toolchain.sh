@@ -5,6 +5,9 @@
 #   toolchain.sh linux      the same for BOARD=linux: a GCC 14 with glibc, and qemu-user
 #   toolchain.sh unpack NAME ARCH PACKAGE...
 #                           unpack Debian 13 packages into the cache once; print the folder
+#   toolchain.sh linux-c++ GCC
+#                           print the command of a G++ that goes with that GCC for Linux
+#   toolchain.sh c++        print the folder of the C++ headers for bare metal
 #   toolchain.sh require COMMAND:PACKAGE...
 #                           install the host commands that are missing
 #   toolchain.sh firmware opensbi64|opensbi32|u-boot
@@ -55,6 +58,25 @@ unpack() {
         die "the download failed; run the command again to start it afresh"
     "$finish" "$root"
     touch "$root/.complete"
+}
+
+# Prints the folder of the C++ headers. Their package depends on a compiler, so it is taken alone.
+find_cxx_headers() {
+    local root=$cache/c++-headers-1 package=libstdc++-riscv64-unknown-elf-dev
+    mkdir -p "$cache"
+    exec 9>"$root.lock"
+    flock 9
+    if [[ ! -e $root/.complete ]]; then
+        require mmdebstrap:mmdebstrap
+        say "unpacking $package from Debian 13 into $root (once)"
+        rm -rf "$root"
+        # shellcheck disable=SC2016 # The hook's shell expands these.
+        mmdebstrap --quiet --mode=chrootless --variant=extract trixie "$root" --extract-hook='cd "$1" &&
+            APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get -qq download '$package' && dpkg-deb -x ./*.deb .' >&2 ||
+            die "the download failed; run the command again to start it afresh"
+        touch "$root/.complete"
+    fi
+    echo "$root"/usr/include/newlib/c++/*
 }
 
 # link_programs ROOT TARGET EMULATORS FOLDER...: gathers the commands, which run others from those
@@ -207,6 +229,17 @@ describe_linux_tools() {
     printf '%s := %s\n' TOOL_PREFIX "$prefix" LINUX_GCC "$gcc$sysroot" QEMU_LINUX "$qemu"
 }
 
+find_linux_cxx() {
+    local folder=${1%/*} name=${1##*/} root=$cache/$linux_folder-c++
+    if [[ -x $folder/${name/gcc/g++} ]]; then
+        echo "$folder/${name/gcc/g++}"
+        return
+    fi
+    [[ $(uname -m) != riscv64 ]] || die "C++ needs ${name/gcc/g++}; run: sudo apt-get install ${name/gcc/g++}"
+    unpack "$root" link_linux_tools "$(dpkg --print-architecture)" g++-riscv64-linux-gnu
+    echo "$root/bin.d/riscv64-linux-gnu-g++ --sysroot=$root"
+}
+
 # Looks where QEMU is installed, then in the system and the cache, and else unpacks the package.
 find_firmware() {
     local package files usr file
@@ -231,6 +264,8 @@ find_firmware() {
 case ${1:-describe} in
 describe) describe_tools ;;
 linux) describe_linux_tools ;;
+linux-c++) find_linux_cxx "$2" ;;
+c++) find_cxx_headers ;;
 firmware) find_firmware "${2:-}" ;;
 require) require "${@:2}" ;;
 unpack) unpack "$cache/$2" true "${@:3}" && echo "$cache/$2" ;;

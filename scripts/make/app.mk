@@ -1,28 +1,41 @@
 # Building the program in APP. An app.mk beside its sources may add to APP_SOURCES (with paths that
-# start at $(APP_DIR), or in the checkout), APP_CFLAGS and APP_LDFLAGS.
+# start at $(APP_DIR), or in the checkout), APP_CFLAGS, APP_CXXFLAGS and APP_LDFLAGS.
 
 APP_ID := $(call link_folder,$(value APP),$(BUILD)/apps)
 $(if $(APP_ID),,$(error APP '$(value APP)' is not a folder))
 APP_DIR := $(BUILD)/apps/$(APP_ID)
 
-APP_SOURCES := $(wildcard $(APP_DIR)/*.[cS])
-$(if $(filter-out $(APP_DIR)/%,$(APP_SOURCES)),$(error a C file in '$(value APP)' has a space in its name))
--include $(APP_DIR)/app.mk
-$(if $(APP_SOURCES),,$(error APP '$(value APP)' holds no C files))
-
 APP_BUILD := $(OBJECTS)/apps/$(APP_ID)
-APP_OBJECTS := $(patsubst %,$(APP_BUILD)/%.o,$(APP_SOURCES:$(APP_DIR)/%=app/%))
 ELF := $(IMAGES)/$(APP_ID).elf
 
+CXX_FILES := %.cpp %.cc %.cxx
+sources_of = $(wildcard $(addprefix $(1)/*.,[cS] cpp cc cxx))
+APP_SOURCES := $(call sources_of,$(APP_DIR))
+$(if $(filter-out $(APP_DIR)/%,$(APP_SOURCES)),$(error a C file in '$(value APP)' has a space in its name))
+APP_WARNINGS := -Wall -Wextra
+USERS_PATHS := $(call quote,-ffile-prefix-map=$(APP_DIR)=$(patsubst %/,%,$(value APP)))
+-include $(APP_DIR)/app.mk
+ifdef ASCEND_PROJECT
+include scripts/make/ascendc.mk
+endif
+$(if $(APP_SOURCES)$(ASCEND_PROJECT),,$(error APP '$(value APP)' holds no C files))
+
+APP_OBJECTS := $(patsubst %,$(APP_BUILD)/%.o,$(APP_SOURCES:$(APP_DIR)/%=app/%)) $(ASCEND_OBJECTS)
+LINKER := $(TARGET_GCC)
+ifneq ($(filter $(CXX_FILES),$(APP_SOURCES))$(ASCEND_PROJECT),)
+include scripts/make/cxx.mk
+endif
+
 # Users' warnings are shown, and do not stop them.
-APP_FLAGS = $(TARGET_CFLAGS) -Wall -Wextra -I$(APP_DIR) $(APP_CFLAGS)
+APP_FLAGS = $(TARGET_CFLAGS) $(APP_WARNINGS) -I$(APP_DIR) $(APP_CFLAGS)
 # The headers are listed because a new one may hide another of its name.
 APP_STAMP := $(call stamp,$(APP_BUILD)/flags,$(COMPILER_IDENTITY) $(APP_FLAGS) $(SANITIZER) \
-    $(wildcard $(APP_DIR)/*.h))
+    $(CXX_FLAGS) $(APP_CXXFLAGS) $(KERNEL_FLAGS) $(wildcard $(APP_DIR)/*.h))
+FLAGS_OF_SOURCE = $(if $(filter $(CXX_FILES),$<),$(call as_cxx,$(APP_FLAGS)) $(APP_CXXFLAGS),$(APP_FLAGS))
 $(APP_BUILD)/app/%.o: $(APP_DIR)/% $(APP_STAMP)
-	$(call compile,$(APP_FLAGS) $(call quote,-ffile-prefix-map=$(APP_DIR)=$(patsubst %/,%,$(value APP))))
+	$(call compile,$(FLAGS_OF_SOURCE) $(USERS_PATHS))
 $(APP_BUILD)/%.o: % $(APP_STAMP)
-	$(call compile,$(APP_FLAGS))
+	$(call compile,$(FLAGS_OF_SOURCE))
 
 ADD_CHECKSUM = $(if $(BOARD_CHECKSUM),scripts/toolchain.sh require $(PYTHON):python3 && \
     $(PYTHON) -I scripts/tilecore/checksum.py $(TOOL_PREFIX)objcopy)
@@ -42,10 +55,10 @@ LINK_FLAGS = -march=$(ARCH) -mabi=$(ABI) -nostartfiles -Wl,--defsym=__local_byte
 endif
 LINK_INPUTS = $(APP_OBJECTS) $(BOOT_OBJECTS) $(ENGINE_OBJECT)
 LINK_TOOLS := $(if $(AFTER_LINK),$(LINK_PACKAGES)/.ready)
-$(ELF): $(LINK_TOOLS) $(LINK_INPUTS) $(LIBRARY) $(MEMORY_MAP) linker/sections.ld \
+$(ELF): $(LINK_TOOLS) $(LINK_INPUTS) $(LIBRARY) $(CXX_LIBRARY) $(MEMORY_MAP) linker/sections.ld \
     $(call stamp,$(ELF).link,$(LINK_FLAGS) $(LINK_INPUTS) $(APP_LDFLAGS))
-	$(QUIET)$(TARGET_GCC) $(LINK_FLAGS) $(LINK_INPUTS) \
-	    -Wl,--whole-archive $(LIBRARY) -Wl,--no-whole-archive $(APP_LINK_FLAGS) -lm \
+	$(QUIET)$(LINKER) $(LINK_FLAGS) $(LINK_INPUTS) \
+	    -Wl,--whole-archive $(LIBRARY) -Wl,--no-whole-archive $(CXX_LIBRARY) $(APP_LINK_FLAGS) -lm \
 	    -Wl,--dependency-file=$@.d.new -o $@.new
 	$(if $(AFTER_LINK),$(QUIET)$(AFTER_LINK) $@.new)
 	$(if $(ADD_CHECKSUM),$(QUIET)$(ADD_CHECKSUM) $@.new)
@@ -57,8 +70,10 @@ $(ELF): $(LINK_TOOLS) $(LINK_INPUTS) $(LIBRARY) $(MEMORY_MAP) linker/sections.ld
 .PHONY: elf built image
 elf: $(ELF)
 	@:
+LOCKED_GOAL = $(LOCKED_MAKE) $(1) APP=$(call quote,$(value APP)) BOARD=$(call quote,$(value BOARD))
 built:
-	@$(LOCKED_MAKE) elf APP=$(call quote,$(value APP)) BOARD=$(call quote,$(value BOARD))
+	$(if $(ASCEND_PROJECT),@$(call LOCKED_GOAL,prepared))
+	@$(call LOCKED_GOAL,elf)
 
 ## OUT: where `make image` leaves the ELF; a raw .bin goes beside it, but for BOARD=linux
 image: built ## Build APP only

@@ -17,7 +17,7 @@ unexport APP ARGS OUT ONLY
 
 GOALS_WITHOUT_TOOLS := help clean venv
 
-## APP: the folder of C files to build (default: the self-test)
+## APP: the folder to build: C and C++ files, or an Ascend C project (default: the self-test)
 ifneq ($(origin APP),command line)
 APP := $(if $(filter size,$(MAKECMDGOALS)),examples/div,tests/selftest)
 endif
@@ -46,8 +46,12 @@ $(call require,HARTS,$(or $(BOARD_HARTS),$(shell seq 32)),$(if $(BOARD_HARTS),on
 ## COPY: the copy engine (default vector)
 COPY ?= vector
 $(call require,COPY,$(basename $(notdir $(wildcard runtime/device/engines/*.c))))
-## LOCAL_KIB: each worker's local buffer, 8 to 1024 (default 64)
-LOCAL_KIB ?= 64
+# What marks a folder as using the Ascend C layer: msopgen's layout, a kernel, or ACL's header.
+ASCEND_PROJECT := $(if $(filter command,$(origin APP)),$(shell cd -- $(call quote,$(value APP)) 2>/dev/null && \
+    { [ -d op_kernel ] || grep -Eqs '^\s*.\s*include\s*[<"](kernel_operator|acl/acl)\.h' \
+        -- *.c *.cpp *.cc *.cxx *.h; } && echo yes))
+## LOCAL_KIB: each worker's local buffer, 8 to 1024 (default 64, or for Ascend C 192)
+LOCAL_KIB ?= $(if $(ASCEND_PROJECT),192,64)
 $(call require,LOCAL_KIB,$(shell seq 8 1024),from 8 to 1024)
 ## OPTIMIZE: speed (default), or size for all but the vector code
 OPTIMIZE ?= speed

@@ -5,6 +5,7 @@ import collections
 import csv
 import hashlib
 import io
+import itertools
 import os
 import re
 import statistics
@@ -58,8 +59,6 @@ def list_workloads(variables: firmware.Variables, only: str) -> dict[int, dict[s
     for name, harts, steps, work in map(str.split, listing.splitlines()):
         if re.search(only, name):
             by_harts[int(harts)][name] = Workload(int(steps), int(work))
-    if not by_harts:
-        raise TilecoreError(f"no workload matches '{only}'")
     return by_harts
 
 
@@ -104,8 +103,8 @@ def commonest(recording: bytes) -> str:
 
 
 def measure(options: argparse.Namespace) -> Iterator[Row]:
-    for copy in options.engines.split():
-        variables = {"APP": options.app, "COPY": copy, "VLEN": cycles.CORE_VLEN[options.core]}
+    for app, copy in itertools.product(options.app or ["tests/bench"], options.engines.split()):
+        variables = {"APP": app, "COPY": copy, "VLEN": cycles.CORE_VLEN[options.core]}
         for harts, listed in list_workloads(variables, options.only).items():
             cached = options.core == CACHED_CORE and harts == 1
             for name, opcodes, misses in record({**variables, "HARTS": harts}, listed, cached):
@@ -174,7 +173,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--core", required=True, choices=cycles.CORE_VLEN)
     parser.add_argument("--out", required=True, type=Path)
-    parser.add_argument("--app", default="tests/bench")
+    parser.add_argument("--app", action="append", help="an image of workloads; repeat for more")
     parser.add_argument("--only", default="", help="a regular expression for workload names")
     parser.add_argument("--engines", default="direct vector")
     parser.add_argument("--targets", type=Path, help="a table of target_cycles to compare with")
@@ -189,6 +188,8 @@ def main() -> int:
         for row in measure(options):
             rows.append(row)
             print(describe(row, targets, cached_targets), flush=True)
+        if not rows:
+            raise TilecoreError(f"no workload matches '{options.only}'")
         for line in slowest_shapes(rows):
             print(line)
         write_table(options.out, options.core, [Row._fields, *rows])

@@ -33,6 +33,8 @@ def compare(core: str, only: str) -> Iterator[Comparison]:
     # Which workloads there are may depend on the core.
     variables = {"COPY": "direct", "VLEN": cycles.CORE_VLEN[core]}
     offered = bench.list_workloads({**variables, "APP": THEIR_APP}, only)[1]
+    if not offered:
+        raise TilecoreError(f"no workload matches '{only}'")
     shared = bench.list_workloads({**variables, "APP": OUR_APP}, any_of(offered))[1]
     theirs, ours = measure(THEIR_APP, any_of(shared)), measure(OUR_APP, any_of(shared))
     for name, row in theirs.items():

@@ -48,7 +48,7 @@ class Variable(NamedTuple):
 
 def is_our_header(file: str) -> bool:
     """In the checkout, or installed under any prefix."""
-    return "/include/tilecore/" in f"/{file}"
+    return any(part in f"/{file}" for part in ("/include/tilecore/", "/runtime/ascendc/include/"))
 
 
 def _value(die: DIE, name: str, default: T) -> T:

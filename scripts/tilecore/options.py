@@ -18,7 +18,7 @@ _OPTIONS = (
     ("vlen", int, "the vector length in bits: 128, 256 (default), 512 or 1024"),
     ("harts", int, "the number of harts, 1 to 32 (default 8)"),
     ("copy", str, "the copy engine (default vector)"),
-    ("local_kib", int, "each worker's local buffer, 8 to 1024 (default 64)"),
+    ("local_kib", int, "each worker's local buffer, 8 to 1024 (default 64; Ascend C 192)"),
     ("memory_mib", int, "the emulated memory, 8 to 65536 (default 512)"),
     ("stack_kib", int, "each hart's stack (default: the board's)"),
     ("simulator", str, "qemu (default), or for selftest also spike"),

@@ -7,6 +7,7 @@
 #define TESTS_BENCH_H
 
 #include "harness.h"
+#include "marks.h"
 
 typedef struct workload {
     const char *name;
@@ -37,10 +38,8 @@ extern const char *bench_models;
 /* Defines a function that registers workloads at start-up. */
 #define WORKLOADS(name) __attribute__((constructor)) static void name(void)
 
-/* Around a region lie the markers that the QEMU plugins look for, which are hints that do nothing,
- * and around those the readings of the clock. */
+/* Around a region lie its markers, and around those the readings of the clock. */
 extern tc_time bench_began, bench_ended;
-#define BENCH_MARK(number) __asm__ volatile("slti x0, x0, " #number ::: "memory")
 #define BENCH_BEGIN()                                                                              \
     ({                                                                                             \
         bench_began = tc_clock();                                                                  \
@@ -63,6 +62,9 @@ extern tc_time bench_began, bench_ended;
 
 /* Plans, launches once to fill the caches, and measures a second launch through to synchronise. */
 void bench_launch(const tc_op *op, const tc_args *args);
+
+/* The run of a workload whose parameters are an operator: z = x / y, in f16 on [8,2048]. */
+void bench_div(const void *op);
 
 /* Floats uniform in [-4, 4]. */
 static inline tc_tensor bench_tensor(tc_dtype dtype, tc_shape shape)

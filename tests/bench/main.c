@@ -58,6 +58,18 @@ void bench_launch(const tc_op *op, const tc_args *args)
     CHECK_OK(finished);
 }
 
+void bench_div(const void *op)
+{
+    tc_tensor x = bench_tensor(TC_F16, TC_SHAPE(8, 2048)), y = bench_tensor(TC_F16, x.shape);
+    tc_tensor z = test_tensor(TC_F16, x.shape), rounded = test_tensor(TC_F16, TC_SHAPE(1));
+    bench_launch(op, &(tc_args){.in = {&x, &y}, .out = {&z}});
+    for (int sample = 0; sample < 32; sample++) {
+        size_t at = test_between(0, tc_tensor_count(&z) - 1);
+        test_set(&rounded, 0, test_get(&x, at) / test_get(&y, at));
+        CHECK_EXACT(at, test_get(&rounded, 0), test_get(&z, at));
+    }
+}
+
 static const workload *current;
 
 static void run_current(void)

@@ -19,6 +19,7 @@ HEARD = re.compile(r"\b(?:TC_CHECK\w*|TC_TILE_\wET|tc_(?:reads|writes|scratch|ti
 def sources(root, folder):
     """Their paths from the root."""
     paths = (root / folder).rglob("*.[chS]")
+    paths = [*paths, *(root / folder).rglob("*.cpp")]
     return sorted(path.relative_to(root).as_posix() for path in paths)
 
 
@@ -57,6 +58,11 @@ def trespasses(root, folder, *forbidden):
 
 def operators_below_the_api(root):
     return trespasses(root, "kernels/ops", "runtime/", "boot/")
+
+
+def ascend_c_below_the_api(root):
+    chains = trespasses(root, "runtime/ascendc", "runtime/", "boot/", "kernels/")
+    return [chain for chain in chains if not chain.split()[-1].startswith("runtime/ascendc/")]
 
 
 def ties_between_the_runtime_and_our_boot_code(root):
@@ -107,6 +113,10 @@ BREACHES = {
             "boot/hart.h": "",
         },
         "kernels/ops/add.c -> include/tilecore/tile.h -> runtime/worker.h",
+    ),
+    ascend_c_below_the_api: (
+        {"runtime/ascendc/core.cpp": '#include "runtime/worker.h"', "runtime/worker.h": ""},
+        "runtime/ascendc/core.cpp -> runtime/worker.h",
     ),
     ties_between_the_runtime_and_our_boot_code: (
         {

@@ -15,7 +15,8 @@ BENCH_APP = $(if $(HAS_MLPERF),$(MAKE) -s venv &&) PYTHONPATH=scripts \
 # BENCH_FLAGS takes --mix and --engines.
 BENCH = scripts/toolchain.sh require llvm-mca-22:llvm-22 cc:gcc $(PYTHON):python3 && \
     app=$$($(BENCH_APP)) && \
-    $(TETHERED) env PYTHONPATH=scripts $(PYTHON) -m tilecore.bench --app "$$app" --core $(call quote,$(CORE)) \
+    $(TETHERED) env PYTHONPATH=scripts $(PYTHON) -m tilecore.bench --app "$$app" --app tests/bench/ascend \
+    --core $(call quote,$(CORE)) \
     --only=$(call quote,$(value ONLY)) $(TARGETS:%=--targets %) \
     $(CACHED_TARGETS:%=--cached-targets %) $(BENCH_FLAGS)
 

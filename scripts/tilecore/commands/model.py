@@ -9,7 +9,7 @@ from tilecore import firmware
 from tilecore.errors import TilecoreError
 from tilecore.options import add_configuration, variables
 
-# A core with only 32-bit integer vectors gets the board that is sized for one, unless told otherwise.
+# A core with only 32-bit integer vectors gets, by default, the board that is sized for one.
 SMALL_ARCH, SMALL_BOARD = "rv32%_zve32x", "virt-rv32-int"
 # The variables that change an image's size. To give one asks for a link.
 SIZING = {"BOARD", "ARCH", "COPY", "LOCAL_KIB", "STACK_KIB", "CHECK"}

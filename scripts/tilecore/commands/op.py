@@ -29,7 +29,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="an attribute, such as axis=1 or pads=1,1,1,1",
     )
+    parser.add_argument(
+        "--shape",
+        action="append",
+        default=[],
+        type=shape,
+        metavar="N,N",
+        help="each output's, in order, for an operator that infers none",
+    )
     add_device_options(parser)
+
+
+def shape(text: str) -> list[int]:
+    return [int(length) for length in text.strip("[]() ").replace("x", ",").split(",") if length]
 
 
 def parse_attributes(settings: list[str]) -> dict[str, str]:
@@ -57,6 +69,8 @@ def run(options: argparse.Namespace) -> int:
     for path in paths.values():
         npy.check_destination(path)
     with open_device(options) as device:
-        results = device.call(options.name, inputs, attrs, outputs=len(options.output))
+        results = device.call(
+            options.name, inputs, attrs, outputs=len(options.output), shapes=options.shape
+        )
     npy.save_all((path, results[index]) for index, path in paths.items())
     return 0

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from tilecore.errors import TilecoreError
 from tilecore.link.operators import Operator, Port
-from tilecore.link.tensors import Array, Tensor, type_code
+from tilecore.link.tensors import MAX_RANK, Array, Tensor, type_code
 
 
 def is_array_list(value: object) -> bool:
@@ -64,9 +64,23 @@ def input_arrays(op: Operator, inputs: Sequence[object]) -> list[list[Array]]:
 
 
 def blank_outputs(
+    op: Operator, outputs: int | Sequence[DTypeLike | None] | None, shapes: Sequence[Sequence[int]]
+) -> list[list[Tensor]]:
+    """The tensors of each port, for inference to fill in. The first have `shapes`."""
+    ports = _typed_outputs(op, outputs)
+    blanks = [tensor for share in ports for tensor in share]
+    if len(shapes) > len(blanks):
+        raise TilecoreError(f"{op.name}: got {len(shapes)} shapes for {len(blanks)} outputs")
+    for tensor, shape in zip(blanks, shapes, strict=False):
+        if len(shape) > MAX_RANK or not all(0 <= length < 1 << 32 for length in shape):
+            raise TilecoreError(f"{op.name}: an output cannot have shape {list(shape)}")
+        tensor.shape = tuple(map(int, shape))
+    return ports
+
+
+def _typed_outputs(
     op: Operator, outputs: int | Sequence[DTypeLike | None] | None
 ) -> list[list[Tensor]]:
-    """The tensors of each port, for inference to fill in."""
     if outputs is None:
         return [[Tensor(0)] * (not port.optional) for port in op.outputs]
     dtypes = [None] * outputs if isinstance(outputs, int) else outputs

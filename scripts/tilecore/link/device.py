@@ -3,6 +3,7 @@
 import contextlib
 import difflib
 import functools
+import itertools
 import math
 import os
 import re
@@ -132,18 +133,20 @@ class Device:
         attrs: Mapping[str, object] | None = None,
         *,
         outputs: int | Sequence[DTypeLike | None] | None = None,
+        shapes: Sequence[Sequence[int]] = (),
         keep_strides: bool = False,
     ) -> list[Array]:
         """The general form of `run`.
 
         `outputs` is how many to compute, optional ones included, or a type (or None) for each.
+        `shapes` are theirs, for an operator that infers none, as some Ascend C projects do.
         With `keep_strides`, the operator sees each input's NumPy strides and not a dense copy.
         """
         with self._connected() as session:
             op = self._describe(session, name)
             encoded_attrs = attributes.encode(op.name, op.attributes, attrs or {})
             arrays = arguments.input_arrays(op, inputs)
-            results = arguments.blank_outputs(op, outputs)
+            results = arguments.blank_outputs(op, outputs, shapes)
             session.request(Command.FREE, frames.numbers(0))
             given = [
                 [upload(session, f"{op.name}: {port.name}", each, keep_strides) for each in share]
@@ -156,6 +159,11 @@ class Device:
 
             inferred = request(Command.INFER)
             results = [[allocate(session, inferred) for _ in share] for share in results]
+            for tensor, shape in zip(itertools.chain(*results), shapes, strict=False):
+                if tensor.shape != tuple(shape):
+                    raise TilecoreError(
+                        f"{op.name}: the result has shape {list(tensor.shape)}, not {list(shape)}"
+                    )
             request(Command.RUN)
             return [
                 download(session, f"{op.name}: {port.name}", each)

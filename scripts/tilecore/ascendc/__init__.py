@@ -1,0 +1,1 @@
+"""Turns an Ascend C project into sources for the build. Uses only the standard library."""
