@@ -12,10 +12,14 @@ BENCH_APP = $(if $(HAS_MLPERF),$(MAKE) -s venv &&) PYTHONPATH=scripts \
     $(if $(HAS_MLPERF),$(VENV)/bin/python,$(PYTHON)) -m tilecore.model.bench_app \
     --models "$$MODELS" --only=$(call quote,$(value ONLY)) --out $(BUILD)/bench-models
 
+# The Ascend C example's operator, with the workloads in place of its program.
+ASCEND_BENCH = mkdir -p $(BUILD)/bench-ascend && \
+    ln -sfr examples/ascend_div/op_* tests/bench/ascend/* $(BUILD)/bench-ascend
+
 # BENCH_FLAGS takes --mix and --engines.
 BENCH = scripts/toolchain.sh require llvm-mca-22:llvm-22 cc:gcc $(PYTHON):python3 && \
-    app=$$($(BENCH_APP)) && \
-    $(TETHERED) env PYTHONPATH=scripts $(PYTHON) -m tilecore.bench --app "$$app" --app tests/bench/ascend \
+    app=$$($(BENCH_APP)) && $(ASCEND_BENCH) && \
+    $(TETHERED) env PYTHONPATH=scripts $(PYTHON) -m tilecore.bench --app "$$app" --app $(BUILD)/bench-ascend \
     --core $(call quote,$(CORE)) \
     --only=$(call quote,$(value ONLY)) $(TARGETS:%=--targets %) \
     $(CACHED_TARGETS:%=--cached-targets %) $(BENCH_FLAGS)

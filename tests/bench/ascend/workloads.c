@@ -1,8 +1,9 @@
 /* The Ascend C layer: the example's Div, and GetValue with SetValue. They are an image of their
  * own, which has Ascend's local buffer. */
-#include "aclnn_div_custom_template.h"
 #include "aclrtlaunch_copy_elements.h"
 #include "bench.h"
+
+extern const tc_op div_custom_template_op;
 
 enum { ELEMENTS = 256 };
 

@@ -26,7 +26,8 @@ namespace AscendC
 #define TC_ASCEND_MATRIX_CALLS(X)                                                                  \
     X(Mmad)                                                                                        \
     X(MmadWithSparse)                                                                              \
-    X(LoadData) X(LoadDataWithTranspose) X(LoadDataWithSparse) X(LoadDataUnzip) X(LoadUnzipIndex)  \
+    X(LoadData)                                                                                    \
+    X(LoadDataWithTranspose) X(LoadDataWithSparse) X(LoadDataUnzip) X(LoadUnzipIndex)              \
         X(LoadImageToLocal) X(InitConstValue) X(Fixpipe) X(SetFixPipeConfig)                       \
             X(SetFixpipeNz2ndFlag) X(SetFixpipePreQuantFlag) X(SetFmatrix) X(SetLoadDataBoundary)  \
                 X(SetLoadDataRepeat) X(SetLoadDataPaddingValue) X(SetMMLayoutTransform)            \
