@@ -89,7 +89,7 @@ tc_status tc_interrupt_attach(unsigned cause, tc_handler *handler, void *argumen
     if (handler)
         TC_TRY(tc_interrupts_open(__func__));
     tc_interrupts_hold();
-    if (handler)
+    if (handler) // NOLINT(bugprone-branch-clone): the instructions differ
         CSR_SET(MODE(ie), bit);
     else
         CSR_CLEAR(MODE(ie), bit);

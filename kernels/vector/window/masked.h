@@ -302,7 +302,8 @@ static __attribute__((noinline)) void combine_alone(const tc_planes *p, cover *c
                                                     const strip *s)
 {
     const elem_t *row = (const elem_t *)p->x + channel * p->x_channel + s->x;
-    const elem_t *weight = (const elem_t *)p->weights + channel * p->weight_channel;
+    __attribute__((unused)) const elem_t *weight =
+        (const elem_t *)p->weights + channel * p->weight_channel;
     const size_t x_tap_row = p->down.dilation * p->x_row;
     cursor at = {.mask = s->masks, .vl = s->lanes};
     totals_t total = totals_splat(NOTHING, at.vl);

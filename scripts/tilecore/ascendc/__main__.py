@@ -1,4 +1,4 @@
-"""Writes the sources that an Ascend C project needs beside its own, and lists them in sources.mk."""
+"""Writes the sources that an Ascend C project needs beside its own, and a list of them."""
 
 import argparse
 import re

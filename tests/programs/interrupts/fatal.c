@@ -169,7 +169,8 @@ static void write_to_the_heap(const tc_block *block)
 
 TEST(raw_pointer_after_interrupts)
 {
-    heap_byte = (char *)malloc(1 << 16) + (1 << 15);
+    heap_byte = malloc(1 << 16);
+    heap_byte += 1 << 15;
     CHECK_OK(tc_alarm_start(FAST, FAST, count, (void *)&rings));
     CHECK_OK(probe_run(write_to_the_heap, 1, NO_ARGS));
 }

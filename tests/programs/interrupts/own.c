@@ -113,7 +113,7 @@ static void poll_the_timer(const tc_block *block)
     (void)block;
     due = tc_mode_time() + ticks_in(FAST);
     set_compare(due);
-    while (!(CSR_READ(mip) & TIMER_INTERRUPT)) {}
+    while (!(CSR_READ(mip) & TIMER_INTERRUPT)) {} // NOLINT(bugprone-infinite-loop)
 }
 
 TEST(own_timer_in_a_kernel)

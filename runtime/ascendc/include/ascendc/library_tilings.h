@@ -17,14 +17,13 @@
     }
 
 /* Only the shapes, the base block and the order matter here. */
+/* clang-format off */
 #define TC_ASCEND_CUBE_FIELDS(X)                                                                   \
-    X(usedCoreNum)                                                                                 \
-    X(M)                                                                                           \
-    X(N)                                                                                           \
-    X(Ka) X(Kb) X(singleCoreM) X(singleCoreN) X(singleCoreK) X(baseM) X(baseN) X(baseK) X(depthA1) \
-        X(depthB1) X(stepM) X(stepN) X(isBias) X(transLength) X(iterateOrder) X(shareMode)         \
-            X(shareL1Size) X(shareL0CSize) X(shareUbSize) X(batchM) X(batchN) X(singleBatchM)      \
-                X(singleBatchN) X(stepKa) X(stepKb) X(dbL0A) X(dbL0B) X(dbL0C)
+    X(usedCoreNum) X(M) X(N) X(Ka) X(Kb) X(singleCoreM) X(singleCoreN) X(singleCoreK) X(baseM)     \
+    X(baseN) X(baseK) X(depthA1) X(depthB1) X(stepM) X(stepN) X(isBias) X(transLength)             \
+    X(iterateOrder) X(shareMode) X(shareL1Size) X(shareL0CSize) X(shareUbSize) X(batchM) X(batchN) \
+    X(singleBatchM) X(singleBatchN) X(stepKa) X(stepKb) X(dbL0A) X(dbL0B) X(dbL0C)
+/* clang-format on */
 
 struct TCubeTiling {
 #define TC_ASCEND_CUBE_FIELD(name) TC_ASCEND_FIELD(int32_t, name)

@@ -23,22 +23,22 @@
 namespace AscendC
 {
 
+/* clang-format off */
 #define TC_ASCEND_MATRIX_CALLS(X)                                                                  \
-    X(Mmad)                                                                                        \
-    X(MmadWithSparse)                                                                              \
-    X(LoadData)                                                                                    \
-    X(LoadDataWithTranspose) X(LoadDataWithSparse) X(LoadDataUnzip) X(LoadUnzipIndex)              \
-        X(LoadImageToLocal) X(InitConstValue) X(Fixpipe) X(SetFixPipeConfig)                       \
-            X(SetFixpipeNz2ndFlag) X(SetFixpipePreQuantFlag) X(SetFmatrix) X(SetLoadDataBoundary)  \
-                X(SetLoadDataRepeat) X(SetLoadDataPaddingValue) X(SetMMLayoutTransform)            \
-                    X(SetHF32Mode) X(SetHF32TransMode) X(SetAippFunctions) X(Conv2D) X(Gemm)
+    X(Mmad) X(MmadWithSparse) X(LoadData) X(LoadDataWithTranspose) X(LoadDataWithSparse)           \
+    X(LoadDataUnzip) X(LoadUnzipIndex) X(LoadImageToLocal) X(InitConstValue) X(Fixpipe)            \
+    X(SetFixPipeConfig) X(SetFixpipeNz2ndFlag) X(SetFixpipePreQuantFlag) X(SetFmatrix)             \
+    X(SetLoadDataBoundary) X(SetLoadDataRepeat) X(SetLoadDataPaddingValue) X(SetMMLayoutTransform) \
+    X(SetHF32Mode) X(SetHF32TransMode) X(SetAippFunctions) X(Conv2D) X(Gemm)
+/* clang-format on */
 #define TC_ASCEND_NO_MATRIX_CALL(Name) TC_ASCEND_NO_CALL(Name, TC_ASCEND_MATRIX_UNIT)
 TC_ASCEND_MATRIX_CALLS(TC_ASCEND_NO_MATRIX_CALL)
 
+/* clang-format off */
 #define TC_ASCEND_MATRIX_TYPES(X)                                                                  \
-    X(MmadParams)                                                                                  \
-    X(LoadData2DParams)                                                                            \
-    X(LoadData2dParams) X(LoadData2dTransposeParams) X(FixpipeParamsV220) X(DataCopyCO12DstParams)
+    X(MmadParams) X(LoadData2DParams) X(LoadData2dParams) X(LoadData2dTransposeParams)             \
+    X(FixpipeParamsV220) X(DataCopyCO12DstParams)
+/* clang-format on */
 #define TC_ASCEND_NO_MATRIX_TYPE(Name) struct TC_ASCEND_REFUSAL(Name, TC_ASCEND_MATRIX_UNIT) Name;
 TC_ASCEND_MATRIX_TYPES(TC_ASCEND_NO_MATRIX_TYPE)
 
