@@ -24,7 +24,9 @@ class Comparison(NamedTuple):
 
 def compare(core: str, only: str) -> Iterator[Comparison]:
     def measure(app: str, pattern: str) -> dict[str, bench.Row]:
-        options = argparse.Namespace(app=app, core=core, only=pattern, engines="direct", mix=False)
+        options = argparse.Namespace(
+            app=[app], core=core, only=pattern, engines="direct", mix=False
+        )
         return {row.workload: row for row in bench.measure(options)}
 
     def any_of(names: Iterable[str]) -> str:
