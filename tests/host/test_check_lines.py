@@ -58,11 +58,18 @@ def argument(primitive, position, parameter):
         return "0" if name == "flags" else "1"
     bitwise = re.match("(and|or|xor|not$|shift)", primitive)
     is_flag = name == "condition" or (position == 0 and re.search("equal|less|greater", primitive))
-    is_index = name == "indices" or (position == 0 and "argmax" in primitive)
+    is_index = name in ("indices", "positions") or (position == 0 and "argmax" in primitive)
     dtype = "TC_BOOL" if is_flag else "TC_I32" if bitwise or is_index else "TC_F32"
     shape = "4, 4"
-    if (position == 0 and primitive.startswith("row_")) or (name == "y" and "per_row" in primitive):
+    folds = position == 0 and not re.search("prefix|sort", primitive)
+    if name == "packed":
+        dtype, shape = "TC_U8", "4, 2" if "int4" in primitive else "4, 1"
+    elif "pack" in primitive:
+        dtype = "TC_I8" if "int4" in primitive else "TC_BOOL"
+    elif (folds and primitive.startswith("row_")) or (name == "y" and "per_row" in primitive):
         shape = "4, 1"
+    elif (folds and primitive.startswith("col_")) or (name == "y" and "per_col" in primitive):
+        shape = "1, 4"
     elif position == 0 and primitive.startswith("reduce_"):
         shape = "1, 1"
     return f"{'ready' if position else 'busy'}({dtype}, {shape})"
