@@ -235,7 +235,8 @@ def test_two_preempted_tasks_run_models(sdk, models, example, lock):
 def test_the_example_fails_if_the_vector_registers_are_lost(sdk, models, example):
     source = example / "switch.S"
     source.write_text(source.read_text().replace("vectors vl8re8.v", ""))
-    assert re.search(r"[1-9]\d* wrong|trap", run_example(sdk, models, example, 1, ok=False))
+    output = run_example(sdk, models, example, 1, ok=False)
+    assert re.search(r"[1-9]\d* wrong|trap|TC_ERROR_", output), output  # A plan may be hit too.
 
 
 def pass_cases(record_property, sdk, elf):

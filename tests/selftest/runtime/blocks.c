@@ -29,7 +29,7 @@ TEST(a_plan_keeps_the_workers_that_it_was_made_for)
     tc_tensor late = test_tensor(TC_I32, TC_SHAPE(blocks));
     CHECK_FAILS(tc_use_workers(0), TC_ERROR_ARGUMENT, "0 are asked for");
     CHECK_FAILS(tc_use_workers(all + 1), TC_ERROR_ARGUMENT, "are asked for, and there are");
-    probe planned;
+    probe planned = {0};
     CHECK_OK(probe_plan(&planned, report_worker, blocks, &(tc_args){.out = {&early}}));
     CHECK_OK(tc_use_workers(fewer));
     const tc_status launched = tc_launch(&planned.plan, NULL, NULL, 0);
