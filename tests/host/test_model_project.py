@@ -127,6 +127,6 @@ def test_each_launch_is_profiled(tmp_path):
     console = outputs_of(files, PROFILE=1, HARTS=2)
     assert net.values[net.outputs[0]].tobytes().hex() in console
     (tmp_path / "log").write_text(console)
-    table = subprocess.check_output([TILECORE, "profile", "--log", tmp_path / "log"], text=True)
+    table = subprocess.check_output([TILECORE, "profile", "--log", "log"], cwd=tmp_path, text=True)
     for name in "QConv", "QDepthwiseConv", "QAdd", "Concat", "QFullyConnected", "QSoftmax":
         assert name in table
