@@ -13,7 +13,7 @@ void tc_tile_print(const char *label, tc_tile tile);
 /* Has a checked build count the tile as written, as for padding that is copied out. */
 void tc_tile_excuse(tc_tile tile);
 /* Call it before setting a flag of your own that other blocks wait for. A checked build then takes
- * the block's copies so far as earlier than all that follow, and reports no race with those. */
+ * the block's accesses so far as earlier than all that follow, and reports no race with those. */
 void tc_excuse_races(void);
 
 /* A kind of bug that code of your own can notice. */

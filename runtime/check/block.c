@@ -83,7 +83,11 @@ void tc_check_block_finish(void)
 
 void tc_check_excuse_races(void)
 {
+    if (!tc_this_thread.block)
+        return;
+    TC_REACHES_GLOBAL_MEMORY();
     tc_races_commit(true);
+    TC_NOTE(TC_NOTE_FLAG, 0);
 }
 
 void tc_check_block_leave(void)

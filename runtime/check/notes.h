@@ -26,6 +26,7 @@ typedef enum tc_note_kind {
     TC_NOTE_WAIT,      /* for this lane's copies; 255 for all */
     TC_NOTE_UNNOTED,   /* the block has more tiles than the firmware can tell apart */
     TC_NOTE_BARRIER,
+    TC_NOTE_FLAG, /* as an atomic operation in the kernel's own code */
     TC_NOTE_BLOCK_END,
     TC_NOTE_ROUNDING, /* the mode is not what it should be */
     TC_NOTE_REPORT,   /* the firmware is about to print one */

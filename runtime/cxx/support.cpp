@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <sys/lock.h>
 #include <tilecore/block.h>
+#include <tilecore/debug.h>
 
 #include <bits/functexcept.h>
 #include <cstdarg>
@@ -110,18 +111,21 @@ REPLACEABLE void __cxa_throw_bad_array_new_length()
 }
 
 /* The first byte of a local static's guard says that it is ready. The C library's lock lets its
- * holder in again, so one static's constructor may use another. */
+ * holder in again, so one static's constructor may use another. The checker does not count that
+ * lock, so it is told when one block hands a static to another. */
 int __cxa_guard_acquire(const uint8_t *guard)
 {
     __LIBC_LOCK();
     if (!*guard)
         return 1;
+    tc_excuse_races();
     __LIBC_UNLOCK();
     return 0;
 }
 
 void __cxa_guard_release(uint8_t *guard)
 {
+    tc_excuse_races();
     __atomic_store_n(guard, 1, __ATOMIC_RELEASE);
     __LIBC_UNLOCK();
 }

@@ -15,7 +15,7 @@ from tilecore import Device, DeviceError, TilecoreError
 PROJECT = ROOT / "tests/programs/ascend_calls"
 BYTES = 4096
 CONFIGURATIONS = {
-    "default": {},
+    "default": {"CHECK": 0},
     "hostile": {"VLEN": 128, "COPY": "lazy", "HOSTILE": 1},
     "checked": {"VLEN": 512, "CHECK": 1, "WATCHDOG": 0},
 }

@@ -28,7 +28,7 @@ def test_the_op_and_profile_commands(tmp_path):
     files = ["x.npy", "y.npy", "-o", "z.npy", "--shape", "2,3"]
     run(TILECORE, "op", "DivCustomTemplate", *files, "--app", DIV, cwd=tmp_path)
     np.testing.assert_array_equal(np.load(tmp_path / "z.npy"), x / (x + 1))
-    assert "DivCustomTemplate" in run(TILECORE, "profile", DIV, "-o", "profile", cwd=tmp_path)
+    assert "DivCustomTemplate" in run(TILECORE, "profile", DIV, cwd=tmp_path, CHECK=0)
 
 
 def test_aclnn_calls_with_lists_and_attributes():

@@ -1,10 +1,13 @@
 """Programs with C++ files, and as much of the standard library as they get."""
 
+import pytest
+
 from support import make
 
 
-def test_new_statics_and_strings():
-    done = make("run", APP="tests/programs/cxx_core")
+@pytest.mark.parametrize("check", [0, 1])
+def test_new_statics_and_strings(check):
+    done = make("run", APP="tests/programs/cxx_core", CHECK=check)
     assert done.returncode == 0, done.stdout
     assert done.stdout.splitlines()[-5:] == [
         "made global",

@@ -273,7 +273,9 @@ def test_a_project_for_a_board_says_why_it_cannot_build(sdk, tmp_path):
     ],
 )
 def test_what_cannot_be_built(goal, variables, message, tmp_path):
-    done = make(goal, BOARD="none", PREFIX=tmp_path, **LIBRARIES["least"], **variables)
+    done = make(
+        goal, BOARD="none", PREFIX=tmp_path, **LIBRARIES["least"], **{"CHECK": 0, **variables}
+    )
     assert done.returncode and message in done.stdout and not any(tmp_path.iterdir())
 
 

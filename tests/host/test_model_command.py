@@ -56,7 +56,8 @@ def test_runs_and_reports(tilecore, net):
     assert re.search(r"plans: [\d,]+ bytes \([\d,]+ are used\)\n  workspace: 0 bytes", text)
 
 
-def test_the_report_is_that_of_make_size(tilecore, tmp_path):
+def test_the_report_is_that_of_make_size(tilecore, tmp_path, monkeypatch):
+    monkeypatch.setenv("MAKEFLAGS", firmware.make_environment()["MAKEFLAGS"] + " CHECK=0")
     status, text = tilecore(
         "m.tflite", "--emit", "p", "--arch", "rv32im_zve32x", "--stack-kib", "4"
     )

@@ -23,7 +23,7 @@ SAMPLES = Path(__file__).parent / "samples"
 # a third larger, but other tests have built that library already.
 ARCH = os.environ.get("SMALL_ARCH", "rv32im_zve32x")
 KEYWORD_KIB, LEAST_KIB = {"rv32imc_zve32x": (80, 38), "rv32im_zve32x": (96, 48)}[ARCH]
-SMALL = {"BOARD": "virt-rv32-int", "ARCH": ARCH, "STACK_KIB": 4}
+SMALL = {"BOARD": "virt-rv32-int", "ARCH": ARCH, "STACK_KIB": 4, "CHECK": 0}
 FLOAT_PRINTF_OR_HEAP = r"dtoa|__\w+df3|malloc"
 
 
@@ -124,7 +124,7 @@ def test_one_model_preempts_itself_in_another_arena(tmp_path, variables, room):
 def test_each_launch_is_profiled(tmp_path):
     net = branching_network()
     files = execution.project(compile_network(net, tmp_path), [net.sample()], "model")
-    console = outputs_of(files, PROFILE=1, HARTS=2)
+    console = outputs_of(files, PROFILE=1, CHECK=0, HARTS=2)
     assert net.values[net.outputs[0]].tobytes().hex() in console
     (tmp_path / "log").write_text(console)
     table = subprocess.check_output([TILECORE, "profile", "--log", "log"], cwd=tmp_path, text=True)

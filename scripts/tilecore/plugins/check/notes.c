@@ -179,6 +179,8 @@ static void take_note_in_block(hart *h, tc_note_kind kind, uint64_t value)
     case TC_NOTE_BARRIER:
         h->barriers++;
         return races_begin_stretch(h);
+    case TC_NOTE_FLAG:
+        return races_synchronise(h);
     case TC_NOTE_ROUNDING:
         return report(h, &(finding){TC_FAULT_ROUNDING, .at = h->rounded_at},
                       "changes the rounding mode, and leaves it so");
