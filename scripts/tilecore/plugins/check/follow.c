@@ -22,7 +22,8 @@ int qemu_plugin_version = PLUGIN_API;
 
 hart *harts;
 unsigned hart_count;
-static tag *word_tags; /* for each word of the image's data */
+/* For each word of the image's data. Set after `image`, while other harts already store. */
+static tag *_Atomic word_tags;
 static unsigned word_shift;
 
 void follow_start(void)
@@ -33,8 +34,9 @@ void follow_start(void)
 
 static inline tag *tag_at(uint64_t address)
 {
-    return holds(image.data, address) ? &word_tags[(address - image.data.start) >> word_shift]
-                                      : NULL;
+    tag *tags = word_tags;
+    return tags && holds(image.data, address) ? &tags[(address - image.data.start) >> word_shift]
+                                              : NULL;
 }
 
 static inline void put_tag(uint64_t address, tag value)
