@@ -40,42 +40,37 @@ require() {
         die "could not install what is missing; run: sudo apt-get install ${missing[*]}"
 }
 
-# Unpacks into $1 unless a finished copy is there. The stamp is written last, so that
-# what an interrupted run leaves is thrown away.
-unpack() {
-    local root=$1 finish=$2 arch=$3
+# fill_once ROOT WHAT FINISH OPTION...: has mmdebstrap extract into ROOT, unless a finished copy is
+# there. The stamp is written last, so that what an interrupted run leaves is thrown away.
+fill_once() {
+    local root=$1 what=$2 finish=$3 needed=(mmdebstrap:mmdebstrap)
     shift 3
     [[ -e $root/.complete ]] && return
     mkdir -p "$cache"
     exec 9>"$root.lock"
     flock 9
     [[ -e $root/.complete ]] && return
-    require mmdebstrap:mmdebstrap patchelf:patchelf
-    say "unpacking $* from Debian 13 into $root (once)"
+    [[ $finish == true ]] || needed+=(patchelf:patchelf)
+    require "${needed[@]}"
+    say "unpacking $what from Debian 13 into $root (once)"
     rm -rf "$root"
-    mmdebstrap --mode=chrootless --variant=extract --architectures="$arch" \
-        --include="$(IFS=,; echo "$*")" trixie "$root" >&2 ||
+    mmdebstrap --mode=chrootless --variant=extract "$@" trixie "$root" >&2 ||
         die "the download failed; run the command again to start it afresh"
     "$finish" "$root"
     touch "$root/.complete"
 }
 
+# unpack ROOT FINISH ARCH PACKAGE...: with all that they depend on.
+unpack() {
+    fill_once "$1" "${*:4}" "$2" --architectures="$3" --include="$(IFS=,; echo "${*:4}")"
+}
+
 # Prints the folder of the C++ headers. Their package depends on a compiler, so it is taken alone.
 find_cxx_headers() {
     local root=$cache/c++-headers-1 package=libstdc++-riscv64-unknown-elf-dev
-    mkdir -p "$cache"
-    exec 9>"$root.lock"
-    flock 9
-    if [[ ! -e $root/.complete ]]; then
-        require mmdebstrap:mmdebstrap
-        say "unpacking $package from Debian 13 into $root (once)"
-        rm -rf "$root"
-        # shellcheck disable=SC2016 # The hook's shell expands these.
-        mmdebstrap --quiet --mode=chrootless --variant=extract trixie "$root" --extract-hook='cd "$1" &&
-            APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get -qq download '$package' && dpkg-deb -x ./*.deb .' >&2 ||
-            die "the download failed; run the command again to start it afresh"
-        touch "$root/.complete"
-    fi
+    # shellcheck disable=SC2016 # The hook's shell expands these.
+    fill_once "$root" "$package" true --quiet --extract-hook='cd "$1" &&
+        APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get -qq download '$package' && dpkg-deb -x ./*.deb .'
     echo "$root"/usr/include/newlib/c++/*
 }
 

@@ -89,11 +89,6 @@ struct Direct {
     Callback<int> body;
 };
 
-tc_status accept(const tc_call *)
-{
-    return TC_OK;
-}
-
 tc_status count_blocks(const tc_call *call, tc_tiling *tiling)
 {
     const Grid &grid = static_cast<const Direct *>(call->op->data)->grid;
@@ -152,7 +147,7 @@ int launch_directly(Grid grid, std::initializer_list<const void *> pointers, Cal
                       .inputs = ports,
                       .outputs = count ? ports : nullptr,
                       .in_place = 1,
-                      .infer = accept,
+                      .infer = accept_outputs,
                       .tiling = count_blocks,
                       .kernel = run_directly,
                       .data = &direct,

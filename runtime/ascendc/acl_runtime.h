@@ -11,6 +11,12 @@ namespace tc_ascend
 /* Prints the last message, and gives `error`. */
 aclError refuse(const char *call, aclError error);
 
+/* ACL's launches run no inference: outputs are as the caller made them. */
+inline tc_status accept_outputs(const tc_call *)
+{
+    return TC_OK;
+}
+
 /* Runs a plan to its end, unless the stream has failed. Only a launch that is refused gives an
  * error. */
 aclError run_on(aclrtStream stream, const char *call, const tc_plan *plan, void *workspace,

@@ -82,12 +82,6 @@ tc_attr copy_attribute(aclOpExecutor *executor, tc_attr attr, const void *given)
     return attr;
 }
 
-/* aclnn runs no inference: outputs are as the caller made them. */
-tc_status accept_outputs(const tc_call *)
-{
-    return TC_OK;
-}
-
 } // namespace
 
 size_t aclDataTypeSize(aclDataType type)

@@ -17,22 +17,6 @@ tc_tile bytes_of_bits(Bits bits, size_t repeat, size_t lane, size_t count)
                howmany(lane % 8 + count, 8), 1);
 }
 
-/* Calls `step` for each row of a piece, CHUNK elements at a time. */
-void each_run(const Piece &piece, size_t operands, Step step)
-{
-    const tc_tile all = piece.tile[0];
-    Piece run;
-    for (size_t i = 0; i < all.rows; i++) {
-        for (size_t done = 0; done < all.cols; done += CHUNK) {
-            for (size_t n = 0; n < operands; n++)
-                run.tile[n] = tc_tile_view(piece.tile[n], i, done, 1, MIN(CHUNK, all.cols - done));
-            run.repeat = piece.repeat + i;
-            run.lane = piece.lane + done;
-            step(run);
-        }
-    }
-}
-
 } // namespace
 
 void compare(Bits to, const Piece &piece, bool has_second, double scalar, AscendC::CMPMODE mode)
@@ -46,7 +30,7 @@ void compare(Bits to, const Piece &piece, bool has_second, double scalar, Ascend
                  {tc_less_equal, tc_less_equal_scalar},
                  {tc_greater_equal, tc_greater_equal_scalar},
                  {tc_not_equal, tc_not_equal_scalar}};
-    each_run(piece, 1 + has_second, [&](const Piece &run) {
+    in_chunks(piece, 1 + has_second, 1, [&](const Piece &run) {
         Stack<CHUNK> room;
         const tc_tile bools = room.like(run.tile[0], TC_BOOL);
         if (has_second)
@@ -59,7 +43,7 @@ void compare(Bits to, const Piece &piece, bool has_second, double scalar, Ascend
 
 void select(Bits from, const Piece &piece, bool has_second, double scalar)
 {
-    each_run(piece, 2 + has_second, [&](const Piece &run) {
+    in_chunks(piece, 2 + has_second, 1, [&](const Piece &run) {
         Stack<CHUNK + 8> room;
         const size_t count = run.tile[0].cols, skipped = run.lane % 8;
         const tc_tile bools = room.tile(TC_BOOL, 1, skipped + count);

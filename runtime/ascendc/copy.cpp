@@ -57,11 +57,8 @@ tc_global bytes_at(Global global, size_t rows, size_t bytes, size_t step)
 /* The bytes from `first` to `end` of each row, as elements. */
 tc_tile part_of_rows(tc_tile rows, size_t first, size_t end, size_t element_bytes)
 {
-    const tc_dtype type = element_bytes == 1   ? TC_U8
-                          : element_bytes == 2 ? TC_U16
-                          : element_bytes == 4 ? TC_U32
-                                               : TC_U64;
-    return tc_tile_reinterpret(tc_tile_view(rows, 0, first, rows.rows, end - first), type);
+    return tc_tile_reinterpret(tc_tile_view(rows, 0, first, rows.rows, end - first),
+                               unsigned_type(element_bytes));
 }
 
 /* The starts of the runs that slices pick, in order. */

@@ -14,7 +14,7 @@ using Floats = Stack<CHUNK * sizeof(float)>;
 
 tc_tile bits(tc_tile tile)
 {
-    return tc_tile_reinterpret(tile, tc_dtype_size(tile.dtype) == 2 ? TC_U16 : TC_U32);
+    return tc_tile_reinterpret(tile, unsigned_type(tc_dtype_size(tile.dtype)));
 }
 
 bool is_float(tc_dtype type)

@@ -1,6 +1,8 @@
 /* An Ascend C project as an operator: its inference, its tiling and its kernel. */
 #include "ascendc/operator.h"
 
+#include <set>
+
 #include "ascendc/system.h"
 #include "element_types.h"
 #include "register/op_def_registry.h"
@@ -91,9 +93,9 @@ struct alignas(8) Tiled {
 /* A plan owns nothing, so large tiling data is kept for good, once for each value. */
 const void *kept(const void *data, size_t bytes)
 {
-    static std::map<std::vector<uint64_t>, bool> all;
+    static std::set<std::vector<uint64_t>> all;
     const uint64_t *words = static_cast<const uint64_t *>(data);
-    return all.emplace(std::vector(words, words + (bytes + 7) / 8), true).first->first.data();
+    return all.emplace(words, words + (bytes + 7) / 8).first->data();
 }
 
 bool serves(const tc_ascend_build &build, const tc_call *call, const Tiled &tiled)

@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include <algorithm>
+
 namespace tc_ascend
 {
 namespace
@@ -85,24 +87,31 @@ void walk(const char *call, Mask mask, size_t repeats, Operands operands, Step s
             walk(call, pass, passes.lanes, operands, step);
 }
 
+void in_chunks(const Piece &whole, size_t operands, size_t most_rows, Step step)
+{
+    const tc_tile all = whole.tile[0];
+    Piece part;
+    for (size_t row = 0; row < all.rows; row += most_rows) {
+        for (size_t col = 0; col < all.cols; col += CHUNK) {
+            for (size_t n = 0; n < operands; n++)
+                part.tile[n] = tc_tile_view(whole.tile[n], row, col, MIN(most_rows, all.rows - row),
+                                            MIN(CHUNK, all.cols - col));
+            part.repeat = whole.repeat + row;
+            part.lane = whole.lane + col;
+            step(part);
+        }
+    }
+}
+
 void in_chunks(std::initializer_list<tc_tile> tiles, Step step)
 {
     const tc_tile all = *tiles.begin();
     if (!all.cols)
         return;
+    Piece whole = {};
+    std::copy(tiles.begin(), tiles.end(), whole.tile);
     /* Rows that share their result must come in turn. */
-    const size_t most_rows = all.pitch < all.cols ? 1 : MAX(CHUNK / all.cols, 1);
-    Piece piece;
-    for (piece.repeat = 0; piece.repeat < all.rows; piece.repeat += most_rows) {
-        for (piece.lane = 0; piece.lane < all.cols; piece.lane += CHUNK) {
-            tc_tile *part = piece.tile;
-            for (const tc_tile &each : tiles)
-                *part++ = tc_tile_view(each, piece.repeat, piece.lane,
-                                       MIN(most_rows, all.rows - piece.repeat),
-                                       MIN(CHUNK, all.cols - piece.lane));
-            step(piece);
-        }
-    }
+    in_chunks(whole, tiles.size(), all.pitch < all.cols ? 1 : MAX(CHUNK / all.cols, 1), step);
 }
 
 } // namespace tc_ascend

@@ -9,6 +9,11 @@ ROOT = firmware.source_root()
 TOTAL = re.compile(r"^(\d+) passed, (\d+) failed(?:, (\d+) skipped)?$", re.MULTILINE)
 
 
+def build_unchecked(patch):
+    """For what measures a build, which `make test CHECK=1` would otherwise have checked."""
+    patch.setenv("MAKEFLAGS", firmware.make_environment()["MAKEFLAGS"] + " CHECK=0")
+
+
 def make(goal, **variables):
     """The finished process, with both of its outputs in `stdout`."""
     return subprocess.run(

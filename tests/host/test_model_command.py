@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from model_support import compile_network, run_program
-from support import make
+from support import build_unchecked, make
 from tflite_builder import Layer, Model, Tensor, constant, serialize
 from tflite_networks import PROBABILITY, RELU, Network
 from tilecore import cli, firmware
@@ -57,7 +57,7 @@ def test_runs_and_reports(tilecore, net):
 
 
 def test_the_report_is_that_of_make_size(tilecore, tmp_path, monkeypatch):
-    monkeypatch.setenv("MAKEFLAGS", firmware.make_environment()["MAKEFLAGS"] + " CHECK=0")
+    build_unchecked(monkeypatch)
     status, text = tilecore(
         "m.tflite", "--emit", "p", "--arch", "rv32im_zve32x", "--stack-kib", "4"
     )

@@ -12,7 +12,7 @@ import pytest
 from perfetto.protos.perfetto.trace.perfetto_trace_pb2 import Trace, TrackEvent
 
 from cache_walks import STRAY_MISSES, WALKER, WALKS
-from support import ROOT, make
+from support import ROOT, build_unchecked, make
 from tilecore import cli, cycles, firmware
 from tilecore.profiler import model
 
@@ -24,7 +24,7 @@ TENSOR_BYTES, TILE_BYTES = 65536, 4096
 def _unchecked():
     """The profiler refuses a checked build, which `make test CHECK=1` would ask for."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("MAKEFLAGS", firmware.make_environment()["MAKEFLAGS"] + " CHECK=0")
+        build_unchecked(patch)
         yield
 
 

@@ -59,19 +59,28 @@ TC_INLINE void tc_apply_with(const char *caller, tc_span_table table, tc_tile z,
 typedef enum tc_misfit { TC_MISFIT_WRAPS, TC_MISFIT_SATURATES, TC_MISFIT_FAILS } tc_misfit;
 void tc_scalar_set(void *scalar, const char *caller, tc_misfit misfit, tc_dtype dtype, double y);
 
+typedef union tc_scalar_room {
+    uint64_t any;
+    float f32;
+} tc_scalar_room;
+
+/* The same for any type, with no call for f32. */
+TC_INLINE void tc_scalar_convert(tc_scalar_room *scalar, const char *caller, tc_misfit misfit,
+                                 tc_dtype dtype, double y)
+{
+    if (dtype == TC_F32)
+        scalar->f32 = (float)y;
+    else if (misfit != TC_MISFIT_SATURATES && TC_TYPE(dtype) & TC_INTEGERS)
+        tc_scalar_set(scalar, caller, misfit, dtype, y);
+    else
+        tc_element_set(scalar, dtype, 0, y);
+}
+
 TC_INLINE void tc_apply_scalar(const char *caller, tc_span_table table, tc_misfit misfit, tc_tile z,
                                tc_tile x, double y)
 {
-    union {
-        uint64_t any;
-        float f32;
-    } scalar;
-    if (z.dtype == TC_F32)
-        scalar.f32 = (float)y;
-    else if (misfit != TC_MISFIT_SATURATES && TC_TYPE(z.dtype) & TC_INTEGERS)
-        tc_scalar_set(&scalar, caller, misfit, z.dtype, y);
-    else
-        tc_element_set(&scalar, z.dtype, 0, y);
+    tc_scalar_room scalar;
+    tc_scalar_convert(&scalar, caller, misfit, z.dtype, y);
     tc_apply_with(caller, table, z, x, &scalar);
 }
 

@@ -108,14 +108,8 @@ void tc_axpy(tc_tile z, double a, tc_tile x, tc_tile y)
     tc_require_alike(__func__, &z, &x);
     tc_require_alike(__func__, &z, &y);
     tc_ternary_span *span = DISPATCH(__func__, tc_scaled_add_table, z.dtype);
-    union {
-        uint64_t any;
-        float f32;
-    } factor;
-    if (z.dtype == TC_F32)
-        factor.f32 = (float)a;
-    else
-        tc_scalar_set(&factor, __func__, TC_MISFIT_WRAPS, z.dtype, a);
+    tc_scalar_room factor;
+    tc_scalar_convert(&factor, __func__, TC_MISFIT_WRAPS, z.dtype, a);
     tc_run_ternary_span_with(span, &z, &x, &y, &factor);
 }
 

@@ -23,22 +23,34 @@ class HostSide:
     tilings: dict[str, str] = field(default_factory=dict)  # by operator, or operator_key
 
 
-def _signatures(op: str, ports: list[Any]) -> list[tuple[str, ...]]:
+@dataclass(eq=False)
+class _Port:
+    """In the order of describe.cpp."""
+
+    name: str
+    option: int
+    types: list[str | None]  # None for one that tilecore lacks
+    formats: list[int]
+    is_free: bool  # its types go with every type of the other ports
+    follows: str  # the input whose type it has, if any
+
+
+def _signatures(op: str, ports: list[_Port]) -> list[tuple[str, ...]]:
     """The combinations of types that tilecore has, with a column for each port."""
-    fixed = [port for port in ports if not port[4] and not port[5]]
-    if len({len(port[2]) for port in fixed}) > 1 or not all(port[2] for port in fixed):
+    fixed = [port for port in ports if not port.is_free and not port.follows]
+    if len({len(port.types) for port in fixed}) > 1 or not all(port.types for port in fixed):
         raise TilecoreError(f"{op}: each port needs a DataType list, and all of one length")
     rows = [
-        {id(port): port[2][i] for port in fixed}
-        for i in range(len(fixed[0][2]) if fixed else 1)
-        if all(i >= len(port[3]) or port[3][i] in ROW_MAJOR_FORMATS for port in fixed)
+        {port: port.types[i] for port in fixed}
+        for i in range(len(fixed[0].types) if fixed else 1)
+        if all(i >= len(port.formats) or port.formats[i] in ROW_MAJOR_FORMATS for port in fixed)
     ]
-    free = [port for port in ports if port[4]]
-    named = {port[0]: port for port in reversed(ports)}
+    free = [port for port in ports if port.is_free]
+    named = {port.name: port for port in reversed(ports)}
     signatures = []
-    for row, choice in itertools.product(rows, itertools.product(*(port[2] for port in free))):
-        types = row | dict(zip(map(id, free), choice, strict=True))
-        signature = [types.get(id(named.get(port[5], port) if port[5] else port)) for port in ports]
+    for row, choice in itertools.product(rows, itertools.product(*(port.types for port in free))):
+        types = row | dict(zip(free, choice, strict=True))
+        signature = [types.get(named.get(port.follows, port)) for port in ports]
         if None not in signature:
             signatures.append(tuple(spec.TYPES[str(name)] for name in signature))
     if not signatures:
@@ -68,10 +80,11 @@ def _operator(described: list[Any]) -> Spec:
     for each in (*inputs, *outputs, *attributes):
         if not spec.IDENTIFIER.fullmatch(each[0]):
             raise TilecoreError(f"{name}: the name {each[0]!r} is no C identifier")
-    columns = zip(*_signatures(name, inputs + outputs), strict=True)
+    ports = [_Port(*each) for each in inputs + outputs]
+    columns = zip(*_signatures(name, ports), strict=True)
     tensors = tuple(
-        Tensor(port[0], port[1] == OPTIONAL, port[1] == DYNAMIC, types)
-        for port, types in zip(inputs + outputs, columns, strict=True)
+        Tensor(port.name, port.option == OPTIONAL, port.option == DYNAMIC, types)
+        for port, types in zip(ports, columns, strict=True)
     )
     declared = tuple(map(_attribute, attributes))
     return Spec(name, tensors[: len(inputs)], tensors[len(inputs) :], declared)

@@ -8,6 +8,7 @@ from tilecore.ascendc.host_side import HostSide
 from tilecore.ascendc.kernel_side import Kernel, plain
 from tilecore.errors import TilecoreError
 from tilecore.generator import c_text, host_files
+from tilecore.generator.host_files import C_TYPES
 from tilecore.generator.layout import Layout
 from tilecore.generator.spec import Attribute, Spec, Tensor
 
@@ -27,7 +28,6 @@ KERNEL_TYPES = {
     "bool": ("bool", "DT_BOOL", 12),
     "bf16": ("bfloat16_t", "DT_BF16", 27),
 }
-SCALARS = {"int": "int64_t ", "float": "double ", "bool": "bool ", "string": "const char *"}
 ARRAYS = {"int": "aclIntArray", "float": "aclFloatArray", "bool": "aclBoolArray"}
 
 
@@ -58,13 +58,8 @@ class Build:
 
 class OperatorFiles:
     def __init__(self, op: Spec, host: HostSide, kernel: Kernel, entry: str, include: str) -> None:
-        self._op, self._host, self._kernel, self._entry, self._include = (
-            op,
-            host,
-            kernel,
-            entry,
-            include,
-        )
+        self._op, self._host, self._kernel = op, host, kernel
+        self._entry, self._include = entry, include
         self._layout = Layout(op, None)
         self._stem = file_names(op.name)[0]
         has_struct_by_key = any(re.fullmatch(rf"{op.name}_\d+", name) for name in host.tilings)
@@ -124,7 +119,7 @@ class OperatorFiles:
             if isinstance(each, Tensor):
                 c_type = f"const aclTensor{'List' * each.dynamic} *"
             else:
-                c_type = f"const {ARRAYS[each.kind]} *" if each.is_list else SCALARS[each.kind]
+                c_type = f"const {ARRAYS[each.kind]} *" if each.is_list else C_TYPES[each.kind]
             parameters.append(c_type + self._layout.name[each])
         parameters += ["uint64_t *workspace_bytes", "aclOpExecutor **plan"]
         call = f"aclnnStatus aclnn{self._op.name}"

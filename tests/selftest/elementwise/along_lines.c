@@ -3,17 +3,12 @@
 
 static const size_t shapes[][2] = {{3, 70}, {37, 5}, {1, 9}, {9, 1}};
 
-#define ON_X(name)                                                                                 \
-    static void name(tc_tile z, const tc_tile *in)                                                 \
-    {                                                                                              \
-        tc_##name(z, in[0]);                                                                       \
-    }
-ON_X(col_sum)
-ON_X(col_max)
-ON_X(col_min)
-ON_X(col_argmax)
-ON_X(row_prefix_sum)
-ON_X(col_prefix_sum)
+DEFINE_RUN(col_sum, X)
+DEFINE_RUN(col_max, X)
+DEFINE_RUN(col_min, X)
+DEFINE_RUN(col_argmax, X)
+DEFINE_RUN(row_prefix_sum, X)
+DEFINE_RUN(col_prefix_sum, X)
 
 /* Whole numbers so small that every sum is exact, and maxima tie. */
 static tc_tensor small_numbers(tc_dtype dtype, size_t rows, size_t cols)
@@ -31,7 +26,7 @@ static int64_t at(const tc_tensor *x, size_t row, size_t col)
 
 static void check_columns(const tc_tensor *x)
 {
-    tile_function *const functions[] = {col_sum, col_max, col_min, col_argmax};
+    tile_function *const functions[] = {run_col_sum, run_col_max, run_col_min, run_col_argmax};
     const size_t rows = x->shape.dim[0], cols = x->shape.dim[1];
     for (size_t f = 0; f < COUNT_OF(functions); f++) {
         tc_tensor z = test_tensor(f == 3 ? TC_I32 : x->dtype, TC_SHAPE(1, cols));
@@ -56,7 +51,7 @@ static void check_columns(const tc_tensor *x)
 static void check_prefix_sums(const tc_tensor *x, bool down)
 {
     tc_tensor z = test_tensor(x->dtype, x->shape);
-    CHECK_OK(on_tiles(down ? col_prefix_sum : row_prefix_sum, &z, x, NULL, NULL));
+    CHECK_OK(on_tiles(down ? run_col_prefix_sum : run_row_prefix_sum, &z, x, NULL, NULL));
     for (size_t line = 0; line < x->shape.dim[down]; line++) {
         int64_t sum = 0;
         for (size_t i = 0; i < x->shape.dim[!down]; i++) {
@@ -79,7 +74,7 @@ TEST(column_reductions_and_prefix_sums_match_scalar_loops)
         }
     }
     tc_tensor x = small_numbers(TC_I32, 2, 3), z = test_tensor(TC_I32, TC_SHAPE(2, 1));
-    CHECK_FAILS(on_tiles(col_sum, &z, &x, NULL, NULL), TC_ERROR_KERNEL, "is i32[1,3], not");
+    CHECK_FAILS(on_tiles(run_col_sum, &z, &x, NULL, NULL), TC_ERROR_KERNEL, "is i32[1,3], not");
 }
 
 TEST(prefix_sums_of_floats_add_in_order_in_f32)
@@ -88,7 +83,7 @@ TEST(prefix_sums_of_floats_add_in_order_in_f32)
         for (size_t rows = 1; rows <= 5; rows += 4) {
             const tc_tensor x = test_random_tensor(dtype, TC_SHAPE(rows, 41), -100, 100);
             tc_tensor z = test_tensor(dtype, x.shape), rounded = test_tensor(dtype, TC_SHAPE(1));
-            CHECK_OK(on_tiles(row_prefix_sum, &z, &x, NULL, NULL));
+            CHECK_OK(on_tiles(run_row_prefix_sum, &z, &x, NULL, NULL));
             float sum = 0;
             for (size_t i = 0; i < rows * 41; i++) {
                 sum = (i % 41 ? sum : 0) + (float)test_get(&x, i);

@@ -30,17 +30,19 @@ static inline tc_dtype type_after(tc_dtype dtype, tc_types among)
     dtype;                                                                                         \
     dtype = type_after(dtype, among)
 
-/* Defines run_NAME, which calls tc_NAME, and expect_NAME. The includer defines SCALAR. */
+/* These define run_NAME, which calls tc_NAME, and expect_NAME. The includer defines SCALAR. */
 #define ARGUMENTS_X        in[0]
 #define ARGUMENTS_X_Y      in[0], in[1]
 #define ARGUMENTS_X_Y_W    in[0], in[1], in[2]
 #define ARGUMENTS_X_SCALAR in[0], SCALAR
 #define ARGUMENTS_X_BOUNDS in[0], 1, SCALAR
-#define DEFINE_PAIR(type, name, arguments, formula)                                                \
+#define DEFINE_RUN(name, arguments)                                                                \
     static void run_##name(tc_tile z, const tc_tile *in)                                           \
     {                                                                                              \
         tc_##name(z, ARGUMENTS_##arguments);                                                       \
-    }                                                                                              \
+    }
+#define DEFINE_PAIR(type, name, arguments, formula)                                                \
+    DEFINE_RUN(name, arguments)                                                                    \
     static type expect_##name(type x, type y, type w)                                              \
     {                                                                                              \
         (void)y, (void)w;                                                                          \

@@ -118,14 +118,9 @@ TEST(scatter_lets_the_last_index_win)
     }
 }
 
-#define ON_X(name)                                                                                 \
-    static void name(tc_tile z, const tc_tile *in)                                                 \
-    {                                                                                              \
-        tc_##name(z, in[0]);                                                                       \
-    }
-ON_X(unpack_int4)
-ON_X(unpack_bits)
-ON_X(pack_bits)
+DEFINE_RUN(unpack_int4, X)
+DEFINE_RUN(unpack_bits, X)
+DEFINE_RUN(pack_bits, X)
 
 TEST(nibbles_and_bits_unpack_and_pack)
 {
@@ -135,7 +130,7 @@ TEST(nibbles_and_bits_unpack_and_pack)
     for (size_t run = 0; run < 4; run++) {
         const size_t cols = 2 * BYTES - run % 2;
         tc_tensor z = test_tensor(run / 2 ? TC_I8 : TC_U8, TC_SHAPE(ROWS, cols));
-        CHECK_OK(on_tiles(unpack_int4, &z, &packed, NULL, NULL));
+        CHECK_OK(on_tiles(run_unpack_int4, &z, &packed, NULL, NULL));
         for (size_t i = 0; i < ROWS * cols; i++) {
             const int nibble = bytes[i / cols * BYTES + i % cols / 2] >> i % cols % 2 * 4 & 15;
             CHECK_INT(i, nibble - (run / 2 && nibble > 7) * 16,
@@ -145,13 +140,13 @@ TEST(nibbles_and_bits_unpack_and_pack)
     const size_t cols = 8 * BYTES - 3;
     tc_tensor bools = test_tensor(TC_BOOL, TC_SHAPE(ROWS, cols));
     tc_tensor again = test_tensor(TC_U8, packed.shape);
-    CHECK_OK(on_tiles(unpack_bits, &bools, &packed, NULL, NULL));
-    CHECK_OK(on_tiles(pack_bits, &again, &bools, NULL, NULL));
+    CHECK_OK(on_tiles(run_unpack_bits, &bools, &packed, NULL, NULL));
+    CHECK_OK(on_tiles(run_pack_bits, &again, &bools, NULL, NULL));
     for (size_t i = 0; i < ROWS * cols; i++)
         CHECK_INT(i, bytes[i / cols * BYTES + i % cols / 8] >> i % cols % 8 & 1,
                   ((const uint8_t *)bools.data)[i]);
     for (size_t i = 0; i < ROWS * BYTES; i++)
         CHECK_INT(i, bytes[i] & (i % BYTES == BYTES - 1 ? 31 : 255), ((uint8_t *)again.data)[i]);
     again = test_tensor(TC_U8, TC_SHAPE(ROWS, BYTES + 1));
-    CHECK_FAILS(on_tiles(pack_bits, &again, &bools, NULL, NULL), TC_ERROR_KERNEL, "u8[3,141]");
+    CHECK_FAILS(on_tiles(run_pack_bits, &again, &bools, NULL, NULL), TC_ERROR_KERNEL, "u8[3,141]");
 }

@@ -14,11 +14,6 @@ void reduce_lines(const char *call, Fold fold, bool divides, Local to, tc_tile x
 /* `sums` and `maxima` get a block for each row, of `statistic`, unless they have no address. */
 void softmax(tc_tile z, tc_tile x, Local sums, Local maxima, tc_dtype statistic);
 
-template <typename T> constexpr size_t padded(size_t count)
-{
-    return round_up(count * sizeof(T)) / sizeof(T);
-}
-
 } // namespace tc_ascend
 
 namespace AscendC

@@ -132,6 +132,8 @@ void walk(const char *call, Mask mask, size_t repeats, Operands operands, Step s
  * `repeat` and `lane` are a row and a column. */
 constexpr size_t CHUNK = 512;
 void in_chunks(std::initializer_list<tc_tile> tiles, Step step);
+/* The same of a piece's first `operands`, `most_rows` at a time. Each part keeps its own place. */
+void in_chunks(const Piece &whole, size_t operands, size_t most_rows, Step step);
 
 /* The bits of the first `lanes`. */
 void set_first_lanes(uint64_t bits[2], size_t lanes);

@@ -128,18 +128,18 @@ void TopK(const LocalTensor<T> &values, const LocalTensor<int32_t> &indices,
 {
     using namespace tc_ascend;
     static_assert(!hasFinish, "tilecore does not support TopK with isHasfinish");
-    const bool padded = mode == TopKMode::TOPK_NORMAL;
+    const bool is_padded = mode == TopKMode::TOPK_NORMAL;
     const tc_tile places = matrix(__func__, indices.tc_local, TC_I32, shape.outter, k,
-                                  padded ? round_up(k * sizeof(int32_t)) / sizeof(int32_t) : k);
-    tc_row_sort(matrix(__func__, values.tc_local, dtype<T>, shape.outter, k,
-                       padded ? round_up(k * sizeof(T)) / sizeof(T) : k),
-                places,
-                matrix(__func__, from.tc_local, dtype<T>, shape.outter, shape.n, shape.inner),
-                largest ? TC_DESCENDING : TC_ASCENDING);
+                                  is_padded ? padded<int32_t>(k) : k);
+    tc_row_sort(
+        matrix(__func__, values.tc_local, dtype<T>, shape.outter, k, is_padded ? padded<T>(k) : k),
+        places, matrix(__func__, from.tc_local, dtype<T>, shape.outter, shape.n, shape.inner),
+        largest ? TC_DESCENDING : TC_ASCENDING);
     for (size_t i = 0; hasIndices && i < places.rows; i++) {
         const LocalTensor<int32_t> own = indices[i * places.pitch];
         for (int32_t j = 0; j < k; j++)
-            own.SetValue(j, fromIndices.GetValue((padded ? 0 : i * shape.inner) + own.GetValue(j)));
+            own.SetValue(j,
+                         fromIndices.GetValue((is_padded ? 0 : i * shape.inner) + own.GetValue(j)));
     }
 }
 

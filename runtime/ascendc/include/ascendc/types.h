@@ -94,12 +94,18 @@ constexpr size_t round_up(size_t bytes)
     return (bytes + BLOCK - 1) & -BLOCK;
 }
 
-/* The unsigned type of the same size. */
-template <typename T>
-constexpr tc_dtype bits_type = sizeof(T) == 1   ? TC_U8
-                               : sizeof(T) == 2 ? TC_U16
-                               : sizeof(T) == 4 ? TC_U32
-                                                : TC_U64;
+/* The elements in the data blocks that hold `count`. */
+template <typename T> constexpr size_t padded(size_t count)
+{
+    return round_up(count * sizeof(T)) / sizeof(T);
+}
+
+constexpr tc_dtype unsigned_type(size_t bytes)
+{
+    return bytes == 1 ? TC_U8 : bytes == 2 ? TC_U16 : bytes == 4 ? TC_U32 : TC_U64;
+}
+
+template <typename T> constexpr tc_dtype bits_type = unsigned_type(sizeof(T));
 
 template <typename T>
 constexpr tc_dtype dtype = std::is_same_v<T, half>         ? TC_F16
