@@ -110,16 +110,19 @@ REPLACEABLE void __cxa_throw_bad_array_new_length()
     std::__throw_bad_array_new_length();
 }
 
-/* The first byte of a local static's guard says that it is ready. The C library's lock lets its
- * holder in again, so one static's constructor may use another. The checker does not count that
- * lock, so it is told when one block hands a static to another. */
-int __cxa_guard_acquire(const uint8_t *guard)
+/* The first byte of a local static's guard says that it is ready, and the second that a hart has
+ * begun to make it. The C library's lock is held only to set that, since the checker's own lock
+ * comes before it. The checker is told when one block hands a static to another. */
+int __cxa_guard_acquire(uint8_t *guard)
 {
     __LIBC_LOCK();
-    if (!*guard)
-        return 1;
-    tc_excuse_races();
+    const bool begun = __atomic_load_n(guard + 1, __ATOMIC_ACQUIRE);
+    __atomic_store_n(guard + 1, 1, __ATOMIC_RELEASE);
     __LIBC_UNLOCK();
+    if (!begun)
+        return 1;
+    while (!__atomic_load_n(guard, __ATOMIC_ACQUIRE)) {}
+    tc_excuse_races();
     return 0;
 }
 
@@ -127,6 +130,5 @@ void __cxa_guard_release(uint8_t *guard)
 {
     tc_excuse_races();
     __atomic_store_n(guard, 1, __ATOMIC_RELEASE);
-    __LIBC_UNLOCK();
 }
 }
