@@ -34,6 +34,11 @@ extern const tc_op tc_op_where;
 /* x -> z, as by tc_cast. The int attribute "to" is tc_onnx_type of z's type. */
 extern const tc_op tc_op_cast;
 
+/* x0, and optional x1 to x3, of any types -> z: up to 20 "functions" in one pass, of which the last
+ * gives z. Each takes its next "operands" from one list: 0 to 3 is an input, 4 + i the result of
+ * function i, and -1 - i is item i of "constants". docs/operators.md lists the functions. */
+extern const tc_op tc_op_chain;
+
 /* ONNX's number for a type, or 0 if `dtype` is none. */
 int tc_onnx_type(tc_dtype dtype);
 

@@ -12,7 +12,7 @@ extern const tc_op tc_op_mat_mul;
 
 /* A, B, optional C -> Y = activation(alpha A B + beta C).
  * Attributes: the floats "alpha" and "beta" (1), the ints "transA" and "transB" (0), and the string
- * "activation": "" (none), "Relu", "Gelu", "Silu", "Sigmoid" or "Tanh".
+ * "activation": "" (none), "Relu", "Relu6", "Gelu", "Silu", "Sigmoid", "Tanh" or "HardSwish".
  * C is broadcast to Y, may be Y itself, and is not read if beta is 0. */
 extern const tc_op tc_op_gemm;
 

@@ -13,6 +13,12 @@ extern const tc_op tc_op_reduce_sum, tc_op_reduce_mean, tc_op_reduce_max, tc_op_
 /* data -> reduced (i64), with the int attributes "axis", "keepdims" and "select_last_index" */
 extern const tc_op tc_op_arg_max;
 
+/* X, K -> Values, Indices (i64), with the int attributes "axis", "largest" and "sorted" */
+extern const tc_op tc_op_top_k;
+
+/* x, axis -> y, with the int attributes "exclusive" and "reverse" */
+extern const tc_op tc_op_cum_sum;
+
 /* input -> output, with the int attribute "axis" */
 extern const tc_op tc_op_softmax, tc_op_log_softmax;
 

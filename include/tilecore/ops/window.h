@@ -21,7 +21,7 @@
 TC_BEGIN_DECLS
 
 /* X, W[M, C/group, ...], optional B[M] -> Y.
- * auto_pad, dilations, group, kernel_shape, pads, strides. */
+ * auto_pad, dilations, group, kernel_shape, pads, strides; and Gemm's activation. */
 extern const tc_op tc_op_conv;
 
 /* X -> Y, optional Indices. auto_pad, ceil_mode, dilations, kernel_shape, pads, storage_order,

@@ -92,11 +92,35 @@ static const tc_int8_method by_pixels = {tc_int8_conv_by_pixels, tc_int8_conv_by
 static const tc_int8_method depthwise = {tc_int8_depthwise, tc_int8_depthwise_scratch,
                                          cost_depthwise, false};
 
+/* The same for weights with a zero point. */
+#define WITH_OFFSET(method, price)                                                                        \
+    static void offset_##method(const tc_int8_patch *patch)                                        \
+    {                                                                                              \
+        tc_int8_offset_weights(patch, (method).compute);                                             \
+    }                                                                                              \
+    static const tc_int8_method method##_with_offset = {offset_##method, scratch_with_offset, price, false}
+
+static size_t scratch_with_offset(const tc_int8_layer *layer, const tc_int8_extent *size)
+{
+    const float sums = (float)size->rows * (float)size->cols * (float)size->outputs;
+    return (size_t)MIN(sums, (float)tc_device()->local_bytes) * sizeof(int32_t) +
+           (layer->multiplier ? tc_int8_depthwise_scratch(layer, size) : 0);
+}
+
+WITH_OFFSET(by_channels, cost_by_channels);
+WITH_OFFSET(singly, cost_singly);
+WITH_OFFSET(depthwise, cost_depthwise);
+
 /* An operator's data. A program links only the methods of the operators that it names. */
 typedef struct repertoire {
     const tc_int8_method *by_channels, *singly, *by_pixels, *depthwise; /* null if it lacks one */
     bool has_depthwise_weights;
+    const struct repertoire *with_offset; /* if it has the attribute w_zero_point */
 } repertoire;
+
+static const repertoire offset_methods = {.by_channels = &by_channels_with_offset,
+                                          .singly = &singly_with_offset,
+                                          .depthwise = &depthwise_with_offset};
 
 #define MIXING_METHODS .by_channels = &by_channels, .singly = &singly, .by_pixels = &by_pixels
 
@@ -180,6 +204,8 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling, tc_window window)
     const size_t outputs = w->shape.dim[w->shape.rank - 1];
     const int8_t padding = (int8_t)tc_int8_value(call, "x_zero_point", TC_I8);
     layer->range = tc_int8_clamp(call, tc_int8_value(call, "y_zero_point", TC_I8));
+    if (has->with_offset && (layer->w_zero_point = (int8_t)tc_int8_value(call, "w_zero_point", TC_I8)))
+        has = has->with_offset;
     layer->pairs_of_taps = !memchr(w->data, INT8_MIN, tc_tensor_count(w));
     const int32_t *multiplier = (const int32_t *)call->args.in[PORT_CHANNELS]->data + outputs;
     const int32_t *shift = multiplier + outputs;
@@ -238,34 +264,33 @@ static const tc_port inputs[] = {
 
 #define LAYER_ATTRS ZERO_POINT_ATTR("x"), ZERO_POINT_ATTR("y"), CLAMP_ATTRS
 
-static const tc_attr conv_attrs[] = {WINDOW_ATTRS,
+/* The lean operators start after the first. */
+static const tc_attr conv_attrs[] = {ZERO_POINT_ATTR("w"), WINDOW_ATTRS,
                                      TC_LIST_ATTR("dilations", TC_ATTR_INT64_LIST, NULL, 0),
                                      LAYER_ATTRS, TC_END_ATTRS};
 
-static const tc_attr fully_connected_attrs[] = {LAYER_ATTRS, TC_END_ATTRS};
+static const tc_attr fully_connected_attrs[] = {ZERO_POINT_ATTR("w"), LAYER_ATTRS, TC_END_ATTRS};
 
 /* `kind` is conv or fully_connected, and the rest is the repertoire. */
-#define LAYER(op_name, kind, ...)                                                                  \
+#define LAYER(op_name, kind, lean, ...)                                                                  \
     {                                                                                              \
         .name = (op_name),                                                                         \
         .inputs = inputs,                                                                          \
         .outputs = tc_int8_y,                                                                      \
-        .attrs = kind##_attrs,                                                                     \
+        .attrs = kind##_attrs + (lean),                                                                     \
         .infer = infer_##kind,                                                                     \
         .tiling = tile_##kind,                                                                     \
         .data = &(const repertoire){__VA_ARGS__},                                                  \
     }
+#define GENERAL(op_name, kind, ...) LAYER(op_name, kind, false, .with_offset = &offset_methods, MIXING_METHODS, __VA_ARGS__)
+#define LEAN(op_name, kind, ...) LAYER(op_name, kind, true, __VA_ARGS__)
 
-TC_OPERATOR(tc_op_q_conv) = LAYER("QConv", conv, MIXING_METHODS, .depthwise = &depthwise);
-const tc_op tc_op_q_conv_mixing = LAYER("QConv", conv, MIXING_METHODS);
-const tc_op tc_op_q_conv_wide =
-    LAYER("QConv", conv, .by_channels = &by_channels, .singly = &singly);
+TC_OPERATOR(tc_op_q_conv) = GENERAL("QConv", conv, .depthwise = &depthwise);
+const tc_op tc_op_q_conv_mixing = LEAN("QConv", conv, MIXING_METHODS);
+const tc_op tc_op_q_conv_wide = LEAN("QConv", conv, .by_channels = &by_channels, .singly = &singly);
 
-TC_OPERATOR(tc_op_q_depthwise_conv) = LAYER("QDepthwiseConv", conv, MIXING_METHODS,
-                                            .depthwise = &depthwise, .has_depthwise_weights = true);
-const tc_op tc_op_q_depthwise_conv_plain =
-    LAYER("QDepthwiseConv", conv, .depthwise = &depthwise, .has_depthwise_weights = true);
+TC_OPERATOR(tc_op_q_depthwise_conv) = GENERAL("QDepthwiseConv", conv, .depthwise = &depthwise, .has_depthwise_weights = true);
+const tc_op tc_op_q_depthwise_conv_plain = LEAN("QDepthwiseConv", conv, .depthwise = &depthwise, .has_depthwise_weights = true);
 
-TC_OPERATOR(tc_op_q_fully_connected) = LAYER("QFullyConnected", fully_connected, MIXING_METHODS);
-const tc_op tc_op_q_fully_connected_short =
-    LAYER("QFullyConnected", fully_connected, .singly = &singly);
+TC_OPERATOR(tc_op_q_fully_connected) = GENERAL("QFullyConnected", fully_connected, .depthwise = NULL);
+const tc_op tc_op_q_fully_connected_short = LEAN("QFullyConnected", fully_connected, .singly = &singly);

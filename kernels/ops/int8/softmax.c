@@ -1,13 +1,9 @@
-/* QSoftmax. A tile is whole rows; a row too long for one is read three times, in pieces. */
-#include <tilecore/sweep.h>
-
+/* QSoftmax. */
 #include "kernels/ops/int8/quantization.h"
-#include "kernels/ops/sizes.h"
+#include "kernels/ops/int8/rows.h"
 #include "kernels/vector/int8/pointwise.h"
 
 enum { LEAST_PER_BLOCK = 256 }; /* elements, each of which takes a fixed-point exponential twice */
-enum { X, Y };
-enum { ALONG, PASS, ROWS };
 enum { FIND_LARGEST, SUM, SHARE, PASSES };
 
 typedef struct progress {
@@ -22,14 +18,14 @@ static void compute(void *state, const tc_step *step)
     const tc_tile in = step->tile[X], out = step->tile[Y];
     const int8_t *x = tc_tile_data(in);
     int8_t *y = tc_tile_mutable_data(out);
-    const bool all = step->sweep->length[PASS] == 1, begun = step->begun & 1 << ALONG;
+    const bool begun = step->begun & 1 << ALONG;
     for (size_t row = 0; row < in.rows; row++, x += in.pitch) {
-        if (all || step->index[PASS] == FIND_LARGEST)
+        if (tc_makes_pass(step, FIND_LARGEST))
             p->largest = tc_int8_largest(x, in.cols, begun ? p->largest : INT8_MIN);
-        if (all || step->index[PASS] == SUM)
+        if (tc_makes_pass(step, SUM))
             p->sum =
                 (begun ? p->sum : 0) + tc_int8_sum_exponentials(x, in.cols, p->largest, p->how);
-        if (all || step->index[PASS] == SHARE)
+        if (tc_makes_pass(step, SHARE))
             tc_int8_share_exponentials(y + row * out.pitch, x, in.cols, p->largest, p->sum, p->how);
     }
 }
@@ -41,7 +37,6 @@ static void kernel(const tc_block *block)
 
 static tc_status tile(const tc_call *call, tc_tiling *tiling)
 {
-    const tc_tensor *x = call->args.in[0];
     tc_int8_softmax *how = TC_TILING_DATA(tiling, tc_int8_softmax);
     /* Exponents have 5 whole bits and 26 of fraction. */
     const float beta = tc_int8_scale(call, "beta");
@@ -51,28 +46,9 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
         return tc_fail(TC_ERROR_ATTRIBUTE, "beta times x_scale must be more than 2^-26");
     how->least_difference = -((31 << 26) >> -how->factor.shift);
 
-    size_t count = tc_tensor_count(x), cols = x->shape.rank ? x->shape.dim[x->shape.rank - 1] : 1;
-    const tc_operand rows = {.port = TC_INPUT(0),
-                             .flags = TC_READ_FIRST,
-                             .cols = TC_AXES(ALONG),
-                             .rows = TC_AXES(ROWS),
-                             .stride = {[ALONG] = 1, [ROWS] = (ptrdiff_t)cols}};
-    tc_sweep sweep = {.call = call,
-                      .axes = 3,
-                      .operands = 2,
-                      .blocks = MIN(howmany(count, LEAST_PER_BLOCK), tc_device()->workers),
-                      .length = {cols, 1, count / cols},
-                      .part = {TC_WHOLE, TC_WHOLE},
-                      .tile = {TC_WHOLE},
-                      .operand = {rows, rows}};
-    sweep.operand[Y].port = TC_OUTPUT(0);
-    sweep.operand[Y].only_last = 1 << PASS;
-    if (tc_sweep_bytes(&sweep) > tc_device()->local_bytes) {
-        sweep.length[PASS] = PASSES;
-        sweep.tile[ALONG] = 0;
-        sweep.tile[ROWS] = 1;
-    }
-    return tc_sweep_plan(&sweep, tiling);
+    tc_sweep sweep = {0};
+    tc_describe_rows(&sweep, call, LEAST_PER_BLOCK);
+    return tc_plan_passes(&sweep, tiling, PASSES);
 }
 
 TC_OPERATOR(tc_op_q_softmax) = {

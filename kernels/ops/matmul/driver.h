@@ -2,6 +2,7 @@
 #ifndef KERNELS_OPS_MATMUL_DRIVER_H
 #define KERNELS_OPS_MATMUL_DRIVER_H
 
+#include "kernels/ops/activation.h"
 #include "kernels/ops/costs.h"
 
 enum { PORT_A, PORT_B, PORT_C };
@@ -13,7 +14,7 @@ enum { DEPTH, ROWS, COLS, FIRST_BATCH_AXIS };
 /* The tiling data. An operator fills the first group; tc_plan_products decides the rest. */
 typedef struct tc_product_plan {
     const tc_product_kernels *kernels;
-    void (*activation)(tc_tile to, tc_tile from);
+    tc_activation *activation;
     tc_factor alpha, beta;
     bool scaled;
 

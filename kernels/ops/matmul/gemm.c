@@ -1,29 +1,6 @@
 /* Gemm, and Gemv, which is Gemm with one column. */
-#include <strings.h>
-#include <tilecore/vector/arithmetic.h>
-#include <tilecore/vector/math.h>
-
+#include "kernels/ops/activation.h"
 #include "kernels/ops/matmul/operators.h"
-
-typedef struct activation {
-    const char *name;
-    void (*apply)(tc_tile to, tc_tile from);
-} activation;
-
-static const activation activations[] = {
-    {"", NULL},        {"Relu", tc_relu},       {"Gelu", tc_gelu},
-    {"Silu", tc_silu}, {"Sigmoid", tc_sigmoid}, {"Tanh", tc_tanh},
-};
-
-static const activation *activation_of(const tc_call *call)
-{
-    const char *name = tc_attr_string(call, "activation");
-    for (size_t i = 0; i < sizeof activations / sizeof *activations; i++)
-        if (!strcasecmp(name, activations[i].name))
-            return &activations[i];
-    tc_abort(TC_ERROR_ATTRIBUTE,
-             "activation is \"%s\", and must be Relu, Gelu, Silu, Sigmoid, Tanh or empty", name);
-}
 
 static bool takes_vectors(const tc_call *call)
 {
@@ -47,7 +24,7 @@ static tc_status infer(const tc_call *call)
 {
     const tc_tensor *b = call->args.in[PORT_B], *c = call->args.in[PORT_C];
     bool vectors = takes_vectors(call);
-    (void)activation_of(call);
+    (void)tc_activation_of(call);
     TC_TRY(tc_require_rank(call, PORT_A, 2));
     TC_TRY(tc_require_rank(call, PORT_B, vectors ? 1 : 2));
     tc_product_size size = size_of(call);
@@ -71,13 +48,13 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
     tc_take_matrix(&sweep, Y, call->args.out[0], takes_vectors(call));
     if (in[PORT_C])
         tc_take_matrix(&sweep, C, in[PORT_C], takes_vectors(call));
-    plan->activation = activation_of(call)->apply;
+    plan->activation = tc_activation_of(call);
     return tc_plan_products(&sweep, tiling);
 }
 
 #define SHARED_ATTRS                                                                               \
     TC_FLOAT_ATTR("alpha", 1), TC_FLOAT_ATTR("beta", 1), TC_INT_ATTR("transA", 0),                 \
-        TC_STRING_ATTR("activation", ""), TC_INT_ATTR("f16_sums", 0)
+        TC_ACTIVATION_ATTR, TC_INT_ATTR("f16_sums", 0)
 
 #define PRODUCT_WITH(second_input)                                                                 \
     .inputs = TC_PORTS({.name = "A", .types = TC_FLOATS}, {.name = (second_input)},                \

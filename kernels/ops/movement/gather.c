@@ -3,11 +3,9 @@
  */
 #include <tilecore/ops/movement.h>
 
-#include "kernels/ops/axes.h"
 #include "kernels/ops/costs.h"
-#include "kernels/vector/rearrange/shuffle.h"
+#include "kernels/ops/movement/indices.h"
 
-enum { PORT_DATA, PORT_INDICES };
 enum { OUTPUT, DATA, INDICES, OPERANDS }; /* The first has the first claim to long rows. */
 
 /* The sweep has the axes of the indices, which *pick*; then the data's others, which *ride* along;
@@ -110,9 +108,7 @@ static tc_status gather_tiling(const tc_call *call, tc_tiling *tiling)
     g->axis = tc_axis_attribute(call);
     g->choices = data->shape.dim[g->axis];
     g->stride = data->stride[g->axis];
-    if (g->choices == 0 || g->choices > INT32_MAX)
-        return tc_fail(TC_ERROR_SHAPE, "data has shape %s; axis %d must have 1 to 2^31-1 elements",
-                       tc_shape_format(&data->shape).text, g->axis);
+    TC_TRY(tc_require_choices(call, g->axis));
     tc_sweep sweep = {.call = call,
                       .operands = OPERANDS,
                       .blocks =
@@ -127,39 +123,12 @@ static tc_status gather_tiling(const tc_call *call, tc_tiling *tiling)
     return tc_sweep_plan(&sweep, tiling);
 }
 
-static tc_picks picks_in(const gathering *g, tc_tile indices)
-{
-    return (tc_picks){tc_tile_data(indices), indices.cols, g->choices, indices.dtype == TC_I64};
-}
-
-static void check_tile(void *state, const tc_step *step)
-{
-    const gathering *g = state;
-    tc_picks picks = picks_in(g, *step->tile);
-    size_t bad = tc_first_bad_pick(&picks);
-    if (bad < picks.count)
-        tc_abort(TC_ERROR_ARGUMENT, "indices holds %lld, but axis %d of data has %zu elements",
-                 (long long)tc_pick(&picks, bad), g->axis, g->choices);
-}
-
-static __attribute__((noinline)) void check_indices(const tc_block *block)
-{
-    tc_sweep sweep = {.call = block->call,
-                      .operands = 1,
-                      .blocks = block->count,
-                      .operand = {{.port = TC_INPUT(PORT_INDICES), .cols = TC_AXES(0)}}};
-    tc_add_broadcast_axes(&sweep, &block->call->args.in[PORT_INDICES]->shape, ~0U);
-    if (tc_sweep_plan(&sweep, NULL) != TC_OK)
-        tc_abort(TC_ERROR_LOCAL_MEMORY, "%s", tc_last_error());
-    tc_sweep_run(&sweep, block, check_tile, (void *)block->tiling);
-}
-
 static void compute(void *state, const tc_step *step)
 {
     const gathering *g = state;
     const tc_tile output = step->tile[OUTPUT], table = step->tile[DATA];
     if (g->from_table) {
-        tc_picks picks = picks_in(g, step->tile[INDICES]);
+        tc_picks picks = tc_picks_in(step->tile[INDICES], g->choices);
         tc_gather_table[tc_bits_type(output.dtype)](tc_tile_mutable_data(output), output.pitch,
                                                     tc_tile_data(table), table.pitch, output.rows,
                                                     &picks);
@@ -174,8 +143,7 @@ static void compute(void *state, const tc_step *step)
 
 static void gather_kernel(const tc_block *block)
 {
-    check_indices(block);
-    tc_barrier(); /* Nothing is written until all the indices are known to be good. */
+    tc_check_indices(block, ((const gathering *)block->tiling)->axis);
     tc_sweep_run(block->sweep, block, compute, (void *)block->tiling);
 }
 

@@ -35,6 +35,7 @@ static tc_status describe(tc_window_layer *layer, const tc_call *call)
     TC_TRY(tc_window_whole(layer, call));
     TC_TRY(check_operands(call, groups));
     TC_TRY(tc_window_from_attributes(layer, call, w, false));
+    layer->activation = tc_activation_of(call);
     size_t filters = w->dim[0] / (size_t)groups, channels = w->dim[1];
     layer->kind = filters == 1 && channels == 1 ? TC_WINDOW_DEPTHWISE : TC_WINDOW_MATMUL;
     if (layer->kind == TC_WINDOW_MATMUL) {
@@ -65,6 +66,6 @@ TC_OPERATOR(tc_op_conv) = {
     .inputs = TC_PORTS({.name = "X", .types = TC_FLOATS}, {.name = "W"},
                        {.name = "B", .flags = TC_OPTIONAL}),
     .outputs = TC_PORTS({.name = "Y"}),
-    .attrs = TC_ATTRS(TC_NO_INT64S("kernel_shape"), TC_WINDOW_ATTRS, TC_INT_ATTR("group", 1)),
+    .attrs = TC_ATTRS(TC_NO_INT64S("kernel_shape"), TC_WINDOW_ATTRS, TC_INT_ATTR("group", 1), TC_ACTIVATION_ATTR),
     TC_WINDOW_OPERATOR(describe, methods, slide, tc_roll_weighted_table, tc_masked_weighted_table),
 };

@@ -218,6 +218,8 @@ static void compute(void *state, const tc_step *step)
     (layer->method->compute ? layer->method->compute : rule->slide)(&s);
     if (s.last && widens(layer))
         tc_cast(y, s.results);
+    if (s.last && layer->activation)
+        layer->activation(y, y);
 }
 
 void tc_window_kernel(const tc_block *block)

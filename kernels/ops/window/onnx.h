@@ -2,6 +2,7 @@
 #ifndef KERNELS_OPS_WINDOW_ONNX_H
 #define KERNELS_OPS_WINDOW_ONNX_H
 
+#include "kernels/ops/activation.h"
 #include "kernels/ops/window/driver.h"
 #include "kernels/vector/window/planes.h"
 #include "kernels/vector/window/slide.h"
@@ -26,6 +27,7 @@ typedef struct tc_window_layer {
     bool repeatable;    /* its results' bits depend on its tiles */
     bool channels_last; /* in X's tiles, whatever the tensors' strides */
     const tc_layer_method *method;
+    tc_activation *activation; /* may be null */
 } tc_window_layer;
 
 /* The part of an axis that one step works on. */

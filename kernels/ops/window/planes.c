@@ -80,6 +80,8 @@ static void compute(void *state, const tc_step *step)
     if (step->sweep->operands > B)
         p->bias = tc_tile_data(tile[B]);
     j->kernel(p);
+    if (layer->activation)
+        layer->activation(tile[Y], tile[Y]);
 }
 
 static void kernel(const tc_block *block)

@@ -28,6 +28,7 @@ typedef struct tc_int8_layer {
     tc_rescale mean;
     bool large_factors; /* some channel has no shift to the right */
     bool pairs_of_taps; /* no weight is -128, so the sum of two products fits 16 bits */
+    int8_t w_zero_point;
 } tc_int8_layer;
 
 typedef struct tc_int8_extent {
@@ -92,6 +93,10 @@ static inline size_t tc_int8_plane_length(const tc_int8_axis *axis, size_t outpu
 enum { TC_INT8_DEPTHWISE_VECTORS = 4 };
 tc_int8_compute tc_int8_depthwise;
 size_t tc_int8_depthwise_scratch(const tc_int8_layer *layer, const tc_int8_extent *size);
+
+/* Runs one of those that can resume, for weights with a zero point. It takes scratch for the sums,
+ * besides that one's own. */
+void tc_int8_offset_weights(const tc_int8_patch *patch, tc_int8_compute *compute);
 
 /* Pooling, on vectors twice as long as the others'. Its taps are cheap, so splitting the columns
  * pays only if a vector then holds this many pixels. */

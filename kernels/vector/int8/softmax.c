@@ -1,15 +1,11 @@
 /* TFLite's fixed-point softmax. Unless a name says otherwise, values have 31 fraction bits. */
 #include "kernels/vector/int8/lanes.h"
 
+#include "kernels/vector/int8/exponential.h"
 #include "kernels/vector/int8/pointwise.h"
 
 enum { EXPONENT_FRACTION_BITS = 26, QUARTER = 1 << (EXPONENT_FRACTION_BITS - 2) };
 enum { SUM_WHOLE_BITS = 12 };
-
-/* exp(-1/4), exp(-1/2), exp(-1) and so on to exp(-16). */
-static const int32_t exp_of_bit[] = {1672461947, 1302514674, 790015084, 290630308,
-                                     39332535,   720401,     242};
-enum { EXP_MINUS_ONE_EIGHTH = 1895147668, ONE_THIRD = 715827883, ONE_EIGHTH = 1 << 28 };
 
 #define TIMES(a, b) __riscv_vsmul(a, b, TIES_UP, vl)
 
