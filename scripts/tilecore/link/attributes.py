@@ -116,6 +116,16 @@ def items_of(attribute: Attribute, value: Any) -> list[Any]:
     return [value]
 
 
+def typed(attribute: Attribute, value: object) -> object:
+    """A value that `encode` takes, as the device gets it. A list is an array of its type."""
+    layout, items = FORMATS[attribute.type], items_of(attribute, value)
+    if layout == "s":
+        array = np.array([item.decode() if isinstance(item, bytes) else item for item in items], str)
+    else:
+        array = np.frombuffer(b"".join(pack_item(item, layout) for item in items), f"<{layout}")
+    return array if attribute.type.startswith("list") else array.item()
+
+
 def encode(op_name: str, declared: Sequence[Attribute], values: Mapping[str, object]) -> bytes:
     """A value may also be text, as it is typed on a command line. None leaves the default."""
     by_name = {attribute.name: attribute for attribute in declared}

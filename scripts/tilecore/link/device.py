@@ -243,10 +243,10 @@ def upload(session: Session, label: str, array: Array, keep_strides: bool) -> Te
 
 
 def allocate(session: Session, inferred: frames.Reader) -> Tensor:
-    code = inferred.number()
-    shape = tuple(inferred.number() for _ in range(inferred.number()))
-    address = session.allocate(math.prod(shape) * tensors.numpy_type(code).itemsize)
-    return Tensor(code, shape, address=address)
+    tensor = tensors.read_inferred(inferred)
+    itemsize = tensors.numpy_type(tensor.type_code).itemsize
+    tensor.address = session.allocate(math.prod(tensor.shape) * itemsize)
+    return tensor
 
 
 def download(session: Session, label: str, tensor: Tensor) -> Array:

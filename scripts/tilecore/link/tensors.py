@@ -74,6 +74,11 @@ class Tensor:
         )
 
 
+def read_inferred(reply: frames.Reader) -> Tensor:
+    code = reply.number()
+    return Tensor(code, tuple(reply.number() for _ in range(reply.number())))
+
+
 def encode_ports(ports: Sequence[Sequence[Tensor]]) -> bytes:
     return frames.numbers(len(ports)) + b"".join(
         frames.numbers(len(tensors)) + b"".join(tensor.encode() for tensor in tensors)

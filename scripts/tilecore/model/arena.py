@@ -4,7 +4,8 @@ import itertools
 import random
 from collections.abc import Iterator
 
-from tilecore.model.program import Buffer, Program
+from tilecore.model.program import Program
+from tilecore.model.views import Buffer
 
 Lifetimes = dict[Buffer, tuple[int, int]]  # the first and last launch, in order of the first
 Offsets = dict[Buffer, int]
@@ -15,9 +16,10 @@ SEARCH_EFFORT = 300_000  # pairs of buffers looked at, over all tries
 
 
 def lifetimes(program: Program) -> Lifetimes:
-    uses = [[port.view for port in program.inputs]]
+    states = [state.view for state in program.states]
+    uses = [states + [port.view for port in program.inputs]]
     uses += [launch.views for launch in program.launches]
-    uses += [[port.view for port in program.outputs]]
+    uses += [states + [port.view for port in program.outputs]]
     lives: Lifetimes = {}
     for time, views in enumerate(uses):
         for buffer in (view.buffer for view in views if view.buffer.data is None):

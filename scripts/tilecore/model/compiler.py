@@ -1,109 +1,160 @@
-"""Turns a graph into a program."""
+"""From a file to a program: the inputs' shapes are settled, the layers become a graph, the passes
+improve it, and its launches get an arena."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tilecore.errors import TilecoreError
-from tilecore.model import arena, common_layers, float_layers, int8_layers, int8_tables
-from tilecore.model.node import Allowance, Node, UnsupportedError, fresh_view, require
-from tilecore.model.program import Layer, Port, Program, Shape, View, describe
-from tilecore.model.reader import Graph, Operation, Tensor
+from tilecore.link.tensors import CODES, MAX_RANK
+from tilecore.model import arena, lowering, passes
+from tilecore.model.graph import (
+    MAX_BYTES,
+    Allowance,
+    Array,
+    Graph,
+    NeedsConstantError,
+    Scope,
+    Shape,
+    Value,
+    ancestors,
+    constant,
+    describe,
+    filled,
+    within,
+)
+from tilecore.model.program import Program
+from tilecore.model.refusal import Problem, UnsupportedError, refuse, require
+from tilecore.model.source import Source, Supplier, Terminal, Traced, Translation
 
-LAYERS_BY_TYPE: dict[str, dict[str, Callable[[Node], None]]] = {
-    "int8": {**int8_layers.LAYERS, **int8_tables.LAYERS},
-    "float32": float_layers.LAYERS,
-}
-KNOWN = set(common_layers.LAYERS).union(*LAYERS_BY_TYPE.values())
-MAX_ARENA = 1 << 30
+MAX_ARENA = MAX_CONSTANTS = 1 << 30
+# An input of up to this many elements, such as a shape or a sample rate, may settle the graph.
+MOST_PINNED = 64
 
 
-def has_open_axes(graph: Graph) -> bool:
-    return any(tensor.free_axes for tensor in graph.inputs)
+def has_open_axes(source: Source) -> bool:
+    return any(terminal.free_axes or terminal.any_rank for terminal in source.inputs)
 
 
-def input_shapes(graph: Graph, arrays: Sequence[NDArray[Any]], names: Sequence[str]) -> list[Shape]:
+def require_input_types(source: Source) -> None:
+    odd = [terminal for terminal in source.inputs if terminal.dtype not in CODES]
+    if odd:
+        raise refuse(Problem(None, UnsupportedError(f"an input is {t.dtype}", f"'{t.name}'")) for t in odd)
+
+
+def input_shapes(source: Source, arrays: Sequence[Array], names: Sequence[str]) -> list[Shape]:
     """The arrays' shapes, once they are known to suit the model."""
-    if len(arrays) != len(graph.inputs):
-        wanted = ", ".join(f"'{t.name}' {describe(t.dtype, t.shape)}" for t in graph.inputs)
-        raise TilecoreError(
-            f"the model takes {len(graph.inputs)} input(s), not {len(arrays)}: {wanted}"
-        )
-    for tensor, array, name in zip(graph.inputs, arrays, names, strict=True):
-        same_type = array.dtype.name == tensor.dtype
-        same_shape = array.ndim == len(tensor.shape) and all(
-            given == length or (given and axis in tensor.free_axes)
-            for axis, (given, length) in enumerate(zip(array.shape, tensor.shape, strict=True))
-        )
-        if not (same_type and same_shape):
+    if len(arrays) != len(source.inputs):
+        wanted = ", ".join(map(str, source.inputs))
+        raise TilecoreError(f"the model takes {len(source.inputs)} input(s), not {len(arrays)}: {wanted}")
+    for terminal, array, name in zip(source.inputs, arrays, names, strict=True):
+        same_type = array.dtype.name == terminal.dtype
+        if not (same_type and terminal.takes(array.shape)):
             hint = ""
-            if array.dtype.kind == "f" and not same_type and (affine := _quantization(tensor)):
+            if array.dtype.kind == "f" and not same_type and (affine := terminal.quantization):
                 hint = f", with scale {affine[0]:.9g} and zero point {affine[1]}"
             raise TilecoreError(
                 f"{name} has the wrong {'shape' if same_type else 'type'}: "
-                f"it is {describe(array.dtype, array.shape)}, and the model's input "
-                f"'{tensor.name}' is {describe(tensor.dtype, tensor.shape)}{hint}"
+                f"it is {describe(array.dtype, array.shape)}, and the model's input is {terminal}{hint}"
             )
     return [array.shape for array in arrays]
 
 
-def _quantization(tensor: Tensor) -> tuple[float, int] | None:
-    if len(tensor.scales) != 1 or "int" not in tensor.dtype or not np.isfinite(tensor.scales[0]):
-        return None
-    return float(tensor.scales[0]), int(next(iter(tensor.zero_points), 0))
-
-
-def _lower(operation: Operation, values: dict[Tensor, View], allowance: Allowance) -> Layer:
-    require(operation.name in KNOWN, "tilecore has no such operator")
-    node = Node(operation, values, allowance)
-    dtype = node.input(0).dtype
-    lower = common_layers.LAYERS.get(operation.name) or LAYERS_BY_TYPE.get(dtype, {}).get(
-        operation.name
+def _input(terminal: Terminal, shape: Shape) -> Value:
+    value = Value(terminal.dtype, shape)
+    require(
+        value.rank <= MAX_RANK and value.count * np.dtype(value.dtype).itemsize <= MAX_BYTES,
+        f"an input has over {MAX_RANK} axes, or over 1 GiB",
+        f"'{terminal.name}' is {value}",
     )
-    if not lower:
-        types = (name for name, layers in LAYERS_BY_TYPE.items() if operation.name in layers)
-        raise UnsupportedError(f"its input is {dtype}, not {' or '.join(types)}")
-    with np.errstate(all="ignore"):  # Scales that overflow fail a later check.
-        lower(node)
-    return Layer(operation.name, values[node.result], node.macs, node.launches)
+    return value
 
 
-def _stand_in(tensor: Tensor) -> View:
-    """For the output of a layer that failed, so that the rest can be checked."""
-    return View.dense(View.fresh("int8", ()).buffer, tensor.dtype, tensor.shape)
+def _settling_inputs(problems: list[Problem], inputs: list[Value]) -> set[int]:
+    """The inputs that alone decide a value that had to be known, if they are all small."""
+    for _, error in problems:
+        if isinstance(error, NeedsConstantError):
+            needs = [error.value, *(v for node in ancestors([error.value]) for v in node.needs)]
+            leaves = {value for value in needs if not value.producer and value.data is None}
+            if all(value in inputs and value.count <= MOST_PINNED for value in leaves):
+                return {inputs.index(value) for value in leaves}
+    return set()
 
 
-def compile_graph(graph: Graph, shapes: Sequence[Shape] | None = None) -> Program:
-    """`shapes` are the inputs', where they differ from the file's."""
-    values: dict[Tensor, View] = {}
-    layers, problems = [], []
-    allowance = Allowance(graph.file_bytes)
-    for index, tensor in enumerate(graph.inputs):
+class _Translated(NamedTuple):
+    graph: Graph
+    traced: list[Traced]
+    pinned: dict[int, Array]
+
+
+def _translate(
+    source: Source, shapes: Sequence[Shape] | None, known: Mapping[int, Array], supplier: Supplier | None
+) -> _Translated:
+    pinned: dict[int, Array] = {}
+    while True:
+        translation, inputs, graph = Translation(supplier), [], None
         try:
-            values[tensor] = fresh_view(tensor, shapes[index] if shapes else tensor.shape)
-        except UnsupportedError as reason:
-            problems.append(f"input {index}: {reason}")
-            values[tensor] = _stand_in(tensor)
-    inputs = [Port(tensor.name, values[tensor], _quantization(tensor)) for tensor in graph.inputs]
-    for index, operation in enumerate(graph.operations):
-        try:
-            layers.append(_lower(operation, values, allowance))
-        except UnsupportedError as reason:
-            problems.append(f"layer {index}, {operation.name}: {reason}")
-            values |= {tensor: _stand_in(tensor) for tensor in operation.outputs}
-    problems += [f"no layer computes output '{t.name}'" for t in graph.outputs if t not in values]
-    if not graph.inputs or not graph.outputs:
-        problems.append("it needs an input and an output")
-    if problems and not shapes and has_open_axes(graph):
-        problems.append("its open axes were taken as the file has them; give inputs to set them")
-    if problems:
-        raise TilecoreError("\n  ".join(["the model has unsupported parts:", *problems]))
+            require(source.outputs, "it has no output")
+            inputs = [_input(t, shapes[i] if shapes else t.shape) for i, t in enumerate(source.inputs)]
+            given = [
+                constant(pinned[i]) if i in pinned else v if v.count else filled(0, v.dtype, v.shape)
+                for i, v in enumerate(inputs)
+            ]
+            graph = source.translate(given, translation)
+        except UnsupportedError as error:
+            translation.problems.append(Problem(None, error))
+        if graph and not translation.problems:
+            graph.inputs = [value for index, value in enumerate(inputs) if index not in pinned]
+            return _Translated(graph, translation.traced, pinned)
+        wanted = _settling_inputs(translation.problems, inputs)
+        if wanted and wanted <= known.keys():
+            pinned |= {index: known[index] for index in sorted(wanted)}
+            continue
+        hints = []
+        if wanted:
+            names = " and ".join(f"'{source.inputs[index].name}'" for index in sorted(wanted))
+            hints.append(f"give inputs, so that {names} can be taken as constant")
+        if not shapes and has_open_axes(source):
+            hints.append("its open axes were taken as the file has them; give inputs to set them, or --shape")
+        raise refuse(translation.problems + [Problem(None, UnsupportedError(hint)) for hint in hints])
 
-    outputs = [Port(tensor.name, values[tensor], _quantization(tensor)) for tensor in graph.outputs]
-    program = Program(inputs, outputs, layers)
+
+def compile_graph(
+    source: Source,
+    shapes: Sequence[Shape] | None = None,
+    *,
+    known: Mapping[int, Array] | None = None,
+    supplier: Supplier | None = None,
+    traced: list[Traced] | None = None,
+    fuse: bool = True,
+) -> Program:
+    """`shapes` are the inputs', where they differ from the file's. `known` are the values of those
+    that may be taken as constant if the graph depends on them. With a list for `traced`, the
+    program's outputs are every layer's, and the list says whose."""
+    require_input_types(source)
+    with within(Scope(Allowance(source.file_bytes))), np.errstate(all="ignore"):
+        graph, layers, pinned = _translate(source, shapes, known or {}, supplier)
+        outputs = source.outputs
+        if traced is not None:
+            traced += [each for each in layers if each.value.data is None and each.value.rank <= MAX_RANK]
+            graph.results[: len(outputs)] = [each.value for each in traced]
+            outputs = [Terminal(str(each.key)) for each in traced]
+        try:
+            for value in graph.outputs:
+                require(value.dtype in CODES, f"an output is {value.dtype}")
+                require(value.rank <= MAX_RANK, f"an output has over {MAX_RANK} axes")
+            program = lowering.lower(passes.improve(graph, fuse))
+        except UnsupportedError as error:
+            raise refuse([Problem(error.origin, error)]) from None
+    program.pinned = pinned
+    inputs = [terminal for index, terminal in enumerate(source.inputs) if index not in pinned]
+    for port, terminal in zip(itertools.chain(program.inputs, program.outputs), inputs + outputs, strict=True):
+        port.name, port.quantization = terminal.name, terminal.quantization
     program.arena_bytes = arena.arrange(arena.lifetimes(program))
     if program.arena_bytes > MAX_ARENA:
         raise TilecoreError(f"the arena would take {program.arena_bytes} bytes; the limit is 1 GiB")
+    if (size := sum(buffer.size for buffer in program.constants)) > MAX_CONSTANTS:
+        raise TilecoreError(f"the constants would take {size} bytes; the limit is 1 GiB")
     return program

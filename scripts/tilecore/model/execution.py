@@ -1,19 +1,19 @@
 """Builds a program with its samples, and runs it in QEMU."""
 
 import contextlib
+import io
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from tilecore import firmware
 from tilecore.errors import TilecoreError
-from tilecore.model import emitter
+from tilecore.model import emitter, linking
 from tilecore.model.program import Program
 
 DEFAULT_MEMORY_MIB = 512
@@ -35,7 +35,7 @@ class Image(NamedTuple):
 
 
 @contextlib.contextmanager
-def scratch_project(files: dict[str, str]) -> Iterator[Path]:
+def scratch_project(files: Mapping[str, str | bytes]) -> Iterator[Path]:
     """A folder for APP. What the build makes of it goes when it does."""
     with tempfile.TemporaryDirectory(prefix="tilecore_model_") as name:
         folder = Path(name)
@@ -51,14 +51,16 @@ def scratch_project(files: dict[str, str]) -> Iterator[Path]:
                         path.unlink()
 
 
-def project(program: Program, samples: Sequence[emitter.Sample], name: str) -> dict[str, str]:
-    return emitter.model_files(program, name) | emitter.sample_files(samples, name)
+def project(program: Program, samples: Sequence[emitter.Sample], name: str) -> emitter.Files:
+    large = len(samples) * sum(port.view.size for port in program.outputs) > emitter.MOST_PRINTED
+    return emitter.model_files(program, name) | emitter.sample_files(samples, name, large)
 
 
-def memory_for(program: Program) -> dict[str, object]:
-    """MEMORY_MIB, if the default is too little for the program and one sample."""
-    stored = [*program.constants, *(port.view.buffer for port in program.inputs)]
-    needed = SPARE_MIB + (program.arena_bytes + sum(buffer.size for buffer in stored) >> 20)
+def memory_for(program: Program, samples: int = 1) -> dict[str, object]:
+    """MEMORY_MIB, if the default is too little for the program and its samples."""
+    stored = sum(buffer.size for buffer in program.constants)
+    stored += samples * sum(port.view.size for port in program.inputs)
+    needed = SPARE_MIB + (program.arena_bytes + linking.plan_room(program) + stored >> 20)
     return {"MEMORY_MIB": needed} if needed > DEFAULT_MEMORY_MIB else {}
 
 
@@ -72,19 +74,14 @@ def measure(app: Path, variables: firmware.Variables) -> Image:
     )
 
 
-def parse(program: Program, samples: int, console: str) -> Result:
+def parse(program: Program, samples: int, console: str, written: Path) -> Result:
     printed = re.findall(r"^output \d+: ([0-9a-f]*)\r?$", console, re.MULTILINE)
     sizes = re.search(r"^plans: (\d+)\s+workspace: (\d+)", console, re.MULTILINE)
-    views = [port.view for port in program.outputs] * samples
-    if not sizes or [len(text) for text in printed] != [2 * view.buffer.size for view in views]:
+    data = written.read_bytes() if written.exists() else bytes.fromhex("".join(printed))
+    if not sizes or len(data) != samples * sum(port.view.size for port in program.outputs):
         raise TilecoreError(f"the firmware's output is incomplete:\n{console[-2000:]}")
-    arrays = (
-        np.frombuffer(bytes.fromhex(text), np.dtype(view.dtype).newbyteorder("<")).reshape(
-            view.shape
-        )
-        for text, view in zip(printed, views, strict=True)
-    )
-    outputs = [[next(arrays) for _ in program.outputs] for _ in range(samples)]
+    stream = io.BytesIO(data)
+    outputs = [[port.view.array(stream.read(port.view.size)) for port in program.outputs] for _ in range(samples)]
     return Result(outputs, int(sizes[1]), int(sizes[2]))
 
 
@@ -97,4 +94,4 @@ def run(
 ) -> Result:
     """`app` holds the project of the program and its samples."""
     console = firmware.run(firmware.qemu_command({**variables, "APP": app}), timeout)
-    return parse(program, len(samples), console)
+    return parse(program, len(samples), console, app / emitter.OUTPUT_FILE)

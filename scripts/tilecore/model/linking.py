@@ -1,5 +1,8 @@
 """What a program asks of the library: the leanest operators that serve it, and room for plans."""
 
+import itertools
+import re
+
 from tilecore.model.program import Launch, Program
 
 # As in kernels/ops/int8/conv.c: from here up, a depthwise layer goes faster as a grouped one.
@@ -11,14 +14,17 @@ WIDE_EVERYWHERE, WIDE_ON_SMALL_CORES = 128, 32
 # A plan is kept as its differences from the last, which average 115 to 325 bytes in the tests'
 # networks. Windows have the most, and the first plan has none before it.
 PLAN_BYTES, WINDOW_PLAN_BYTES, FIRST_PLAN_BYTES = 280, 380, 200
-WINDOWS = {"q_conv", "q_depthwise_conv", "conv"}
-WITHOUT_WORKSPACE = {"quantize", "dequantize", "pad", "concat", "transpose"}
+# Keeping a plan replays all the differences before it, so a sequence's start-up is quadratic.
+LONGEST_SEQUENCE = 256
+WINDOWS = {"QConv", "QDepthwiseConv", "Conv", "Attention"}
+WITHOUT_WORKSPACE = {"Dequantize", "Pad", "Concat", "Transpose", "Gather", "Chain"}
 
 
 def _narrowest(launch: Launch) -> tuple[str, str]:
     """The operator for a build for size, and for any other."""
-    general = launch.operator
-    if general not in ("q_conv", "q_depthwise_conv", "q_fully_connected"):
+    general = re.sub(r"(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", "_", launch.operator).lower()
+    weighted = general in ("q_conv", "q_depthwise_conv", "q_fully_connected")
+    if not weighted or "w_zero_point" in launch.attributes:
         return general, general
     x, w = launch.inputs[0][0], launch.inputs[1][0]
     channels, outputs = x.shape[-1], w.shape[-1]
@@ -46,14 +52,21 @@ def operator(launch: Launch) -> str:
 
 def may_need_workspace(program: Program) -> bool:
     return any(
-        not launch.operator.startswith("q_") and launch.operator not in WITHOUT_WORKSPACE
+        launch.supplied or not (launch.operator[0] == "Q" or launch.operator in WITHOUT_WORKSPACE)
         for launch in program.launches
     )
 
 
+def segments(program: Program) -> list[list[Launch]]:
+    """Each is a tc_sequence, whose launches share a guard."""
+    runs = [list(run) for _, run in itertools.groupby(program.launches, lambda each: each.guard)]
+    starts = ((run, at) for run in runs for at in range(0, len(run), LONGEST_SEQUENCE))
+    return [run[at : at + LONGEST_SEQUENCE] for run, at in starts] or [[]]
+
+
 def plan_room(program: Program) -> int:
     """Bytes that are enough for the plans on every device that the tests try."""
-    return FIRST_PLAN_BYTES + sum(
+    return FIRST_PLAN_BYTES * len(segments(program)) + sum(
         WINDOW_PLAN_BYTES if launch.operator in WINDOWS else PLAN_BYTES
         for launch in program.launches
     )

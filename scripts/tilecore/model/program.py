@@ -1,78 +1,48 @@
-"""What a model compiles to: launches of library operators, on views of buffers."""
+"""What a model compiles to: launches of operators, on views of buffers."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-Shape = tuple[int, ...]
-Attribute = bool | int | float | list[int]
-
-
-@dataclass(eq=False)
-class Buffer:
-    """A constant if it has data, and otherwise a part of the arena."""
-
-    size: int
-    alignment: int
-    data: NDArray[Any] | None = None
-    offset: int = 0
-
-
-@dataclass(frozen=True)
-class View:
-    buffer: Buffer
-    dtype: str
-    shape: Shape
-    strides: Shape
-
-    @staticmethod
-    def dense(buffer: Buffer, dtype: str, shape: Sequence[int]) -> "View":
-        strides = tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
-        return View(buffer, dtype, tuple(shape), strides)
-
-    @staticmethod
-    def of(data: NDArray[Any]) -> "View":
-        return View.dense(Buffer(data.nbytes, data.itemsize, data), data.dtype.name, data.shape)
-
-    @staticmethod
-    def fresh(dtype: str, shape: Sequence[int]) -> "View":
-        itemsize = np.dtype(dtype).itemsize
-        return View.dense(Buffer(math.prod(shape) * itemsize, itemsize), dtype, shape)
-
-    @property
-    def count(self) -> int:
-        return math.prod(self.shape)
-
-    def reshaped(self, shape: Sequence[int]) -> "View":
-        return View.dense(self.buffer, self.dtype, shape)
-
-    def permuted(self, *axes: int) -> "View":
-        shape, strides = (tuple(dims[axis] for axis in axes) for dims in (self.shape, self.strides))
-        return replace(self, shape=shape, strides=strides)
+from tilecore.model.graph import Array
+from tilecore.model.refusal import Origin
+from tilecore.model.views import Buffer, View
 
 
 @dataclass
 class Launch:
-    operator: str  # less tc_op_
+    operator: str
     inputs: list[list[View]]  # for each port; none if it is left out
-    output: View
-    attributes: dict[str, Attribute]
+    outputs: list[View]
+    attributes: dict[str, Any]
+    guard: View | None = None  # It runs only if this bool is true.
+    supplied: bool = False  # The operator is the user's.
 
     @property
     def views(self) -> list[View]:
-        return [*(view for port in self.inputs for view in port), self.output]
+        guards = [self.guard] if self.guard else []
+        return [*(view for port in self.inputs for view in port), *guards, *self.outputs]
 
 
 @dataclass
 class Layer:
-    name: str
-    output: View
-    macs: int
-    launches: list[Launch]
+    """One of the file's, or several that were fused."""
+
+    origins: tuple[Origin, ...]
+    macs: int = 0
+    launches: list[Launch] = field(default_factory=list)
+
+    @property
+    def number(self) -> str:
+        first, last = self.origins[0].index, self.origins[-1].index
+        return f"{first}-{last}" if first != last else str(first) if first >= 0 else ""
+
+    @property
+    def name(self) -> str:
+        return "+".join(dict.fromkeys(origin.name for origin in self.origins))
+
+    @property
+    def output(self) -> str:
+        return self.origins[-1].result
 
 
 @dataclass
@@ -84,27 +54,34 @@ class Port:
     quantization: tuple[float, int] | None
 
 
+class Kept(NamedTuple):
+    """A part of the arena that lasts from one run to the next."""
+
+    view: View
+    initial: View
+
+
 @dataclass
 class Program:
     inputs: list[Port]
     outputs: list[Port]
+    states: list[Kept]
     layers: list[Layer]
-    arena_bytes: int = field(init=False, default=0)
+    arena_bytes: int = 0
+    # By their number in the file: inputs whose values were needed when compiling.
+    pinned: dict[int, Array] = field(default_factory=dict)
 
     @property
     def launches(self) -> list[Launch]:
         return [launch for layer in self.layers for launch in layer.launches]
 
     @property
-    def views(self) -> list[View]:
-        ports = [port.view for port in self.inputs + self.outputs]
-        return ports + [view for launch in self.launches for view in launch.views]
-
-    @property
     def constants(self) -> list[Buffer]:
-        buffers = dict.fromkeys(view.buffer for view in self.views)
+        views = [port.view for port in self.outputs] + [state.initial for state in self.states]
+        views += [view for launch in self.launches for view in launch.views]
+        buffers = dict.fromkeys(view.buffer for view in views)
         return [buffer for buffer in buffers if buffer.data is not None]
 
-
-def describe(dtype: object, shape: Sequence[int]) -> str:
-    return f"{dtype}[{','.join(map(str, shape))}]"
+    def unpinned(self, arrays: list[Array]) -> list[Array]:
+        """From one for each of the file's inputs."""
+        return [array for index, array in enumerate(arrays) if index not in self.pinned]

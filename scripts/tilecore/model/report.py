@@ -4,15 +4,22 @@ from collections.abc import Iterator
 
 from tilecore.model import arena, emitter, linking
 from tilecore.model.execution import Image, Result
-from tilecore.model.program import Program, describe
+from tilecore.model.program import Layer, Program
+from tilecore.model.refusal import printable
+
+NAME_WIDTH = 32
+
+
+def label(layer: Layer) -> str:
+    name = printable(layer.name)
+    return name if len(name) <= NAME_WIDTH else f"{name[: NAME_WIDTH - 3]}..."
 
 
 def layers(program: Program) -> Iterator[str]:
-    yield f"{'layer':>5}  {'operator':<18} {'output':<26}{'MACs':>14}"
-    for index, layer in enumerate(program.layers):
-        output = describe(layer.output.dtype, layer.output.shape)
-        yield f"{index:5}  {layer.name:<18} {output:<26}{layer.macs:14,}"
-    yield f"{'':5}  {'total':<45}{sum(layer.macs for layer in program.layers):14,}"
+    yield f"{'layer':>9}  {'operator':<{NAME_WIDTH}} {'output':<26}{'MACs':>14}"
+    for layer in program.layers:
+        yield f"{layer.number:>9}  {label(layer):<{NAME_WIDTH}} {layer.output:<26}{layer.macs:14,}"
+    yield f"{'':9}  {'total':<{NAME_WIDTH + 27}}{sum(each.macs for each in program.layers):14,}"
 
 
 def memory(program: Program, image: Image | None, result: Result | None) -> Iterator[str]:

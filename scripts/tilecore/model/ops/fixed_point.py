@@ -1,17 +1,18 @@
 """TFLite's arithmetic on scales. Where it works in float32, so does this."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilecore.model.node import require
-from tilecore.model.program import Attribute
-from tilecore.model.reader import Tensor
+from tilecore.model.refusal import require
 
 PACK_VERSION = 1  # TC_INT8_PACK_VERSION
 FACTOR_LIMIT = 2.0**30
+# Below this, an unshifted multiplier would move more results than a second rounding does.
+LEAST_UNSHIFTED = 2.0**-18
 
 
 def round_away(values: Any) -> NDArray[np.int64]:
@@ -20,23 +21,14 @@ def round_away(values: Any) -> NDArray[np.int64]:
 
 
 class Affine(NamedTuple):
+    """An int8 q stands for scale * (q - zero_point)."""
+
     scale: np.float32
     zero_point: int
 
-    @staticmethod
-    def of(tensor: Tensor) -> "Affine":
-        require(tensor.dtype in ("int8", "uint8"), f"tensor '{tensor.name}' is {tensor.dtype}")
-        count = len(tensor.scales)
-        require(count == 1, f"tensor '{tensor.name}' has {count} scales, and needs one")
-        scale, zero_point = tensor.scales[0], int(next(iter(tensor.zero_points), 0))
-        limits = np.iinfo(tensor.dtype)
-        require(
-            2.0**-100 <= scale <= 2.0**100 and limits.min <= zero_point <= limits.max,
-            f"tensor '{tensor.name}' has scale {scale:g} and zero point {zero_point}",
-        )
-        return Affine(scale, zero_point)
-
-    def attributes(self, name: str) -> dict[str, Attribute]:
+    def attributes(self, name: str) -> dict[str, Any]:
+        in_range = 2.0**-100 <= self.scale <= 2.0**100
+        require(in_range, "a scale is not from 2^-100 to 2^100", f"{self.scale:g}")
         return {f"{name}_scale": float(self.scale), f"{name}_zero_point": self.zero_point}
 
     def limits(self, least: float | None, greatest: float | None) -> tuple[int, int]:
@@ -52,7 +44,7 @@ class Affine(NamedTuple):
 
 def fixed_point(factor: float) -> tuple[int, int]:
     """The multiplier and shift for which the factor is multiplier / 2^(31 + shift)."""
-    require(0 <= factor <= FACTOR_LIMIT, f"its scales make a factor of {factor:g}, not 0 to 2^30")
+    require(0 <= factor <= FACTOR_LIMIT, "its scales make a factor beyond 2^30", f"{factor:g}")
     fraction, exponent = math.frexp(factor)
     multiplier = int(fraction * 2**31 + 0.5)
     if multiplier == 2**31:
@@ -71,13 +63,20 @@ def rescale(values: NDArray[np.int64], factor: float) -> NDArray[np.int64]:
     return shift_right((widened * multiplier + 2**30) >> 31, shift)
 
 
+def rounding_once(factor: float) -> tuple[int, int]:
+    """Another form of a small factor. With no shift, nothing is rounded a second time, and the
+    multiplier is still about as precise as the float that other runtimes use."""
+    return (round(factor * 2**31), 0) if LEAST_UNSHIFTED <= factor < 0.5 else fixed_point(factor)
+
+
 def pack_channels(
-    weights: NDArray[np.int8],
-    bias: NDArray[np.int32],
+    weights: NDArray[Any],
+    bias: NDArray[Any],
     factors: NDArray[np.float64],
     zero_point: int,
+    form: Callable[[float], tuple[int, int]] = fixed_point,
 ) -> NDArray[np.int32]:
     """What tc_int8_pack gives, for weights whose last axis is the output."""
     sums = weights.reshape(-1, len(bias)).sum(axis=0, dtype=np.int64)
-    rescales = np.array([fixed_point(factor) for factor in np.broadcast_to(factors, bias.shape)])
+    rescales = np.array([form(factor) for factor in np.broadcast_to(factors, bias.shape)])
     return np.vstack([bias - zero_point * sums, rescales.T]).astype(np.int32)

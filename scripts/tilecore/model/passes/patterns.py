@@ -1,0 +1,144 @@
+"""Recognises activations, normalizations and attention where a file spells them out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tilecore.model.graph import Graph, Node, Uses, Value, make
+from tilecore.model.ops import moving, reducing
+from tilecore.model.ops.elementwise import FUNCTIONS, add, apply, mul
+from tilecore.model.passes import probing
+
+ACTIVATIONS = ("Gelu", "GeluTanh", "Silu", "HardSwish")
+# Close together where the functions bend, and then far out, where a further clip would show.
+_FAR = np.logspace(1, 30, 30)
+PROBES = np.concatenate([np.linspace(-8, 8, 129) + 0.01, _FAR, -_FAR])
+TOLERANCE = 1e-6  # of a probe: files round their constants to six or seven digits
+
+
+def _activation(node: Node) -> Value | None:
+    for x in probing.sole_sources(node.output):
+        if x.dtype == node.output.dtype:
+            found = probing.evaluate(node.output, x, PROBES)
+            for name in ACTIVATIONS:
+                if (np.abs(found - FUNCTIONS[name].evaluate(PROBES)) <= TOLERANCE * np.abs(PROBES)).all():
+                    return apply(name, x)
+    return None
+
+
+def _factors(y: Value) -> list[tuple[Value, Value]]:
+    node = y.made_by("Mul")
+    return [(node[0], node[1]), (node[1], node[0])] if node else []
+
+
+def _radicand(y: Value, power: float) -> Value | None:
+    """The x of which y is that power: a half, or minus a half."""
+    if node := y.made_by("Sqrt" if power > 0 else "Rsqrt"):
+        return node[0]
+    if (node := y.made_by("Pow")) and node[1].scalar() == power:
+        return node[0]
+    if (node := y.made_by("Reciprocal", "Div")) and (node.op != "Div" or node[0].scalar() == 1):
+        return _radicand(node[-1], -power)
+    return None
+
+
+def _mean_of(y: Value) -> tuple[Value, int] | None:
+    """With the first axis, if it is over all from that one on."""
+    if not (node := y.made_by("ReduceMean")):
+        return None
+    first = int(node[1].known("axes")[0])
+    return (node[0], first) if set(y.shape[first:]) == {1} else None
+
+
+def _centred(y: Value, axis: int) -> Value | None:
+    node = y.made_by("Sub")
+    return node[0] if node and _mean_of(node[1]) == (node[0], axis) else None
+
+
+class _Spread(NamedTuple):
+    """The mean of the squares of `deviations`, plus epsilon."""
+
+    deviations: Value
+    axis: int
+    epsilon: float
+
+
+def _spread(y: Value, power: float) -> _Spread | None:
+    radicand = _radicand(y, power)
+    total = radicand and radicand.made_by("Add")
+    if not total or (epsilon := total[1].scalar()) is None or not (mean := _mean_of(total[0])):
+        return None
+    square = mean[0].made_by("Mul")
+    return _Spread(square[0], mean[1], epsilon) if square and square[0] is square[1] else None
+
+
+def _normalization(node: Node) -> Value | None:
+    divides = node.op == "Div"
+    for above, factor in [(node[0], node[1])] if divides else _factors(node.output):
+        if spread := _spread(factor, 0.5 if divides else -0.5):
+            x = _centred(above, spread.axis)
+            if x and x is _centred(spread.deviations, spread.axis):
+                return reducing.normalize(x, spread.axis, spread.epsilon)
+            if above is spread.deviations:
+                return reducing.normalize(above, spread.axis, spread.epsilon, centred=False)
+    return None
+
+
+def _keras_normalization(node: Node) -> Value | None:
+    """x f + (bias - mean f), where f is the scale over the deviation."""
+    rest = node[1].made_by("Sub")
+    for x, factor in _factors(node[0]) if rest else ():
+        assert rest
+        for inverse, scale in [(factor, None), *_factors(factor)]:
+            spread = _spread(inverse, -0.5)
+            if spread and _centred(spread.deviations, spread.axis) is x and any(
+                other is factor and _mean_of(mean) == (x, spread.axis) for mean, other in _factors(rest[1])
+            ):
+                y = reducing.normalize(x, spread.axis, spread.epsilon)
+                return add(mul(y, scale) if scale else y, rest[0])
+    return None
+
+
+def _unscaled(y: Value) -> tuple[Value, float]:
+    node = y.made_by("Mul", "Div")
+    if not node or not (number := node[1].scalar()) or node[0].shape != y.shape:
+        return y, 1.0
+    x, scale = _unscaled(node[0])
+    return x, scale * number if node.op == "Mul" else scale / number
+
+
+def _attention(node: Node, uses: Uses) -> Value | None:
+    softmax = node[0].made_by("Softmax")
+    if not softmax or softmax.attributes["axis"] != node[0].rank - 1 or uses[node[0]] > 1:
+        return None
+    masked = softmax[0].made_by("Add")
+    for scores, mask in [(masked[0], masked[1]), (masked[1], masked[0])] if masked else [(softmax[0], None)]:
+        scores, scale = _unscaled(scores)
+        product = scores.made_by("MatMul")
+        if not product or scores.shape != node[0].shape or max(uses[scores], uses[softmax[0]]) > 1:
+            continue
+        (q, of_q), (k, of_k), v = _unscaled(product[0]), _unscaled(product[1]), node[1]
+        scale *= of_q * of_k
+        if q.rank <= 4 and q.shape[:-2] == k.shape[:-2] == v.shape[:-2] and 0 < scale < 2**64:
+            q, k, v = (moving.unsqueeze(x, *range(4 - x.rank)) for x in (q, moving.move_axis(k, -1, -2), v))
+            mask = mask and moving.expand(mask, (1, scores.shape[-1]))
+            y = make("Attention", [q, k, v, mask], q.dtype, (*q.shape[:3], v.shape[3]), scale=scale)
+            return moving.reshape(y, node.output.shape)
+    return None
+
+
+def _rule(node: Node, uses: Uses) -> Value | None:
+    if not node.output.is_float:
+        return None
+    found = None
+    if node.op in ("Mul", "Div"):
+        found = _normalization(node) or _activation(node)
+    elif node.op == "Add":
+        found = _keras_normalization(node)
+    elif node.op == "MatMul" and node.output.dtype == "float32":
+        found = _attention(node, uses)
+    return found if found and found.shape == node.output.shape else None
+
+
+def recognise(graph: Graph) -> Graph:
+    return graph.rewrite(_rule)
