@@ -141,7 +141,7 @@ class _Lowering:
         y = node.output
         alike = [v for v in node.inputs if v and v.data is None and v.rank == y.rank]
         order = y.order or _row_major(y)
-        if alike and not y.order and node.op not in PRODUCTS:
+        if alike and not y.order and node.op not in PRODUCTS | {"Attention"}:
             order = self.view(max(alike, key=lambda value: value.count)).order
         wish = self._wishes.get(y, order)
         fastest = [[axis for axis in each if y.shape[axis] != 1][-1:] for each in (order, wish)]

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilecore.model.graph import Graph, Node, Uses, Value, make
-from tilecore.model.ops import moving, reducing
+from tilecore.model.graph import Graph, Node, Uses, Value
+from tilecore.model.ops import attention, moving, reducing
 from tilecore.model.ops.elementwise import FUNCTIONS, add, apply, mul
 from tilecore.model.passes import probing
 
@@ -44,7 +44,10 @@ def _radicand(y: Value, power: float) -> Value | None:
 
 def _mean_of(y: Value) -> tuple[Value, int] | None:
     """With the first axis, if it is over all from that one on."""
-    if not (node := y.made_by("ReduceMean")):
+    total, scale = _unscaled(y)
+    if not (node := total.made_by("ReduceMean", "ReduceSum")):
+        return None
+    if abs(scale * (node[0].count / y.count if node.op == "ReduceSum" else 1) - 1) > TOLERANCE:
         return None
     first = int(node[1].known("axes")[0])
     return (node[0], first) if set(y.shape[first:]) == {1} else None
@@ -53,6 +56,10 @@ def _mean_of(y: Value) -> tuple[Value, int] | None:
 def _centred(y: Value, axis: int) -> Value | None:
     node = y.made_by("Sub")
     return node[0] if node and _mean_of(node[1]) == (node[0], axis) else None
+
+
+def _squared(y: Value) -> Value | None:
+    return next((a for a, b in _factors(y) if a is b), None)
 
 
 class _Spread(NamedTuple):
@@ -68,8 +75,32 @@ def _spread(y: Value, power: float) -> _Spread | None:
     total = radicand and radicand.made_by("Add")
     if not total or (epsilon := total[1].scalar()) is None or not (mean := _mean_of(total[0])):
         return None
-    square = mean[0].made_by("Mul")
-    return _Spread(square[0], mean[1], epsilon) if square and square[0] is square[1] else None
+    deviations = _squared(mean[0])
+    return _Spread(deviations, mean[1], epsilon) if deviations else None
+
+
+def _raw_spread(y: Value) -> _Spread | None:
+    """Flax takes the variance as the mean square less the squared mean. This gives x itself."""
+    radicand = _radicand(y, -0.5)
+    total = radicand and radicand.made_by("Add")
+    if not total or (epsilon := total[1].scalar()) is None:
+        return None
+    floor = total[0].made_by("Max", "Relu")
+    difference = (floor[0] if floor and (floor.op == "Relu" or floor[1].scalar() == 0) else total[0]).made_by("Sub")
+    mean = difference and _mean_of(difference[0])
+    if difference and mean and (x := _squared(mean[0])) and (centre := _squared(difference[1])):
+        return _Spread(x, mean[1], epsilon) if _mean_of(centre) == (x, mean[1]) else None
+    return None
+
+
+def _flax_normalization(node: Node) -> Value | None:
+    """(x - mean) f, where f is the scale over the deviation."""
+    for above, factor in _factors(node.output):
+        for inverse, scale in [(factor, None), *_factors(factor)]:
+            if (spread := _raw_spread(inverse)) and _centred(above, spread.axis) is spread.deviations:
+                y = reducing.normalize(*spread)
+                return mul(y, scale) if scale else y
+    return None
 
 
 def _normalization(node: Node) -> Value | None:
@@ -119,10 +150,11 @@ def _attention(node: Node, uses: Uses) -> Value | None:
             continue
         (q, of_q), (k, of_k), v = _unscaled(product[0]), _unscaled(product[1]), node[1]
         scale *= of_q * of_k
-        if q.rank <= 4 and q.shape[:-2] == k.shape[:-2] == v.shape[:-2] and 0 < scale < 2**64:
+        alike = q.rank <= 4 and q.shape[:-2] == k.shape[:-2] == v.shape[:-2]
+        if alike and attention.suits(q.shape[-1], v.shape[-1]) and 2**-64 < scale < 2**64:
             q, k, v = (moving.unsqueeze(x, *range(4 - x.rank)) for x in (q, moving.move_axis(k, -1, -2), v))
             mask = mask and moving.expand(mask, (1, scores.shape[-1]))
-            y = make("Attention", [q, k, v, mask], q.dtype, (*q.shape[:3], v.shape[3]), scale=scale)
+            y = attention.attend(q, k, v, mask, scale=scale)
             return moving.reshape(y, node.output.shape)
     return None
 
@@ -132,7 +164,7 @@ def _rule(node: Node, uses: Uses) -> Value | None:
         return None
     found = None
     if node.op in ("Mul", "Div"):
-        found = _normalization(node) or _activation(node)
+        found = _normalization(node) or _flax_normalization(node) or _activation(node)
     elif node.op == "Add":
         found = _keras_normalization(node)
     elif node.op == "MatMul" and node.output.dtype == "float32":

@@ -33,6 +33,7 @@ def _loop(layer: Layer) -> list[Value]:
 
 
 def _scan(layer: Layer) -> list[Value]:
+    require(layer.opset >= 9, "it has the form of opset 8")
     count = layer.get("num_scan_inputs")
     carried, steps = layer.inputs[:-count], []
 

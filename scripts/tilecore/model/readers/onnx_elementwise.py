@@ -26,7 +26,17 @@ FORMULAS = {
 
 
 def _apply(name: str, count: int, layer: Layer) -> Value:
-    return apply(name, *(layer[index] for index in range(count)))
+    operands = [layer[index] for index in range(count)]
+    if "axis" in layer.attributes:  # Before opset 7, it said where the second one's axes start.
+        after = operands[0].rank - layer.get("axis") - operands[-1].rank
+        operands[-1] = moving.reshape(operands[-1], (*operands[-1].shape, *[1] * after))
+    return apply(name, *operands)
+
+
+def _prelu(layer: Layer) -> Value:
+    x, slope = layer[0], layer[1]
+    by_channel = layer.opset < 7 and slope.rank == 1 < x.rank
+    return formulas.prelu(x, moving.along(slope, 1, x.rank) if by_channel else slope)
 
 
 def _fold(name: str, layer: Layer) -> Value:
@@ -91,7 +101,7 @@ LAYERS: dict[str, Translator] = {
     "IsInf": lambda layer: formulas.is_infinite(layer[0], layer.get("detect_negative", 1), layer.get("detect_positive", 1)),
     "Gelu": _gelu,
     "LeakyRelu": lambda layer: apply("LeakyRelu", layer[0], layer.get("alpha", 0.01)),
-    "PRelu": lambda layer: formulas.prelu(layer[0], layer[1]),
+    "PRelu": _prelu,
     "Elu": lambda layer: formulas.elu(layer[0], layer.get("alpha", 1.0)),
     "Celu": lambda layer: formulas.celu(layer[0], layer.get("alpha", 1.0)),
     "Selu": _selu,

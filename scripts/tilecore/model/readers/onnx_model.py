@@ -20,7 +20,6 @@ from tilecore.model.readers.onnx_layer import Layer, tensor_value, type_name
 from tilecore.model.refusal import UnsupportedError, printable, require
 from tilecore.model.source import Source, Terminal, Translation
 
-OLDEST_OPSET = 7  # Earlier ones broadcast in another way.
 LAYERS_BY_DOMAIN = {
     "": onnx_quantized.FLOAT_LAYERS | onnx_quantized.LAYERS | onnx_control.LAYERS | onnx_recurrent.LAYERS | onnx_resize.LAYERS,
     "com.microsoft": onnx_quantized.ONNXRUNTIME_LAYERS,
@@ -195,8 +194,6 @@ def _terminal(declared: onnx.ValueInfoProto) -> Terminal:
 
 def source_of(model: onnx.ModelProto, path: Path | None, file_bytes: int) -> Source:
     graph, opsets = model.graph, _opsets(model.opset_import)
-    if opsets.get("", OLDEST_OPSET) < OLDEST_OPSET:
-        raise TilecoreError(f"the model has opset {opsets['']}; convert it to {OLDEST_OPSET} or later")
     stored: dict[str, Value] = {}
 
     def translate(inputs: list[Value], translation: Translation) -> Graph:
