@@ -15,6 +15,9 @@ $(if $(filter-out $(APP_DIR)/%,$(APP_SOURCES)),$(error a C file in '$(value APP)
 APP_WARNINGS := -Wall -Wextra
 USERS_PATHS := $(call quote,-ffile-prefix-map=$(APP_DIR)=$(patsubst %/,%,$(value APP)))
 -include $(APP_DIR)/app.mk
+ifneq ($(wildcard $(APP_DIR)/model_operators/.),)
+include scripts/make/model_operators.mk
+endif
 ifdef ASCEND_PROJECT
 include scripts/make/ascendc.mk
 endif

@@ -1,12 +1,12 @@
-"""Compile a TFLite model to firmware, and run it."""
+"""Compile a TFLite or ONNX model to firmware, and run it."""
 
 import argparse
-import os
 import re
 from pathlib import Path
 
 from tilecore import firmware
 from tilecore.errors import TilecoreError
+from tilecore.model.options import add_model_options
 from tilecore.options import add_configuration, variables
 
 # A core with only 32-bit integer vectors gets, by default, the board that is sized for one.
@@ -15,8 +15,14 @@ SMALL_ARCH, SMALL_BOARD = "rv32%_zve32x", "virt-rv32-int"
 SIZING = {"BOARD", "ARCH", "COPY", "LOCAL_KIB", "STACK_KIB", "CHECK"}
 
 
+def _share(text: str) -> float:
+    if not 0 <= (share := float(text)) <= 1:
+        raise ValueError
+    return share
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL.tflite", type=Path)
+    parser.add_argument("model", metavar="MODEL", type=Path, help="a .tflite or .onnx file")
     parser.add_argument(
         "inputs", nargs="*", metavar="IN.npy", type=Path, help="one for each input, in order"
     )
@@ -34,6 +40,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--name", default="model", help="of the emitted files and symbols (default %(default)s)"
     )
     parser.add_argument("--arch", help="the -march to build for (default: the board's)")
+    parser.add_argument(
+        "--verify",
+        action="store_true",
+        help="run it, on random inputs if none are given, and compare with LiteRT or onnxruntime",
+    )
+    parser.add_argument(
+        "--tolerance", type=_share, metavar="SHARE", help="of a float output's range, for --verify (default 1e-4)"
+    )
+    add_model_options(parser)
     add_configuration(parser, timeout=600)
 
 
@@ -41,8 +56,8 @@ def _check_outputs(options: argparse.Namespace, count: int) -> None:
     from tilecore import npy
 
     paths = options.output
-    if options.inputs and not paths and not options.emit:
-        raise TilecoreError("inputs need -o OUT.npy, to run the model, or --emit DIR")
+    if options.inputs and not (paths or options.emit or options.verify):
+        raise TilecoreError("inputs need -o OUT.npy, to run the model, or --emit DIR or --verify")
     if paths and len(paths) != count:
         raise TilecoreError(f"the model has {count} output(s), not {len(paths)}; give -o for each")
     if len({path.resolve() for path in paths}) < len(paths):
@@ -74,34 +89,34 @@ def _variables(options: argparse.Namespace) -> dict[str, object]:
 
 
 def run(options: argparse.Namespace) -> int:
+    import numpy as np
+
     from tilecore import npy
-    from tilecore.model import compiler, emitter, execution, reader, report
+    from tilecore.model import emitter, references, report, verify
+    from tilecore.model.request import Request
 
     emitter.check_name(options.name)
-    graph = reader.read(options.model)
-    # The model's faults come before those of the inputs, unless the inputs settle its shapes.
-    sized_by_inputs = options.inputs and compiler.has_open_axes(graph)
-    program = None if sized_by_inputs else compiler.compile_graph(graph)
-    _check_outputs(options, len(graph.outputs))
-    samples, shapes = [], None
-    if options.inputs or options.output:
-        samples.append([npy.load(path) for path in options.inputs])
-        shapes = compiler.input_shapes(graph, samples[0], list(map(os.fspath, options.inputs)))
-    program = program or compiler.compile_graph(graph, shapes)
-    print(*report.layers(program), sep="\n", flush=True)
+    chosen = _variables(options)
+    request = Request(options.model, options, chosen)
+    if options.verify:
+        references.package(request.source)
+    program = request.settle(options.inputs, required=bool(options.output))
+    _check_outputs(options, len(program.outputs))
+    print(*report.notes(request.source, request.shapes, program), *report.layers(program), sep="\n", flush=True)
 
     if options.emit:
-        emitter.write(
-            execution.project(program, samples, options.name) | _make_files(), options.emit
-        )
-    chosen, image, result = _variables(options), None, None
-    if options.output or SIZING & chosen.keys():
-        settings = execution.memory_for(program) | chosen
-        with execution.scratch_project(execution.project(program, samples, "model")) as app:
-            if options.output:
-                result = execution.run(program, samples, app, settings, options.timeout)
-            image = execution.measure(app, settings)
-    if result:
-        npy.save_all(zip(options.output, result.outputs[0], strict=True))
-    print(*report.memory(program, image, result), sep="\n")
+        emitter.write(request.project(program, options.name) | _make_files(), options.emit)
+    image, result = None, None
+    if options.output or options.verify:
+        request.make_up_sample()
+        result, image = request.run(program)
+    elif SIZING & chosen.keys():
+        image = request.measure(program)
+    if result and options.output:
+        steps = zip(*result.outputs, strict=True)
+        npy.save_all(zip(options.output, (np.stack(each) if options.stream else each[0] for each in steps), strict=True))
+    print(*report.memory(program, image, result), sep="\n", flush=True)
+    if result and options.verify:
+        for line in verify.Comparison(request, program, options.tolerance).report(result.outputs):
+            print(line, flush=True)
     return 0

@@ -34,6 +34,10 @@ MAX_ARENA = MAX_CONSTANTS = 1 << 30
 MOST_PINNED = 64
 
 
+class NeedsInputsError(TilecoreError):
+    """The model cannot be compiled until some of its inputs' values are known."""
+
+
 def has_open_axes(source: Source) -> bool:
     return any(terminal.free_axes or terminal.any_rank for terminal in source.inputs)
 
@@ -118,7 +122,8 @@ def _translate(
             hints.append(f"give inputs, so that {names} can be taken as constant")
         if not shapes and has_open_axes(source):
             hints.append("its open axes were taken as the file has them; give inputs to set them, or --shape")
-        raise refuse(translation.problems + [Problem(None, UnsupportedError(hint)) for hint in hints])
+        refusal = refuse(translation.problems + [Problem(None, UnsupportedError(hint)) for hint in hints])
+        raise NeedsInputsError(str(refusal)) if wanted else refusal
 
 
 def compile_graph(

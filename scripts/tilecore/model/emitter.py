@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
@@ -53,7 +54,8 @@ INT8_DEFAULTS: dict[str, object] = {
     **{"y_min": -128, "y_max": 127, "strides": [1, 1], "pads": [0, 0, 0, 0], "beta": 1.0},
 }
 
-Files = dict[str, str | bytes]
+Content = str | bytes | Path  # A path is where a link leads.
+Files = dict[str, Content]
 Sample = Sequence[NDArray[Any]]  # an array for each input
 
 
@@ -286,15 +288,22 @@ def sample_files(samples: Sequence[Sample], name: str, to_file: bool = False) ->
     }
 
 
-def write(files: Mapping[str, str | bytes], folder: Path) -> None:
+def write(files: Mapping[str, Content], folder: Path) -> None:
     """Replaces only what an earlier run generated, and nothing until every file is ready. A file
     that is meant for the user to change is written only if it is missing, and app.mk only with the
     main.c that it suits."""
     if folder.exists() and not folder.is_dir():
         raise TilecoreError(f"{folder} is not a folder")
-    wanted = {}
+    wanted, links = {}, {}
     for name, text in files.items():
         path = folder / name
+        if isinstance(text, Path):
+            if path.exists() and not path.is_symlink():
+                raise TilecoreError(f"{path} was not made by `tilecore model`; move it away")
+            if folder.resolve() == text:
+                raise TilecoreError(f"{folder} cannot hold both the operators and the project")
+            links[path] = os.path.relpath(text, folder.resolve())
+            continue
         content = text.encode(errors="surrogateescape") if isinstance(text, str) else text
         if name == "app.mk" and (folder / "main.c").exists():
             continue
@@ -306,6 +315,8 @@ def write(files: Mapping[str, str | bytes], folder: Path) -> None:
                     f"{path} was not made by `tilecore model`; choose another --name"
                 )
             wanted[name] = content
-    for name in files:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     write_all((folder / name, content) for name, content in wanted.items())
+    for path, target in links.items():
+        path.unlink(missing_ok=True)
+        path.symlink_to(target)

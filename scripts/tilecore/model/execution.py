@@ -35,7 +35,7 @@ class Image(NamedTuple):
 
 
 @contextlib.contextmanager
-def scratch_project(files: Mapping[str, str | bytes]) -> Iterator[Path]:
+def scratch_project(files: Mapping[str, emitter.Content]) -> Iterator[Path]:
     """A folder for APP. What the build makes of it goes when it does."""
     with tempfile.TemporaryDirectory(prefix="tilecore_model_") as name:
         folder = Path(name)
@@ -51,9 +51,9 @@ def scratch_project(files: Mapping[str, str | bytes]) -> Iterator[Path]:
                         path.unlink()
 
 
-def project(program: Program, samples: Sequence[emitter.Sample], name: str) -> emitter.Files:
+def project(program: Program, samples: Sequence[emitter.Sample], name: str, to_file: bool = False) -> emitter.Files:
     large = len(samples) * sum(port.view.size for port in program.outputs) > emitter.MOST_PRINTED
-    return emitter.model_files(program, name) | emitter.sample_files(samples, name, large)
+    return emitter.model_files(program, name) | emitter.sample_files(samples, name, to_file or large)
 
 
 def memory_for(program: Program, samples: int = 1) -> dict[str, object]:

@@ -23,7 +23,7 @@ class Launch:
         return [*(view for port in self.inputs for view in port), *guards, *self.outputs]
 
 
-@dataclass
+@dataclass(eq=False)
 class Layer:
     """One of the file's, or several that were fused."""
 

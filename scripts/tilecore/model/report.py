@@ -1,11 +1,13 @@
 """What `tilecore model` prints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from tilecore.model import arena, emitter, linking
 from tilecore.model.execution import Image, Result
+from tilecore.model.graph import Shape
 from tilecore.model.program import Layer, Program
 from tilecore.model.refusal import printable
+from tilecore.model.source import Source
 
 NAME_WIDTH = 32
 
@@ -15,11 +17,40 @@ def label(layer: Layer) -> str:
     return name if len(name) <= NAME_WIDTH else f"{name[: NAME_WIDTH - 3]}..."
 
 
+def notes(source: Source, shapes: Sequence[Shape] | None, program: Program) -> Iterator[str]:
+    """What the compiler had to settle."""
+    for index, terminal in enumerate(source.inputs):
+        if index in program.pinned:
+            yield f"The graph depends on '{terminal.name}', so that is now a constant: {program.pinned[index].tolist()}"
+        elif terminal.free_axes or terminal.any_rank:
+            yield f"Input {terminal} is compiled as {list(shapes[index] if shapes else terminal.shape)}"
+
+
 def layers(program: Program) -> Iterator[str]:
     yield f"{'layer':>9}  {'operator':<{NAME_WIDTH}} {'output':<26}{'MACs':>14}"
     for layer in program.layers:
         yield f"{layer.number:>9}  {label(layer):<{NAME_WIDTH}} {layer.output:<26}{layer.macs:14,}"
     yield f"{'':9}  {'total':<{NAME_WIDTH + 27}}{sum(each.macs for each in program.layers):14,}"
+
+
+def times(launches: Iterable[tuple[Layer, str, float]]) -> Iterator[str]:
+    """From each launch that ran: its layer, its operator and its cycles."""
+    by_layer: dict[Layer, list[tuple[str, float]]] = {}
+    for layer, operator, cycles in launches:
+        by_layer.setdefault(layer, []).append((operator, cycles))
+    total, all_macs = sum(cycles for ran in by_layer.values() for _, cycles in ran) or 1, 0
+
+    def row(number: str, name: str, output: str, cycles: float, macs: int) -> str:
+        rate = f"{macs / (cycles or 1):.2f}" if macs else ""
+        return f"{number:>9}  {name:<{NAME_WIDTH}} {output:<26}{cycles:14,.0f}{cycles / total:8.1%}{rate:>11}"
+
+    yield f"{'layer':>9}  {'operator':<{NAME_WIDTH}} {'output':<26}{'cycles':>14}{'share':>8}{'MAC/cycle':>11}  launches"
+    for layer, ran in by_layer.items():
+        macs = layer.macs * len(ran) // len(layer.launches)
+        all_macs += macs
+        operators = ", ".join(dict.fromkeys(operator for operator, _ in ran))
+        yield f"{row(layer.number, label(layer), layer.output, sum(c for _, c in ran), macs)}  {operators}"
+    yield row("", "total", "", total, all_macs)
 
 
 def memory(program: Program, image: Image | None, result: Result | None) -> Iterator[str]:
@@ -40,6 +71,8 @@ def memory(program: Program, image: Image | None, result: Result | None) -> Iter
         yield f"flash: {constants:,} bytes of constants, besides code"
         yield f"RAM: {own:,} bytes, besides stacks, local buffers and the runtime's variables"
     yield f"  arena: {program.arena_bytes:,} bytes (at most {alive:,} are alive at once)"
+    if program.states:
+        yield f"    of which state: {sum(state.view.size for state in program.states):,} bytes"
     yield f"  plans: {room:,} bytes{_use_of_room(room, result) if result else ''}"
     if workspace_known:
         yield f"  workspace: {workspace:,} bytes"
