@@ -2,7 +2,7 @@ ifneq ($(filter f32,$(VECTOR_TYPES)),)
 APP_SOURCES += $(addprefix examples/llama/,attention.c checkpoint.c file.c rotary.c transformer.c)
 APP_SOURCES += examples/div_custom/div_custom.c examples/matmul_leaky_relu/matmul_leaky_relu.c
 else
-FLOAT_WORKLOADS := blas elementwise llama matmul movement reduce user_kernels window
+FLOAT_WORKLOADS := blas elementwise llama matmul movement quantized reduce user_kernels window
 APP_SOURCES := $(filter-out $(foreach name,$(FLOAT_WORKLOADS),%/$(name).c),$(APP_SOURCES))
 endif
 APP_SOURCES += tests/harness/check.c tests/harness/data.c

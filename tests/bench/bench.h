@@ -62,6 +62,8 @@ extern tc_time bench_began, bench_ended;
 
 /* Plans, launches once to fill the caches, and measures a second launch through to synchronise. */
 void bench_launch(const tc_op *op, const tc_args *args);
+/* The same for two calls, of which the second may read the first's results. */
+void bench_launch_pair(const tc_op *const ops[2], const tc_args args[2]);
 
 /* The run of a workload whose parameters are an operator: z = x / y, in f16 on [8,2048]. */
 void bench_div(const void *op);

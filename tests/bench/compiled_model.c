@@ -2,19 +2,34 @@
 
 #include <string.h>
 
+static void fill_inputs(const compiled_model *model)
+{
+    const char *next = model->sample;
+    for (size_t i = 0; i < model->input_count; next += tc_tensor_bytes(&model->inputs[i++]))
+        memcpy(model->inputs[i].data, next, tc_tensor_bytes(&model->inputs[i]));
+}
+
+static void check_output(const compiled_model *model)
+{
+    const tc_tensor expected = test_tensor(model->output->dtype, model->output->shape);
+    memcpy(expected.data, model->expected, tc_tensor_bytes(&expected));
+    for (size_t i = 0; i < tc_tensor_count(&expected); i++)
+        CHECK_NEAR(i, test_get(&expected, i), test_get(model->output, i), 1e-4);
+}
+
 void bench_run_model(const void *parameters)
 {
     const compiled_model *model = parameters;
     size_t bytes;
     CHECK_OK(model->init(&bytes));
     void *workspace = test_tensor(TC_U8, TC_SHAPE(bytes)).data;
-    memcpy(model->input->data, model->sample, tc_tensor_bytes(model->input));
+    fill_inputs(model);
     CHECK_OK(model->run(workspace, bytes));
-    /* The layers reuse the input's memory. */
-    memcpy(model->input->data, model->sample, tc_tensor_bytes(model->input));
+    /* The layers reuse the inputs' memory. */
+    fill_inputs(model);
     BENCH_BEGIN();
     tc_status status = model->run(workspace, bytes);
     BENCH_END();
     CHECK_OK(status);
-    CHECK(!memcmp(model->output->data, model->expected, tc_tensor_bytes(model->output)));
+    check_output(model);
 }

@@ -8,7 +8,8 @@
 typedef struct compiled_model {
     tc_status (*init)(size_t *workspace_bytes);
     tc_status (*run)(void *workspace, size_t workspace_bytes);
-    const tc_tensor *input, *output;
+    size_t input_count;
+    const tc_tensor *inputs, *output;
     const char *sample, *expected;
 } compiled_model;
 

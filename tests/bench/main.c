@@ -40,6 +40,27 @@ void bench_register_shape(const char *family, const char *shape, uint64_t work,
     works[count - 1] = work;
 }
 
+static tc_status launch_all(const tc_plan *plans, size_t count, void *workspace, size_t bytes)
+{
+    for (size_t i = 0; i < count; i++)
+        TC_TRY(tc_launch(&plans[i], NULL, workspace, bytes));
+    return tc_synchronize(NULL);
+}
+
+void bench_launch_pair(const tc_op *const ops[2], const tc_args args[2])
+{
+    static tc_plan plans[2];
+    size_t first_bytes, bytes;
+    test_needs(args[0].in[0]->dtype);
+    CHECK_OK(tc_plan_init(&plans[0], ops[0], &args[0], &first_bytes));
+    CHECK_OK(tc_plan_init(&plans[1], ops[1], &args[1], &bytes));
+    bytes = first_bytes > bytes ? first_bytes : bytes;
+    void *workspace = test_tensor(TC_U8, TC_SHAPE(bytes)).data;
+    tc_status status;
+    BENCH_TWICE(status = launch_all(plans, 2, workspace, bytes));
+    CHECK_OK(status);
+}
+
 void bench_launch(const tc_op *op, const tc_args *args)
 {
     test_needs(args->in[0]->dtype);

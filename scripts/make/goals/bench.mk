@@ -6,10 +6,7 @@ TARGETS ?= $(wildcard ../shared/yardstick/targets.tsv)
 ## CACHED_TARGETS: the same for cached cycles (default: cached-targets.tsv beside TARGETS)
 CACHED_TARGETS ?= $(wildcard $(addsuffix cached-targets.tsv,$(dir $(TARGETS))))
 
-# The virtual environment is needed only to compile the models, if they are there.
-HAS_MLPERF = $(shell test -d $(call quote,$(value MODELS))/mlperf-tiny && echo yes)
-BENCH_APP = $(if $(HAS_MLPERF),$(MAKE) -s venv &&) PYTHONPATH=scripts \
-    $(if $(HAS_MLPERF),$(VENV)/bin/python,$(PYTHON)) -m tilecore.model.bench_app \
+BENCH_APP = PYTHONPATH=scripts $(PYTHON) -m tilecore.model.bench_app \
     --models "$$MODELS" --only=$(call quote,$(value ONLY)) --out $(BUILD)/bench-models
 
 # The Ascend C example's operator, with the workloads in place of its program.
@@ -33,7 +30,7 @@ BENCH_BOARD = $(MAKE) APP="$$app" BOARD=$(call quote,$(value BOARD)) \
     COPY=$(if $(filter file,$(origin COPY)),direct,$(COPY))
 bench-board: ## Time the workloads by BOARD's clock, or build the image for a board that make cannot run
 	@$(if $(value ONLY),$(error bench-board picks workloads by ARGS, which takes parts of their names))
-	@app=$$($(BENCH_APP)) && $(if $(and $(QEMU_MACHINE)$(ON_SPIKE)$(HOSTED),$(if $(value OUT),,run)),\
+	@app=$$($(BENCH_APP) --int8-only) && $(if $(and $(QEMU_MACHINE)$(ON_SPIKE)$(HOSTED),$(if $(value OUT),,run)),\
 	    $(BENCH_BOARD) run TIMEOUT=$(if $(filter file,$(origin TIMEOUT)),3600,$(call quote,$(TIMEOUT))) \
 	        ARGS=$(call quote,$(value ARGS)),\
 	    $(BENCH_BOARD) image OUT=$(call quote,$(value OUT)))

@@ -14,7 +14,7 @@ pytest = scripts/toolchain.sh require $(TEST_TOOLS) && \
     $(VENV)/bin/pytest -q -n $(JOBS) --dist worksteal -m '$(1)' $(TESTS)
 
 .PHONY: test test-long
-test: built venv ## Run the tests, on the matrix of configurations
+test: built venv model-wheels ## Run the tests, on the matrix of configurations
 	@$(call pytest,not long)
 test-long: built venv ## Run the slowest tests, such as a whole build with Clang
 	@$(call pytest,long)

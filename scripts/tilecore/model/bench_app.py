@@ -1,67 +1,65 @@
-"""Makes a benchmark program of tests/bench and the MLPerf Tiny models, and prints its folder."""
+"""Makes a benchmark program of tests/bench and some compiled models, and prints its folder. It
+needs packages, and moves to the virtual environment for them, only if a model is wanted."""
 
 import argparse
+import os
 import re
 import sys
 from pathlib import Path
 
+from tilecore import firmware
 from tilecore.errors import TilecoreError
 from tilecore.files import write
 
 PLAIN_APP = "tests/bench"
-# For each model, its workloads and their harts.
+# For each, its folder among MLPerf Tiny's. The others come from packages.
 MODELS = {
-    "ad": {"model_ad": 1},
-    "kws": {"model_kws": 1},
-    "resnet8": {"model_resnet8": 1, "model_resnet8_8_harts": 8},
-    "vww": {"model_vww": 1},
+    **{name: f"{name}_int8" for name in ("ad", "kws", "resnet8", "vww")},
+    **dict.fromkeys(("resnet8_float", "resnet8_float_unfused"), "resnet8_float"),
+    **dict.fromkeys(("ocr_classifier", "ocr_classifier_unfused", "minilm_layer", "minilm_layer_unfused"), ""),
 }
 
 
-def model_files(name: str, folder: Path) -> dict[str, str]:
-    from tilecore import npy
-    from tilecore.model import compiler, emitter, reader
-
-    program = compiler.compile_graph(reader.read(folder / "model.tflite"))
-    sample, expected = (
-        emitter.c_string(npy.load(folder / f"{side}_0.npy").tobytes())
-        for side in ("input", "output")
-    )
-    rows = "".join(
-        f'    bench_register((workload){{"{row}", {harts}, bench_run_model, &model}});\n'
-        for row, harts in MODELS[name].items()
-    )
-    workloads = (
-        f'{emitter.MARKER}\n#include "{name}.h"\n#include "compiled_model.h"\n\n'
-        f"static const compiled_model model = {{\n"
-        f"{name}_init, {name}_run, {name}_inputs, {name}_outputs,{sample},{expected}}};\n\n"
-        f"WORKLOADS({name})\n{{\n{rows}}}\n"
-    )
-    return emitter.model_files(program, name) | {f"{name}_workloads.c": workloads}
+def _rows(name: str) -> dict[str, int]:
+    """Its workloads, and their harts."""
+    return {f"model_{name}": 1} | ({f"model_{name}_8_harts": 8} if name == "resnet8" else {})
 
 
-def prepare(models: Path, only: str, app: Path) -> str:
-    files: dict[str, str] = {}
-    for name, rows in MODELS.items():
-        folder = models / "mlperf-tiny" / f"{name}_int8"
-        wanted = [row for row in rows if re.search(only, row)]
-        if wanted and folder.is_dir():
-            files |= model_files(name, folder)
-        elif wanted:
-            print(f"SKIP {' '.join(wanted)}: there is no {folder}", file=sys.stderr)
-    if not files:
+def _wanted(options: argparse.Namespace) -> dict[str, Path | None]:
+    found = {}
+    for name, place in MODELS.items():
+        folder = options.models / "mlperf-tiny" / place if place else None
+        rows = [row for row in _rows(name) if re.search(options.only, row)]
+        if options.int8_only and not place.endswith("_int8"):
+            continue
+        if rows and (not folder or folder.is_dir()):
+            found[name] = folder
+        elif rows and not options.in_venv:
+            print(f"SKIP {' '.join(rows)}: there is no {folder}", file=sys.stderr)
+    return found
+
+
+def prepare(options: argparse.Namespace) -> str:
+    if not (wanted := _wanted(options)):
         return PLAIN_APP
+    if not options.in_venv:
+        firmware.make("model-wheels" if None in wanted.values() else "venv", {})
+        python = str(firmware.build_root() / "venv/bin/python")
+        os.execv(python, [python, "-m", __spec__.name, "--in-venv", *sys.argv[1:]])
 
-    from tilecore.model import emitter
+    from tilecore.model import bench_models, emitter
 
-    emitter.write(files, app)
+    files: emitter.Files = {}
+    for name, folder in wanted.items():
+        files |= bench_models.files(name, _rows(name), folder, options.out)
+    emitter.write(files, options.out)
     sources = " ".join(f"$(APP_DIR)/{name}" for name in files if name.endswith(".c"))
     rules = (
         f"APP_SOURCES := {sources} $(wildcard {PLAIN_APP}/*.c)\n"
         f"APP_CFLAGS += -I{PLAIN_APP}\ninclude {PLAIN_APP}/app.mk\n"
     )
-    write(app / "app.mk", rules.encode())
-    return str(app)
+    write(options.out / "app.mk", rules.encode())
+    return str(options.out)
 
 
 def main() -> int:
@@ -69,9 +67,11 @@ def main() -> int:
     parser.add_argument("--models", required=True, type=Path)
     parser.add_argument("--only", default="")
     parser.add_argument("--out", required=True, type=Path)
+    parser.add_argument("--int8-only", action="store_true", help="for a board's small image")
+    parser.add_argument("--in-venv", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     try:
-        print(prepare(options.models, options.only, options.out))
+        print(prepare(options))
     except (TilecoreError, re.error, OSError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 1
