@@ -71,6 +71,7 @@ typedef int32_t sum_t;
 #define vec_load_strided  JOIN(JOIN(__riscv_vlse, SEW, , ), _v_, DTYPE, LMUL)
 #define vec_store_strided JOIN(__riscv_vsse, SEW, , )
 #define sum_vec           __typeof__(sum_load(NULL, 0))
+#define stored_vec        __typeof__(vec_load(NULL, 0))
 #define operand_vec       __typeof__(AS_OPERAND(vec_load(NULL, 0), 0))
 #define NAMED(name)       JOIN(name, _, WIDTH, )
 

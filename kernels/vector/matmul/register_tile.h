@@ -12,11 +12,10 @@
 #define HIDES_ADDITIONS (WIDTH == TC_WIDTH_4 && SEW < 64)
 #define EARLY_ANYWAY    2 /* rows; on the X60's model, one costs 12% more and three 2% */
 
-INLINE operand_vec NAMED(load_b)(const cursor *at, size_t vl)
+INLINE stored_vec NAMED(load_b)(const cursor *at, size_t vl)
 {
     const elem_t *b = (const elem_t *)at->b;
-    return AS_OPERAND(
-        WIDTH == TC_WIDTH_STRIDED ? vec_load_strided(b, at->b_col_step, vl) : vec_load(b, vl), vl);
+    return WIDTH == TC_WIDTH_STRIDED ? vec_load_strided(b, at->b_col_step, vl) : vec_load(b, vl);
 }
 
 /* Adds the term of `b` and loads the next, whose row of b it returns. The next scalars lie `ahead`
@@ -24,6 +23,18 @@ INLINE operand_vec NAMED(load_b)(const cursor *at, size_t vl)
 INLINE operand_vec NAMED(add_term)(sum_vec *const sum[], int height, cursor *at, operand_vec b,
                                    ptrdiff_t move, ptrdiff_t ahead, size_t vl)
 {
+#if !IS_FLOAT
+    /* Widening the bytes would stall behind their load, so the multiplications lie between. The
+     * additions hide behind the widening, and b's pointer is always a term ahead. */
+    const stored_vec bytes = NAMED(load_b)(at, vl);
+    UNROLL(r, height, {
+        *sum[r] = MULTIPLY_ADD(*sum[r], at->scalar[r], b, vl);
+        at->scalar[r] = *(const elem_t *)(at->a[r] + move + ahead);
+    });
+    const operand_vec next = AS_OPERAND(bytes, vl);
+    at->b += at->b_row_step;
+    UNROLL(r, height, at->a[r] += move);
+#else
     const int early_moves = HIDES_ADDITIONS ? MIN(EARLY_ANYWAY, height) : height;
     at->b += at->b_row_step;
     at->b_steps += LISTED;
@@ -39,6 +50,7 @@ INLINE operand_vec NAMED(add_term)(sum_vec *const sum[], int height, cursor *at,
         if (LISTED && r == MIN(1, height - 1))
             at->b_row_step = *at->b_steps;
     });
+#endif
     return next;
 }
 
@@ -48,7 +60,8 @@ INLINE void NAMED(add_terms)(sum_vec *const sum[], int height, const tc_product 
                              const char *a, const char *b, size_t vl)
 {
     const ptrdiff_t step = adjacent ? (ptrdiff_t)sizeof(elem_t) : p->a.col_step;
-    const ptrdiff_t put_off = adjacent ? step : 0; /* the first term's move, left to the second */
+    /* The first term's move, left to the second; or for integers the second's, made early. */
+    const ptrdiff_t put_off = !adjacent ? 0 : IS_FLOAT ? step : -step;
     cursor at = {.b = b, .b_row_step = p->b.row_step, .b_col_step = p->b.col_step};
     if (LISTED)
         at.b_row_step = *(at.b_steps = p->b_steps);
@@ -56,7 +69,8 @@ INLINE void NAMED(add_terms)(sum_vec *const sum[], int height, const tc_product 
     const char *a_end = a + 2 * pairs * sizeof(elem_t);
     UNROLL(r, height, at.a[r] = r == 0 ? a : at.a[r - 1] + p->a.row_step);
     UNROLL(r, height, at.scalar[r] = *(const elem_t *)at.a[r]);
-    operand_vec even = NAMED(load_b)(&at, vl);
+    operand_vec even = AS_OPERAND(NAMED(load_b)(&at, vl), vl);
+    at.b += IS_FLOAT ? 0 : at.b_row_step;
     for (; adjacent ? at.a[0] != a_end : pairs > 0; pairs--) {
         operand_vec odd = NAMED(add_term)(sum, height, &at, even, step - put_off, put_off, vl);
         even = NAMED(add_term)(sum, height, &at, odd, step + put_off, 0, vl);
@@ -111,6 +125,7 @@ INLINE void NAMED(cover)(const tc_product *p, int height, size_t first_row, size
      * the tiles that most of a product runs on, unless they hide their additions anyway. */
     const bool has_adjacent_form =
         height == 1 ? WIDTH == TC_WIDTH_4 || WIDTH == TC_WIDTH_8
+        : !IS_FLOAT ? height >= TC_TILE_ROWS - 1 && WIDTH == TC_WIDTH_4
                     : height == TC_TILE_ROWS && !HIDES_ADDITIONS && WIDTH != TC_WIDTH_STRIDED;
     do {
         size_t vl = vec_length(MIN(end_col - col, vec_max_length())), row = first_row;
