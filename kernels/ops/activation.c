@@ -24,6 +24,7 @@ tc_activation *tc_activation_of(const tc_call *call)
         if (!strcasecmp(name, known[i].name))
             return known[i].apply;
     tc_abort(TC_ERROR_ATTRIBUTE,
-             "activation is \"%s\", and must be Relu, Relu6, Gelu, Silu, Sigmoid, Tanh, HardSwish or empty",
+             "activation is \"%s\", and must be Relu, Relu6, Gelu, Silu, Sigmoid, Tanh, HardSwish "
+             "or empty",
              name);
 }

@@ -49,14 +49,22 @@ class Prepared(base.BackendRep):
                 raise TilecoreError(f"the model's inputs are {names}, not {list(inputs)}")
             inputs = [inputs[name] for name in names]
         compiler.require_input_types(self._source)
-        return [np.asarray(each) for each in ([inputs] if isinstance(inputs, np.ndarray) else inputs)]
+        return [
+            np.asarray(each) for each in ([inputs] if isinstance(inputs, np.ndarray) else inputs)
+        ]
 
     def compile(self, arrays: Sequence[Array]) -> Program:
-        shapes = compiler.input_shapes(self._source, arrays, [f"input {i}" for i in range(len(arrays))])
+        shapes = compiler.input_shapes(
+            self._source, arrays, [f"input {i}" for i in range(len(arrays))]
+        )
         program = self._program if shapes == self._shapes else None
-        if not program or not all(np.array_equal(arrays[i], each) for i, each in program.pinned.items()):
+        if not program or not all(
+            np.array_equal(arrays[i], each) for i, each in program.pinned.items()
+        ):
             supplier = _device(self._settings).supply if "app" in dict(self._settings) else None
-            program = compiler.compile_graph(self._source, shapes, known=dict(enumerate(arrays)), supplier=supplier)
+            program = compiler.compile_graph(
+                self._source, shapes, known=dict(enumerate(arrays)), supplier=supplier
+            )
         self._program, self._shapes = program, shapes
         return program
 
@@ -64,7 +72,9 @@ class Prepared(base.BackendRep):
         arrays = self._arrays(inputs)
         program = self.compile(arrays)
         (outputs,) = _device(self._settings).run_program(program, [program.unpinned(arrays)])
-        result: tuple[Any, ...] = base.namedtupledict("Outputs", [port.name for port in program.outputs])(*outputs)
+        result: tuple[Any, ...] = base.namedtupledict(
+            "Outputs", [port.name for port in program.outputs]
+        )(*outputs)
         return result
 
 
@@ -80,23 +90,40 @@ class Backend(base.Backend):
         return Prepared(model, kwargs)
 
     @classmethod
-    def run_model(cls, model: onnx.ModelProto, inputs: Any, device: str = "CPU", **kwargs: Any) -> tuple[Any, ...]:
+    def run_model(
+        cls, model: onnx.ModelProto, inputs: Any, device: str = "CPU", **kwargs: Any
+    ) -> tuple[Any, ...]:
         return cls.prepare(model, device, **kwargs).run(inputs)
 
     @classmethod
     def run_node(
-        cls, node: onnx.NodeProto, inputs: Any, device: str = "CPU", outputs_info: Any = None, **kwargs: Any
+        cls,
+        node: onnx.NodeProto,
+        inputs: Any,
+        device: str = "CPU",
+        outputs_info: Any = None,
+        **kwargs: Any,
     ) -> tuple[Any, ...]:
         named = zip(filter(None, node.input), inputs, strict=True)
-        arrays = {name: np.asarray(each) for name, each in (inputs.items() if isinstance(inputs, Mapping) else named)}
+        arrays = {
+            name: np.asarray(each)
+            for name, each in (inputs.items() if isinstance(inputs, Mapping) else named)
+        }
         graph = helper.make_graph(
             [node],
             "node",
-            [helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(a.dtype), a.shape) for name, a in arrays.items()],
+            [
+                helper.make_tensor_value_info(
+                    name, helper.np_dtype_to_tensor_dtype(a.dtype), a.shape
+                )
+                for name, a in arrays.items()
+            ],
             [onnx.ValueInfoProto(name=name) for name in node.output if name],
         )
         opset = helper.make_opsetid("", kwargs.pop("opset_version", onnx.defs.onnx_opset_version()))
-        return cls.run_model(helper.make_model(graph, opset_imports=[opset]), arrays, device, **kwargs)
+        return cls.run_model(
+            helper.make_model(graph, opset_imports=[opset]), arrays, device, **kwargs
+        )
 
 
 is_compatible = Backend.is_compatible

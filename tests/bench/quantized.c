@@ -26,7 +26,8 @@ static void run_dynamic_range(const void *parameters)
             sums[n] += weights[k * p->outputs + n];
     }
     bench_launch_pair((const tc_op *[]){&tc_op_quantize_rows, &tc_op_q_gemm},
-                      (tc_args[]){{.in = {&x}, .out = {&q, &rows}}, {.in = {&q, &w, &rows, &channels}, .out = {&y}}});
+                      (tc_args[]){{.in = {&x}, .out = {&q, &rows}},
+                                  {.in = {&q, &w, &rows, &channels}, .out = {&y}}});
     for (int i = 0; i < CHECKED_RESULTS; i++) {
         const size_t m = test_between(0, p->tokens - 1), n = test_between(0, p->outputs - 1);
         double sum = 0, squares = 0;
@@ -36,7 +37,8 @@ static void run_dynamic_range(const void *parameters)
             squares += weight * weight;
         }
         /* Each input is off by up to half a step of 8/255, which makes this 6 deviations. */
-        CHECK_NEAR(i, sum + biases[n], test_get(&y, m * p->outputs + n), sqrt(3 * squares) * 8 / 255);
+        CHECK_NEAR(i, sum + biases[n], test_get(&y, m * p->outputs + n),
+                   sqrt(3 * squares) * 8 / 255);
     }
 }
 

@@ -18,7 +18,7 @@ from tflite_networks import PROBABILITY, RELU, Network
 from tilecore import cli, firmware
 from tilecore.errors import TilecoreError
 from tilecore.model import arena, compiler, emitter, execution, reader
-from tilecore.model.program import Buffer
+from tilecore.model.views import Buffer
 
 
 @pytest.fixture

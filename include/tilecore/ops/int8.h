@@ -1,7 +1,8 @@
 /* Quantised operators, which match TFLite's reference kernels bit for bit and need only integer
- * vectors, unless they say f32. A byte q stands for scale * (q - zero_point). Images are [N,H,W,C]. Scales are float
- * attributes and must be given; zero points default to 0. "y_min" and "y_max" clamp the result, for
- * a fused activation. To pad or join tensors, use Pad and Concat. docs/models.md has the rest. */
+ * vectors, unless they say f32. A byte q stands for scale * (q - zero_point). Images are [N,H,W,C].
+ * Scales are float attributes and must be given; zero points default to 0. "y_min" and "y_max"
+ * clamp the result, for a fused activation. To pad or join tensors, use Pad and Concat.
+ * docs/models.md has the rest. */
 #ifndef TILECORE_OPS_INT8_H
 #define TILECORE_OPS_INT8_H
 
@@ -49,16 +50,16 @@ extern const tc_op tc_op_quantize, tc_op_dequantize;
  * as in TFLite's dynamic-range layers. With the int "symmetric", zero points are 0. */
 extern const tc_op tc_op_quantize_rows;
 
-/* a [M,K], b [K,N] -> y, their product in i32, which wraps. With the optional f32 inputs `rows`, from
- * QuantizeRows, and `channels` [3,N], y is f32, and Gemm's "activation" applies. The rows of
+/* a [M,K], b [K,N] -> y, their product in i32, which wraps. With the optional f32 inputs `rows`,
+ * from QuantizeRows, and `channels` [3,N], y is f32, and Gemm's "activation" applies. The rows of
  * `channels` are the scale of each column of b, its sum, and its bias. */
 extern const tc_op tc_op_q_gemm;
 
-/* x_sums, h_sums [B,4H], channels [2,3,4H], cell [B,H] -> h, next_cell: a step of TFLite's LSTM, from
- * the products of x and of h with the weights of the input, forget, cell and output gates.
+/* x_sums, h_sums [B,4H], channels [2,3,4H], cell [B,H] -> h, next_cell: a step of TFLite's LSTM,
+ * from the products of x and of h with the weights of the input, forget, cell and output gates.
  * tc_int8_pack gives each product's `channels`, for a result with scale 2^-12. The i16 cell has
- * "cell_bits" whole bits, and stays within "clip" unless that is 0. With "coupled", the input gate is
- * one less the forget gate. h has "h_scale" and "h_zero_point". */
+ * "cell_bits" whole bits, and stays within "clip" unless that is 0. With "coupled", the input gate
+ * is one less the forget gate. h has "h_scale" and "h_zero_point". */
 extern const tc_op tc_op_q_lstm_cell;
 
 /* Of the layout below, for packed weights that are stored. */

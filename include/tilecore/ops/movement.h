@@ -16,8 +16,9 @@ extern const tc_op tc_op_concat;
 /* data, indices -> output, with the int attribute "axis" */
 extern const tc_op tc_op_gather;
 
-/* data [R,C], indices [N], updates [N,C] -> output: data, with each row of updates put at its index,
- * in order. The string "reduction" is ScatterND's: none, add, mul, max or min. ONNX has no such one. */
+/* data [R,C], indices [N], updates [N,C] -> output: data, with each row of updates put at its
+ * index, in order. The string "reduction" is ScatterND's: none, add, mul, max or min. ONNX has no
+ * such one. */
 extern const tc_op tc_op_scatter_rows;
 
 /* data, pads, [constant_value], [axes] -> output, with the string attribute "mode" */

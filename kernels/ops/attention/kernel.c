@@ -1,289 +1,259 @@
-/* Attention's kernel. Each tile of keys gets a softmax of its own, and is then weighed against the
- * tiles before it, so Y is a weighted mean at every step and cannot overflow. */
-#include <float.h>
+/* Attention's tasks, and their sums of values. */
 #include <math.h>
 #include <tilecore/vector/arithmetic.h>
 #include <tilecore/vector/cast.h>
-#include <tilecore/vector/logic.h>
-#include <tilecore/vector/math.h>
-#include <tilecore/vector/matmul.h>
 
 #include "kernels/ops/attention/attention.h"
 #include "kernels/ops/movement/copy.h"
-#include "kernels/ops/sizes.h"
-#include "kernels/vector/rowwise/rowwise.h"
 
-extern tc_rowwise *const tc_softmax_table[TC_DTYPE_COUNT];
+enum { SCRATCH_TILES = 5 };
 
-/* The tiles are scratch, with room for any step's. */
-typedef struct task {
-    const tc_attention *plan;
-    tc_tile queries, scores, spare, sums, statistics;
-    const tc_tensor *lengths;
-    size_t valid;   /* keys of this task's sequence */
-} task;
+/* What a block keeps from task to task. */
+typedef struct job {
+    tc_attention_task task;
+    tc_call call;
+    tc_heads q, y;
+    size_t keys, chunks;
+    tc_tile queries, scores, sums; /* with room for any task's */
+    tc_tile halves;                /* for whatever must be f16 */
+    tc_tile weights;               /* the scores, in the type of V */
+    tc_sweep of_keys, of_values;
+} job;
 
-static tc_tile part_of(tc_tile room, tc_dtype dtype, size_t rows, size_t cols)
+static size_t halves_in_a_row(const tc_args *args, const tc_attention *plan, size_t depth,
+                              size_t width)
 {
-    room.dtype = dtype, room.rows = rows, room.cols = room.pitch = cols;
-    return room;
+    const size_t of_queries = args->in[IN_Q]->dtype == TC_F16 ? MAX(depth, width) : 0;
+    const size_t of_weights = args->in[IN_V]->dtype == TC_F16 ? plan->chunk : 0;
+    return MAX(of_queries, of_weights) + (args->in[IN_K]->dtype == TC_F16 ? depth : 0);
 }
 
-static size_t valid_keys(const task *t, size_t batch)
+size_t tc_attention_bytes(const tc_call *call, const tc_attention *plan)
 {
-    if (!t->lengths)
-        return t->plan->total;
-    const double length = tc_global_get(tc_input(IN_LENGTHS), (ptrdiff_t)batch * t->lengths->stride[0]);
-    return (size_t)MIN(MAX(length, 0), (double)t->plan->total);
+    const size_t depth = tc_heads_of(call->args.in[IN_K], plan->kv_heads).size;
+    const size_t width = tc_heads_of(call->args.in[IN_V], plan->kv_heads).size;
+    const size_t in_a_row = 4 * (depth + plan->chunk + width + STATISTICS) +
+                            2 * halves_in_a_row(&call->args, plan, depth, width);
+    return plan->query_tile * plan->group_tile * in_a_row + SCRATCH_TILES * TC_LOCAL_ALIGN;
 }
 
-static void show(const task *t, const tc_step *step, unsigned stage, tc_tile scores)
+/* From `skipped` elements into the room: `count` for each of the task's rows. */
+static tc_tile matrix(const tc_attention_task *t, tc_tile room, size_t skipped, size_t count)
 {
-    if (t->plan->shown == stage)
-        tc_cast(step->tile[SHOWN], scores);
+    const tc_tile span = tc_tile_view(room, 0, skipped, 1, t->rows * count);
+    return t->plan->down ? tc_tile_reshape(span, count, t->rows)
+                         : tc_tile_reshape(span, t->rows, count);
 }
 
-/* Keys that lie beyond a sequence's length, or after a query. */
-static void hide_later_keys(const task *t, const tc_step *step, tc_tile scores)
+static size_t valid_keys(const job *j, size_t batch)
 {
-    const size_t first = step->index[KEYS], queries = step->count[QUERIES];
-    const size_t least = t->plan->causal ? t->plan->past + step->index[QUERIES] + 1 : SIZE_MAX;
-    for (size_t row = 0; row < scores.rows && MIN(least, t->valid) < first + scores.cols; row++) {
-        const size_t seen = MIN(t->plan->causal ? least + row % queries : least, t->valid);
-        const size_t kept = seen > first ? seen - first : 0;
-        if (kept < scores.cols)
-            tc_fill(tc_tile_view(scores, row, kept, 1, scores.cols - kept), -INFINITY);
+    const tc_tensor *lengths = j->call.args.in[IN_LENGTHS];
+    if (!lengths)
+        return j->task.plan->total;
+    const double length =
+        tc_global_get(tc_input(IN_LENGTHS), (ptrdiff_t)batch * lengths->stride[0]);
+    return (size_t)MIN(MAX(length, 0), (double)j->task.plan->total);
+}
+
+/* Between a matrix and the task's part of Q, or of Y. */
+static void copy_rows(const job *j, tc_tile x, bool outwards, size_t batch, size_t first_head)
+{
+    const tc_attention_task *t = &j->task;
+    const tc_heads *h = outwards ? &j->y : &j->q;
+    const size_t together = t->queries == 1 ? t->rows : t->queries;
+    const ptrdiff_t apart = t->queries == 1 ? h->head_stride : h->sequence_stride;
+    ptrdiff_t at = (ptrdiff_t)batch * h->batch_stride + (ptrdiff_t)first_head * h->head_stride +
+                   (ptrdiff_t)t->first_query * h->sequence_stride;
+    for (size_t row = 0; row < t->rows; row += together, at += h->head_stride) {
+        const tc_global whole = outwards ? tc_output(OUT_Y) : tc_input(IN_Q);
+        const tc_global window =
+            t->plan->down ? tc_global_strided(whole, at, h->size, together, h->stride, apart)
+                          : tc_global_strided(whole, at, together, h->size, apart, h->stride);
+        const tc_tile part = t->plan->down ? tc_tile_view(x, 0, row, h->size, together)
+                                           : tc_tile_view(x, row, 0, together, h->size);
+        if (outwards)
+            tc_copy_out(window, part);
+        else
+            tc_copy_in(part, window);
     }
+    tc_copy_wait();
 }
 
-static void find_scores(const task *t, const tc_step *step, tc_tile scores)
+/* In the type of K, at the end of `halves` if that is f16. */
+static tc_tile fetch_queries(const job *j, size_t batch, size_t first_head)
 {
-    const tc_tile keys = step->tile[KEY], mask = step->tile[MASK];
-    const tc_tile queries = part_of(t->queries, keys.dtype, scores.rows, step->count[DEPTH]);
-    tc_matmul(scores, queries, keys, tc_keys_are_columns(step->sweep) ? 0 : TC_MATMUL_TRANSPOSE_B);
-    if (keys.dtype == TC_F16)
-        tc_mul_scalar(scores, scores, t->plan->scale);
-    show(t, step, SHOW_PRODUCTS, scores);
-    if (t->plan->softcap > 0) {
-        tc_div_scalar(scores, scores, t->plan->softcap);
-        tc_tanh(scores, scores);
-        tc_mul_scalar(scores, scores, t->plan->softcap);
-    }
-    show(t, step, SHOW_CAPPED, scores);
-    if (mask.dtype == TC_BOOL) {
-        tc_select_scalar(scores, mask, scores, -INFINITY);
-    } else if (mask.dtype == TC_F32) {
-        tc_add(scores, scores, mask);
-    } else if (mask.dtype == TC_F16) {
-        const tc_tile wide = part_of(t->spare, TC_F32, scores.rows, scores.cols);
-        tc_cast(wide, mask);
-        tc_add(scores, scores, wide);
-    }
-    hide_later_keys(t, step, scores);
-    show(t, step, SHOW_MASKED, scores);
+    const tc_attention_task *t = &j->task;
+    const tc_tile wide = matrix(t, j->queries, 0, j->q.size);
+    const tc_tile given =
+        j->call.args.in[IN_Q]->dtype == TC_F16 ? matrix(t, j->halves, 0, j->q.size) : wide;
+    const tc_tile wanted =
+        j->call.args.in[IN_K]->dtype == TC_F16
+            ? matrix(t, j->halves, j->halves.cols - t->rows * j->q.size, j->q.size)
+            : wide;
+    copy_rows(j, given.dtype == wanted.dtype ? wanted : given, false, batch, first_head);
+    if (given.dtype != wanted.dtype)
+        tc_cast(wanted, given);
+    return wanted;
 }
 
-static tc_tile statistic(const task *t, unsigned which, size_t rows)
+static void add_values(void *state, const tc_step *step)
 {
-    return tc_tile_view(t->statistics, which, 0, 1, rows);
-}
-
-static void multiply_rows(tc_tile x, tc_tile factors)
-{
-    tc_mul_per_row(x, x, part_of(factors, TC_F32, x.rows, 1));
-}
-
-/* In place. It leaves each row's maximum in TILE_MAXIMA, and 1 over its sum in TILE_SHARES. */
-static void take_softmax(const task *t, tc_tile scores)
-{
-    const bool is_short = tc_is_short_row(scores.cols, sizeof(float), tc_device()->vlen / 8);
-    void *data = tc_tile_mutable_data(scores);
-    tc_softmax_table[TC_F32](
-        &(tc_rowwise_job){.x = {data, scores.rows, scores.cols, scores.cols, TC_F32},
-                          .y = data,
-                          .y_pitch = scores.cols,
-                          .centres = tc_tile_mutable_data(statistic(t, TILE_MAXIMA, scores.rows)),
-                          .spreads = tc_tile_mutable_data(statistic(t, TILE_SHARES, scores.rows)),
-                          .kept = is_short ? data : NULL,
-                          .kept_rows = scores.rows,
-                          .whole_length = scores.cols},
-        TC_AT_ONCE);
-}
-
-/* A row that sees no key of this tile has become NaN, and must weigh nothing instead. */
-static void clear_hidden_rows(const task *t, tc_tile scores)
-{
-    for (size_t row = 0; row < scores.rows; row++) {
-        if (TC_TILE_GET(float, t->statistics, TILE_MAXIMA, row) != -INFINITY)
-            continue;
-        tc_fill(tc_tile_view(scores, row, 0, 1, scores.cols), 0);
-        TC_TILE_SET(float, t->statistics, TILE_SHARES, row, 1);
-    }
-}
-
-/* Makes TILE_SHARES the tile's sums of exponentials, about `maxima`. */
-static void measure_from(const task *t, tc_tile maxima)
-{
-    const tc_tile own = statistic(t, TILE_MAXIMA, maxima.cols), shares = statistic(t, TILE_SHARES, maxima.cols);
-    tc_sub(own, own, maxima);
-    tc_exp(own, own);
-    tc_div(shares, own, shares);
-}
-
-/* Scales the tile's probabilities, and the sums so far, by their shares of all the keys so far. */
-static void join(const task *t, tc_tile scores, tc_tile sums, bool begun)
-{
-    const size_t rows = scores.rows;
-    const tc_tile maxima = statistic(t, MAXIMA, rows), totals = statistic(t, SUMS, rows);
-    const tc_tile raised = statistic(t, NEW_MAXIMA, rows), old_shares = statistic(t, OLD_SHARES, rows);
-    const tc_tile shares = statistic(t, TILE_SHARES, rows);
-    if (!begun) {
-        tc_max_scalar(maxima, statistic(t, TILE_MAXIMA, rows), -FLT_MAX);
-        measure_from(t, maxima);
-        tc_tile_copy(totals, shares);
-        return;
-    }
-    tc_max(raised, maxima, statistic(t, TILE_MAXIMA, rows));
-    measure_from(t, raised);
-    tc_sub(old_shares, maxima, raised);
-    tc_exp(old_shares, old_shares);
-    tc_mul(old_shares, old_shares, totals);
-    tc_add(totals, old_shares, shares);
-    tc_tile_copy(maxima, raised);
-    tc_max_scalar(raised, totals, FLT_MIN); /* A row may have seen no key yet. */
-    tc_div(old_shares, old_shares, raised);
-    tc_div(shares, shares, raised);
-    multiply_rows(sums, old_shares);
-    multiply_rows(scores, shares);
-}
-
-static void add_values(const task *t, const tc_step *step, tc_tile scores, tc_tile sums, bool begun)
-{
+    const job *j = state;
+    const tc_attention_task *t = &j->task;
+    const size_t first = step->index[KEYS], down = t->plan->down;
     /* Padding may hold anything, and NaN there would survive a weight of 0. */
-    const size_t keys = MIN(scores.cols, t->valid - MIN(t->valid, step->index[KEYS]));
-    const tc_tile values = tc_tile_view(step->tile[VALUE], 0, 0, keys, sums.cols);
-    tc_tile weights = tc_tile_view(scores, 0, 0, scores.rows, keys);
-    if (values.dtype == TC_F16) {
-        const tc_tile narrow = part_of(t->spare, TC_F16, scores.rows, keys);
-        tc_cast(narrow, weights);
-        weights = narrow;
-    }
-    tc_matmul(sums, weights, values, begun ? TC_MATMUL_ACCUMULATE : 0);
+    const size_t keys = MIN(step->count[KEYS], t->valid - MIN(t->valid, first));
+    const bool across = step->sweep->operand[0].cols == TC_AXES(KEYS);
+    const tc_grid values = tc_grid_of(step->tile[0], across != down);
+    const tc_grid weights =
+        tc_grid_of(tc_attention_part(t, j->weights, first - t->first_key, keys), false);
+    tc_product p = {.y = tc_grid_at(tc_tile_mutable_data(t->sums), &t->sums),
+                    .a = down ? values : weights,
+                    .b = down ? weights : values,
+                    .rows = t->sums.rows,
+                    .cols = t->sums.cols,
+                    .depth = keys,
+                    .wide_y = true};
+    p.begun = first ? p.y : p.begun;
+    tc_multiply(tc_product_kernels_for(j->weights.dtype, false), &p);
 }
 
-static void begin_task(task *t, const tc_step *step)
+static void run_one(const tc_sweep *sweep, const tc_call *call, size_t index, size_t count,
+                    tc_compute *compute, void *state)
 {
-    const tc_tile q = step->tile[QUERY], queries = part_of(t->queries, step->tile[KEY].dtype, q.rows, q.cols);
-    t->valid = valid_keys(t, step->index[BATCH]);
-    if (q.dtype == TC_F16 || queries.dtype == TC_F16)
-        tc_cast(queries, q);
-    if (queries.dtype == TC_F32) /* An f16 one could underflow, so there the scores are scaled. */
-        tc_mul_scalar(queries, q.dtype == TC_F32 ? q : queries, t->plan->scale);
+    tc_sweep_run(sweep, &(tc_block){.call = call, .index = index, .count = count}, compute, state);
 }
 
-/* A row that saw no key at all is NaN, as its softmax is. */
-static void end_task(const task *t, tc_tile y, tc_tile sums, bool joined)
+static void score_chunk(job *j, size_t task, size_t tasks, size_t chunk)
 {
-    for (size_t row = 0; joined && row < sums.rows; row++)
-        if (TC_TILE_GET(float, t->statistics, SUMS, row) == 0)
-            tc_fill(tc_tile_view(sums, row, 0, 1, sums.cols), NAN);
-    if (y.dtype == TC_F16)
-        tc_cast(y, sums);
+    tc_attention_task *t = &j->task;
+    t->first_key = chunk * t->plan->chunk;
+    t->scores = matrix(t, j->scores, 0, MIN(t->plan->chunk, j->keys - t->first_key));
+    run_one(&j->of_keys, &j->call, task * j->chunks + chunk, tasks * j->chunks, tc_find_scores, t);
 }
 
-static void show_probabilities(const task *t, const tc_step *step, tc_tile scores)
+/* `pair` counts the heads of K, over the batch. */
+static void sum_values(job *j, size_t task, size_t tasks, size_t pair)
 {
-    const tc_tile shares = statistic(t, TILE_SHARES, scores.rows);
-    measure_from(t, statistic(t, MAXIMA, scores.rows));
-    tc_div(shares, shares, statistic(t, SUMS, scores.rows));
-    multiply_rows(scores, shares);
-    show(t, step, SHOW_PROBABILITIES, scores);
-}
-
-static void compute(void *state, const tc_step *step)
-{
-    task *t = state;
-    const tc_tile y = step->tile[RESULT];
-    const tc_tile sums = y.dtype == TC_F32 ? y : part_of(t->sums, TC_F32, y.rows, y.cols);
-    const tc_tile scores = part_of(t->scores, TC_F32, y.rows, step->count[KEYS]);
-    const bool begun = step->begun & 1 << KEYS, last = !(step->unfinished & 1 << KEYS);
-    const bool joined = begun || !last || t->plan->shown == SHOW_PROBABILITIES || !t->valid;
-    if (y.rows == 0 || scores.cols == 0) {
-        tc_fill(y, t->plan->total ? NAN : 0);
-        return;
-    }
-    if (!begun && !step->index[PASS])
-        begin_task(t, step);
-    const size_t reach = t->plan->past + step->index[QUERIES] + step->count[QUERIES];
-    if (!t->plan->causal || step->index[KEYS] < reach || t->plan->shown != SHOW_NOTHING) {
-        find_scores(t, step, scores);
-        take_softmax(t, scores);
-        if (joined)
-            clear_hidden_rows(t, scores);
-        if (step->index[PASS]) {
-            show_probabilities(t, step, scores);
-            return;
+    tc_attention_task *t = &j->task;
+    const tc_attention *plan = t->plan;
+    const bool skips = plan->causal && plan->shown == SHOW_NOTHING;
+    const size_t chunks =
+        MIN(j->chunks,
+            skips ? howmany(plan->past + t->first_query + t->queries, plan->chunk) : SIZE_MAX);
+    const bool alone = chunks == 1 && t->valid > 0 && plan->shown != SHOW_PROBABILITIES;
+    for (size_t chunk = 0; chunk < chunks; chunk++) {
+        score_chunk(j, task, tasks, chunk);
+        tc_weigh_scores(t, alone);
+        j->weights = t->scores;
+        if (j->call.args.in[IN_V]->dtype == TC_F16) {
+            j->weights = matrix(t, j->halves, 0, plan->down ? t->scores.rows : t->scores.cols);
+            tc_cast(j->weights, t->scores);
         }
-        if (joined)
-            join(t, scores, sums, begun);
-        add_values(t, step, scores, sums, begun);
+        if (j->y.size)
+            run_one(&j->of_values, &j->call, pair * j->chunks + chunk,
+                    j->q.batch * plan->kv_heads * j->chunks, add_values, j);
     }
-    if (last)
-        end_task(t, y, sums, joined);
+    if (chunks == 0)
+        tc_fill(t->sums, plan->total ? NAN : 0);
+    else if (!alone)
+        tc_finish_sums(t);
+}
+
+static void run_task(job *j, size_t task, size_t tasks)
+{
+    tc_attention_task *t = &j->task;
+    const tc_attention *plan = t->plan;
+    const size_t group = plan->q_heads / plan->kv_heads;
+    const size_t query_tiles = howmany(j->q.sequence, plan->query_tile),
+                 group_tiles = howmany(group, plan->group_tile);
+    const size_t member = task / query_tiles % group_tiles * plan->group_tile,
+                 pair = task / query_tiles / group_tiles;
+    const size_t batch = pair / plan->kv_heads, first_head = pair % plan->kv_heads * group + member;
+    t->first_query = task % query_tiles * plan->query_tile;
+    t->queries = MIN(plan->query_tile, j->q.sequence - t->first_query);
+    t->rows = t->queries * MIN(plan->group_tile, group - member);
+    t->valid = valid_keys(j, batch);
+    t->queried = fetch_queries(j, batch, first_head);
+    t->sums = matrix(t, j->sums, 0, j->y.size);
+    t->showing = false;
+    sum_values(j, task, tasks, pair);
+    tc_tile y = t->sums;
+    if (j->call.args.in[IN_Q]->dtype == TC_F16)
+        tc_cast(y = matrix(t, j->halves, 0, j->y.size), t->sums);
+    copy_rows(j, y, true, batch, first_head);
+    t->showing = plan->shown == SHOW_PROBABILITIES;
+    for (size_t chunk = 0; t->showing && chunk < j->chunks; chunk++)
+        score_chunk(j, task, tasks, chunk);
+}
+
+/* The keys that any query may see, or all if their scores are shown. */
+static size_t keys_to_visit(const job *j)
+{
+    const tc_tensor *mask = j->call.args.in[IN_MASK];
+    if (j->task.plan->shown != SHOW_NOTHING)
+        return j->task.plan->total;
+    size_t keys = 0;
+    for (size_t batch = 0; batch < j->q.batch; batch++)
+        keys = MAX(keys, valid_keys(j, batch));
+    return mask ? MIN(keys, mask->shape.dim[mask->shape.rank - 1]) : keys;
+}
+
+static __attribute__((noinline)) void attend(const tc_block *block)
+{
+    const tc_attention *plan = block->tiling;
+    job j;
+    j.task.plan = plan;
+    j.call = tc_attending_call(block->call);
+    j.q = tc_heads_of(j.call.args.in[IN_Q], plan->q_heads);
+    j.y = tc_heads_of(j.call.args.out[OUT_Y], plan->q_heads);
+    const size_t tasks = j.q.batch * plan->kv_heads * howmany(j.q.sequence, plan->query_tile) *
+                         howmany(plan->q_heads / plan->kv_heads, plan->group_tile);
+    const tc_range share = tc_block_share(block, tasks);
+    if (share.count == 0)
+        return;
+    j.keys = keys_to_visit(&j);
+    j.chunks = howmany(j.keys, plan->chunk);
+    const size_t rows = plan->query_tile * plan->group_tile;
+    j.queries = tc_scratch(TC_F32, 1, rows * j.q.size);
+    j.scores = tc_scratch(TC_F32, 1, rows * plan->chunk);
+    j.sums = tc_scratch(TC_F32, 1, rows * j.y.size);
+    j.halves =
+        tc_scratch(TC_F16, 1, rows * halves_in_a_row(&j.call.args, plan, j.q.size, j.y.size));
+    j.task.statistics = tc_scratch(TC_F32, STATISTICS, rows);
+    tc_describe_scores(&j.of_keys, &j.call, plan, j.keys);
+    tc_sweep_over_keys(&j.of_values, &j.call, plan, IN_V, j.keys);
+    if (tc_sweep_plan(&j.of_keys, NULL) != TC_OK || tc_sweep_plan(&j.of_values, NULL) != TC_OK)
+        tc_abort(TC_ERROR_LOCAL_MEMORY, "%s", tc_last_error());
+    for (size_t task = share.first; task < share.first + share.count; task++)
+        run_task(&j, task, tasks);
 }
 
 /* A present is its past, and then K or V. */
-static __attribute__((noinline)) void write_presents(const tc_block *block, const tc_attention *plan)
+static __attribute__((noinline)) void write_presents(const tc_block *block,
+                                                     const tc_attention *plan)
 {
     const tc_args *args = &block->call->args;
     tc_copier copier;
     tc_copier_init(&copier, block);
     for (unsigned port = IN_K; port <= IN_PAST_VALUE; port++) {
         const unsigned present = port < IN_PAST_KEY ? port : port - IN_PAST_KEY + IN_K;
-        if (port == IN_MASK || !args->in[port] || !args->out[present] || !tc_tensor_count(args->in[port]))
+        if (port == IN_MASK || !args->in[port] || !args->out[present] ||
+            !tc_tensor_count(args->in[port]))
             continue;
-        const tc_heads from = tc_heads_of(args->in[port], plan->kv_heads), to = tc_heads_of(args->out[present], 0);
+        const tc_heads from = tc_heads_of(args->in[port], plan->kv_heads),
+                       to = tc_heads_of(args->out[present], 0);
         tc_sweep *sweep = tc_copy_begin(&copier, port, 0);
         sweep->operand[TO].port = (uint8_t)TC_OUTPUT(present);
-        sweep->operand[TO].offset = port == present ? (ptrdiff_t)plan->past * to.sequence_stride : 0;
+        sweep->operand[TO].offset =
+            port == present ? (ptrdiff_t)plan->past * to.sequence_stride : 0;
         tc_sweep_add_axis(sweep, from.size, (ptrdiff_t[]){to.stride, from.stride}, 0);
-        tc_sweep_add_axis(sweep, from.sequence, (ptrdiff_t[]){to.sequence_stride, from.sequence_stride}, 0);
+        tc_sweep_add_axis(sweep, from.sequence,
+                          (ptrdiff_t[]){to.sequence_stride, from.sequence_stride}, 0);
         tc_sweep_add_axis(sweep, from.heads, (ptrdiff_t[]){to.head_stride, from.head_stride}, 0);
         tc_sweep_add_axis(sweep, from.batch, (ptrdiff_t[]){to.batch_stride, from.batch_stride}, 0);
         tc_copy_run(&copier);
     }
-}
-
-/* The keys that any query may see, or all if their scores are shown. */
-static size_t keys_to_visit(const task *t, const tc_args *args)
-{
-    if (t->plan->shown != SHOW_NOTHING)
-        return t->plan->total;
-    size_t keys = t->lengths ? 0 : t->plan->total;
-    for (size_t batch = 0; t->lengths && batch < args->in[IN_Q]->shape.dim[0]; batch++)
-        keys = MAX(keys, valid_keys(t, batch));
-    const tc_tensor *mask = args->in[IN_MASK];
-    return mask ? MIN(keys, mask->shape.dim[mask->shape.rank - 1]) : keys;
-}
-
-static __attribute__((noinline)) void attend(const tc_block *block)
-{
-    const tc_call call = tc_attending_call(block->call);
-    tc_block attending = *block;
-    attending.call = &call;
-    task t = {.plan = block->tiling, .lengths = call.args.in[IN_LENGTHS]};
-    tc_sweep sweep;
-    tc_describe_attention(&sweep, &call, t.plan, keys_to_visit(&t, &call.args));
-    sweep.blocks = block->count;
-    if (tc_sweep_plan(&sweep, NULL) != TC_OK)
-        tc_abort(TC_ERROR_LOCAL_MEMORY, "%s", tc_last_error());
-    const size_t rows = t.plan->query_tile * t.plan->group_tile;
-    t.queries = tc_scratch(TC_F32, rows, sweep.length[DEPTH]);
-    t.scores = tc_scratch(TC_F32, rows, sweep.tile[KEYS]);
-    t.spare = tc_scratch(TC_F32, rows, sweep.tile[KEYS]);
-    t.sums = tc_scratch(TC_F32, rows, sweep.length[WIDTH]);
-    t.statistics = tc_scratch(TC_F32, STATISTICS, rows);
-    tc_sweep_run(&sweep, &attending, compute, &t);
 }
 
 void tc_attention_kernel(const tc_block *block)

@@ -2,6 +2,8 @@
  * that suit in_registers.h share a loop. */
 #include "kernels/ops/elementwise/chain.h"
 
+#include <string.h>
+
 #include "kernels/vector/cast/conversion.h"
 #include "kernels/vector/dispatch.h"
 #include "kernels/vector/elementwise/in_registers.h"
@@ -53,6 +55,11 @@ static void run_span(const tc_elementwise_tiles *tiles, const tc_chain_plan *pla
     } else if (f->kind == TC_CASTS) {
         const tc_conversion how = tc_default_conversion(z.dtype, x.dtype);
         tc_run_span_with(tc_conversion_span(how), &z, &x, &how);
+    } else if (f->kind == TC_CLIPS) {
+        tc_scalar_room ends[] = {constant_at(plan, step->from[1], x.dtype),
+                                 constant_at(plan, step->from[2], x.dtype)};
+        memmove((char *)ends + tc_dtype_size(x.dtype), &ends[1], tc_dtype_size(x.dtype));
+        tc_run_span_with(f->with_scalar[x.dtype], &z, &x, ends);
     } else if (f->kind == TC_OF_ONE) {
         tc_run_span_with(f->of_tiles[x.dtype], &z, &x, &z);
     } else if (step->from[1] >= PLACE_CONSTANT) {
@@ -90,7 +97,7 @@ static const tc_chain_step *run_in_registers(const tc_elementwise_tiles *tiles,
                                              const tc_chain_plan *plan, const tc_chain_step *step)
 {
     tc_register_move moves[2 * MOST_STEPS + 1];
-    float constants[MOST_STEPS], *constant = constants;
+    float constants[2 * MOST_STEPS], *constant = constants;
     move_list list = {tiles, moves, true};
     add_move(&list, TC_LOAD, step->from[0], false);
     do {
@@ -103,6 +110,8 @@ static const tc_chain_step *run_in_registers(const tc_elementwise_tiles *tiles,
         } else if (y >= PLACE_CONSTANT) {
             *constant = (float)plan->constants[y - PLACE_CONSTANT];
             *list.next++ = (tc_register_move){.kind = f->scalar_move, .row = constant++};
+            if (f->kind == TC_CLIPS)
+                *constant++ = (float)plan->constants[step->from[2] - PLACE_CONSTANT];
         } else {
             add_move(&list, is_narrow(plan, y) ? f->scalar_move : f->move, y, is_narrow(plan, y));
         }

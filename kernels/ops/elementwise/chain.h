@@ -12,6 +12,7 @@ typedef enum tc_function_kind {
     TC_OF_ONE,
     TC_OF_TWO,
     TC_COMPARES,
+    TC_CLIPS,
     TC_SELECTS,
     TC_CASTS,
 } tc_function_kind;

@@ -7,10 +7,10 @@
 #include "kernels/ops/sizes.h"
 #include "kernels/vector/elementwise/in_registers.h"
 
-#define ONE(name, table, ...) {name, tc_##table##_table, NULL, TC_OF_ONE, __VA_ARGS__}
-#define TWO(name, table, ...) {name, BOTH_FORMS(table), TC_OF_TWO, __VA_ARGS__}
+#define ONE(name, table, ...)   {name, tc_##table##_table, NULL, TC_OF_ONE, __VA_ARGS__}
+#define TWO(name, table, ...)   {name, BOTH_FORMS(table), TC_OF_TWO, __VA_ARGS__}
 #define COMPARISON(name, table) {name, BOTH_FORMS(table), .kind = TC_COMPARES}
-#define NO_MOVES .move = TC_NO_MOVE
+#define NO_MOVES                .move = TC_NO_MOVE
 
 const tc_chain_function tc_chain_functions[] = {
     TWO("Add", add, TC_ADD, TC_ADD_SCALAR, TC_ADD),
@@ -53,6 +53,7 @@ const tc_chain_function tc_chain_functions[] = {
     ONE("Gelu", gelu, NO_MOVES),
     ONE("GeluTanh", gelu_tanh, NO_MOVES),
     ONE("HardSwish", hard_swish, NO_MOVES),
+    {"Clip", NULL, tc_clip_table, TC_CLIPS, .scalar_move = TC_CLIP_SCALARS},
     {"Where", .kind = TC_SELECTS},
     {"Cast", .kind = TC_CASTS},
     {0},
@@ -96,8 +97,9 @@ static tc_dtype read_operand(reading *r, uint8_t *place, bool may_be_constant, b
     }
     if (number < 0 || number >= CHAIN_INPUTS + r->plan->steps ||
         (number < CHAIN_INPUTS && !r->call->args.in[number]))
-        REFUSE(r, TC_ERROR_ATTRIBUTE, "has the operand %lld, which is no given input%s or earlier step",
-               (long long)number, may_be_constant ? ", constant" : "");
+        REFUSE(r, TC_ERROR_ATTRIBUTE,
+               "has the operand %lld, which is no given input%s or earlier step", (long long)number,
+               may_be_constant ? ", constant" : "");
     *place = (uint8_t)number;
     if (number >= CHAIN_INPUTS)
         return r->plan->step[number - CHAIN_INPUTS].result_dtype;
@@ -118,7 +120,8 @@ static tc_dtype read_cast(reading *r)
     for (tc_dtype dtype = TC_NO_TYPE + 1; dtype < TC_DTYPE_COUNT; dtype++)
         if (tc_onnx_type(dtype) == to && tc_device_has(dtype))
             return dtype;
-    REFUSE(r, TC_ERROR_UNSUPPORTED, "is to ONNX's type %lld, which this device lacks", (long long)to);
+    REFUSE(r, TC_ERROR_UNSUPPORTED, "is to ONNX's type %lld, which this device lacks",
+           (long long)to);
 }
 
 static void read_step(reading *r, tc_chain_step *step)
@@ -136,7 +139,10 @@ static void read_step(reading *r, tc_chain_step *step)
         return;
     }
     if (f->kind != TC_OF_ONE)
-        require_type(r, read_operand(r, &step->from[1], f->with_scalar, f->with_scalar), step->dtype);
+        require_type(r, read_operand(r, &step->from[1], f->with_scalar, f->with_scalar),
+                     step->dtype);
+    if (f->kind == TC_CLIPS && read_operand(r, &step->from[2], true, false))
+        REFUSE(r, TC_ERROR_ATTRIBUTE, "needs a constant as its third operand");
     step->result_dtype = f->kind == TC_COMPARES ? TC_BOOL : step->dtype;
     const bool constant = step->from[1] >= PLACE_CONSTANT;
     if (!constant && !f->of_tiles)
@@ -150,7 +156,8 @@ static bool suits_registers(const tc_chain_plan *plan, const tc_chain_step *step
     const tc_chain_function *f = &tc_chain_functions[step->function];
     if (step->dtype != TC_F32 || step->from[1] < PLACE_CONSTANT)
         return step->dtype == TC_F32 && f->move;
-    return f->scalar_move && !isnan(plan->constants[step->from[1] - PLACE_CONSTANT]);
+    return f->scalar_move && !isnan(plan->constants[step->from[1] - PLACE_CONSTANT]) &&
+           !(f->kind == TC_CLIPS && isnan(plan->constants[step->from[2] - PLACE_CONSTANT]));
 }
 
 /* Decides which results pass to the next step in registers, and which are needed in memory. */
@@ -190,11 +197,27 @@ static unsigned free_tile(const tc_chain_plan *plan, const uint8_t *last_reader,
     return tile;
 }
 
+/* The output may be an input's memory, so it holds nothing until the inputs have been read. */
+static unsigned last_to_read_an_input(const tc_chain_plan *plan)
+{
+    unsigned last = 0;
+    for (unsigned i = 0; i < plan->steps; i++) {
+        const unsigned kind = tc_chain_functions[plan->step[i].function].kind;
+        const unsigned operands = kind == TC_SELECTS                      ? 3
+                                  : kind == TC_OF_ONE || kind == TC_CASTS ? 1
+                                                                          : 2;
+        for (unsigned n = 0; n < operands; n++)
+            last = plan->step[i].from[n] < CHAIN_INPUTS ? i : last;
+    }
+    return last;
+}
+
 static void place_results(tc_chain_plan *plan)
 {
     tc_elementwise *spec = &plan->driver.spec;
     uint8_t last_reader[MOST_STEPS], holder[MOST_STEPS];
     link_steps(plan, last_reader);
+    unsigned output_free_from = last_to_read_an_input(plan);
     for (uint8_t i = 0; i < plan->steps; i++) {
         tc_chain_step *step = &plan->step[i];
         for (unsigned n = 0; n < 3; n++)
@@ -204,6 +227,11 @@ static void place_results(tc_chain_plan *plan)
         step->stored |= last_reader[i] == i;
         if (i + 1 == plan->steps || !step->stored)
             continue;
+        if (i >= output_free_from &&
+            step->result_dtype == plan->step[plan->steps - 1].result_dtype) {
+            output_free_from = last_reader[i];
+            continue;
+        }
         const unsigned tile = free_tile(plan, last_reader, holder, i);
         holder[tile] = i;
         step->to = (uint8_t)(PLACE_SCRATCH + tile);
@@ -221,15 +249,17 @@ void tc_read_chain(tc_chain_plan *plan, const tc_call *call)
     r.operands = tc_attr_int64s(call, "operands", &r.operands_left);
     plan->constants = tc_attr_doubles(call, "constants", &r.constants);
     if (steps == 0 || steps > MOST_STEPS || r.constants > MOST_CONSTANTS)
-        tc_abort(TC_ERROR_ATTRIBUTE, "has %zu functions and %zu constants, and takes 1 to %d and up to %d",
-                 steps, r.constants, MOST_STEPS, MOST_CONSTANTS);
+        tc_abort(TC_ERROR_ATTRIBUTE,
+                 "has %zu functions and %zu constants, and takes 1 to %d and up to %d", steps,
+                 r.constants, MOST_STEPS, MOST_CONSTANTS);
     for (; plan->steps < steps; plan->steps++) {
         plan->step[plan->steps].function = function_named(names[plan->steps]);
         read_step(&r, &plan->step[plan->steps]);
     }
     if (r.operands_left)
-        tc_abort(TC_ERROR_ATTRIBUTE, "operands has %zu more than the functions take", r.operands_left);
+        tc_abort(TC_ERROR_ATTRIBUTE, "operands has %zu more than the functions take",
+                 r.operands_left);
     place_results(plan);
-    plan->driver.spec.read_first = ~0U; /* Only the last step writes the output. */
+    plan->driver.spec.read_first = ~0U;
     plan->driver.narrow = ~r.must_be_whole & ((1U << CHAIN_INPUTS) - 1);
 }

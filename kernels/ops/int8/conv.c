@@ -93,12 +93,13 @@ static const tc_int8_method depthwise = {tc_int8_depthwise, tc_int8_depthwise_sc
                                          cost_depthwise, false};
 
 /* The same for weights with a zero point. */
-#define WITH_OFFSET(method, price)                                                                        \
+#define WITH_OFFSET(method, price)                                                                 \
     static void offset_##method(const tc_int8_patch *patch)                                        \
     {                                                                                              \
-        tc_int8_offset_weights(patch, (method).compute);                                             \
+        tc_int8_offset_weights(patch, (method).compute);                                           \
     }                                                                                              \
-    static const tc_int8_method method##_with_offset = {offset_##method, scratch_with_offset, price, false}
+    static const tc_int8_method method##_with_offset = {offset_##method, scratch_with_offset,      \
+                                                        price, false}
 
 static size_t scratch_with_offset(const tc_int8_layer *layer, const tc_int8_extent *size)
 {
@@ -204,7 +205,8 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling, tc_window window)
     const size_t outputs = w->shape.dim[w->shape.rank - 1];
     const int8_t padding = (int8_t)tc_int8_value(call, "x_zero_point", TC_I8);
     layer->range = tc_int8_clamp(call, tc_int8_value(call, "y_zero_point", TC_I8));
-    if (has->with_offset && (layer->w_zero_point = (int8_t)tc_int8_value(call, "w_zero_point", TC_I8)))
+    if (has->with_offset &&
+        (layer->w_zero_point = (int8_t)tc_int8_value(call, "w_zero_point", TC_I8)))
         has = has->with_offset;
     layer->pairs_of_taps = !memchr(w->data, INT8_MIN, tc_tensor_count(w));
     const int32_t *multiplier = (const int32_t *)call->args.in[PORT_CHANNELS]->data + outputs;
@@ -272,25 +274,30 @@ static const tc_attr conv_attrs[] = {ZERO_POINT_ATTR("w"), WINDOW_ATTRS,
 static const tc_attr fully_connected_attrs[] = {ZERO_POINT_ATTR("w"), LAYER_ATTRS, TC_END_ATTRS};
 
 /* `kind` is conv or fully_connected, and the rest is the repertoire. */
-#define LAYER(op_name, kind, lean, ...)                                                                  \
+#define LAYER(op_name, kind, lean, ...)                                                            \
     {                                                                                              \
         .name = (op_name),                                                                         \
         .inputs = inputs,                                                                          \
         .outputs = tc_int8_y,                                                                      \
-        .attrs = kind##_attrs + (lean),                                                                     \
+        .attrs = kind##_attrs + (lean),                                                            \
         .infer = infer_##kind,                                                                     \
         .tiling = tile_##kind,                                                                     \
         .data = &(const repertoire){__VA_ARGS__},                                                  \
     }
-#define GENERAL(op_name, kind, ...) LAYER(op_name, kind, false, .with_offset = &offset_methods, MIXING_METHODS, __VA_ARGS__)
+#define GENERAL(op_name, kind, ...)                                                                \
+    LAYER(op_name, kind, false, .with_offset = &offset_methods, MIXING_METHODS, __VA_ARGS__)
 #define LEAN(op_name, kind, ...) LAYER(op_name, kind, true, __VA_ARGS__)
 
 TC_OPERATOR(tc_op_q_conv) = GENERAL("QConv", conv, .depthwise = &depthwise);
 const tc_op tc_op_q_conv_mixing = LEAN("QConv", conv, MIXING_METHODS);
 const tc_op tc_op_q_conv_wide = LEAN("QConv", conv, .by_channels = &by_channels, .singly = &singly);
 
-TC_OPERATOR(tc_op_q_depthwise_conv) = GENERAL("QDepthwiseConv", conv, .depthwise = &depthwise, .has_depthwise_weights = true);
-const tc_op tc_op_q_depthwise_conv_plain = LEAN("QDepthwiseConv", conv, .depthwise = &depthwise, .has_depthwise_weights = true);
+TC_OPERATOR(tc_op_q_depthwise_conv) = GENERAL("QDepthwiseConv", conv, .depthwise = &depthwise,
+                                              .has_depthwise_weights = true);
+const tc_op tc_op_q_depthwise_conv_plain =
+    LEAN("QDepthwiseConv", conv, .depthwise = &depthwise, .has_depthwise_weights = true);
 
-TC_OPERATOR(tc_op_q_fully_connected) = GENERAL("QFullyConnected", fully_connected, .depthwise = NULL);
-const tc_op tc_op_q_fully_connected_short = LEAN("QFullyConnected", fully_connected, .singly = &singly);
+TC_OPERATOR(tc_op_q_fully_connected) = GENERAL("QFullyConnected", fully_connected,
+                                               .depthwise = NULL);
+const tc_op tc_op_q_fully_connected_short =
+    LEAN("QFullyConnected", fully_connected, .singly = &singly);

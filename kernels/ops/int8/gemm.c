@@ -61,7 +61,9 @@ static void choose_tiles(tc_sweep *sweep, size_t strip)
     tile[DEPTH] = MAX(MIN(ENOUGH_DEPTH, sweep->length[DEPTH]), 1);
     tile[ROWS] = MIN(ENOUGH_ROWS, sweep->part[ROWS]);
     while (tc_sweep_bytes(sweep) > tc_device()->local_bytes) {
-        const unsigned cut = tile[ROWS] > TC_TILE_ROWS ? ROWS : tile[DEPTH] > tile[COLS] / 2 ? DEPTH : COLS;
+        const unsigned cut = tile[ROWS] > TC_TILE_ROWS      ? ROWS
+                             : tile[DEPTH] > tile[COLS] / 2 ? DEPTH
+                                                            : COLS;
         tile[cut] = howmany(tile[cut], 2);
     }
     tc_sweep_fit(sweep, DEPTH);
@@ -98,9 +100,9 @@ static void compute(void *state, const tc_step *step)
               step->begun & 1 << DEPTH ? TC_MATMUL_ACCUMULATE : 0);
     if (step->unfinished & 1 << DEPTH || tile[Y].dtype == TC_I32)
         return;
-    IF_F32(tc_scale_sums(&(tc_scaled_sums){tc_tile_mutable_data(tile[Y]), tc_tile_data(tile[OF_ROWS]),
-                                    tc_tile_data(tile[CHANNELS]), tile[Y].rows, tile[Y].cols,
-                                    tile[Y].pitch, tile[OF_ROWS].pitch, tile[CHANNELS].pitch});)
+    IF_F32(tc_scale_sums(&(tc_scaled_sums){
+        tc_tile_mutable_data(tile[Y]), tc_tile_data(tile[OF_ROWS]), tc_tile_data(tile[CHANNELS]),
+        tile[Y].rows, tile[Y].cols, tile[Y].pitch, tile[OF_ROWS].pitch, tile[CHANNELS].pitch});)
     tc_activation *activation = *(tc_activation *const *)state;
     if (activation)
         activation(tile[Y], tile[Y]);

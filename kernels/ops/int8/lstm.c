@@ -28,7 +28,8 @@ static int attribute_up_to(const tc_call *call, const char *name, int most)
 {
     const int64_t value = tc_attr_int(call, name);
     if (value < 0 || value > most)
-        tc_abort(TC_ERROR_ATTRIBUTE, "%s is %lld, and must be from 0 to %d", name, (long long)value, most);
+        tc_abort(TC_ERROR_ATTRIBUTE, "%s is %lld, and must be from 0 to %d", name, (long long)value,
+                 most);
     return (int)value;
 }
 
@@ -66,9 +67,10 @@ static void compute(void *state, const tc_step *step)
     const tc_tile *tile = step->tile;
     const int32_t *channels = tc_tile_data(tile[CHANNELS]);
     const size_t pitch = tile[CHANNELS].pitch;
-    const tc_gate_sums sides[] = {
-        {tc_tile_data(tile[X_SUMS]), channels, tile[X_SUMS].pitch, pitch},
-        {tc_tile_data(tile[H_SUMS]), channels + tile[CHANNELS].rows / 2 * pitch, tile[H_SUMS].pitch, pitch}};
+    const tc_gate_sums sides[] = {{tc_tile_data(tile[X_SUMS]), channels, tile[X_SUMS].pitch, pitch},
+                                  {tc_tile_data(tile[H_SUMS]),
+                                   channels + tile[CHANNELS].rows / 2 * pitch, tile[H_SUMS].pitch,
+                                   pitch}};
     tc_int8_lstm_step(tc_tile_mutable_data(tile[H]), tc_tile_mutable_data(tile[NEXT_CELL]),
                       tc_tile_data(tile[CELL]), sides, step->count[CELLS], state);
 }
@@ -82,7 +84,8 @@ TC_OPERATOR(tc_op_q_lstm_cell) = {
     .name = "QLstmCell",
     .inputs = TC_PORTS({.name = "x_sums", .types = TC_TYPE(TC_I32)}, {.name = "h_sums"},
                        {.name = "channels"}, {.name = "cell", .types = TC_TYPE(TC_I16)}),
-    .outputs = TC_PORTS({.name = "h", .types = TC_TYPE(TC_I8)}, {.name = "next_cell", .like = "cell"}),
+    .outputs = TC_PORTS({.name = "h", .types = TC_TYPE(TC_I8)},
+                        {.name = "next_cell", .like = "cell"}),
     .attrs = TC_ATTRS(TC_REQUIRED_ATTR("cell_bits", TC_ATTR_INT), AFFINE_ATTRS("h"),
                       TC_INT_ATTR("clip", 0), TC_INT_ATTR("coupled", 0)),
     .infer = infer,

@@ -23,7 +23,8 @@ static void compute(void *state, const tc_step *step)
     const float *x = tc_tile_data(in);
     for (size_t row = 0; row < in.rows; row++, x += in.pitch) {
         if (tc_makes_pass(step, FIND_RANGE))
-            p->range = tc_widen_range(step->begun & 1 << ALONG ? p->range : (tc_float_range){0}, x, in.cols);
+            p->range = tc_widen_range(step->begun & 1 << ALONG ? p->range : (tc_float_range){0}, x,
+                                      in.cols);
         if (!tc_makes_pass(step, QUANTIZE))
             continue;
         const tc_row_affine affine = tc_affine_for(p->range, p->symmetric);
@@ -36,7 +37,8 @@ static void compute(void *state, const tc_step *step)
 
 static void kernel(const tc_block *block)
 {
-    tc_sweep_run(block->sweep, block, compute, &(progress){.symmetric = *(const bool *)block->tiling});
+    tc_sweep_run(block->sweep, block, compute,
+                 &(progress){.symmetric = *(const bool *)block->tiling});
 }
 #endif
 

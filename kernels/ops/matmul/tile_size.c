@@ -174,6 +174,17 @@ static void suit_caches(search *s)
     }
 }
 
+/* A call for each short row of Y would cost the activation more than a copy of the tile does. */
+static void join_rows_for_activation(tc_sweep *sweep, const tc_product_plan *plan)
+{
+    const uint8_t flags = sweep->operand[Y].flags;
+    if (!plan->activation || sweep->tile[COLS] > tc_group_lanes())
+        return;
+    sweep->operand[Y].flags |= TC_DENSE;
+    if (tc_sweep_bytes(sweep) > tc_device()->local_bytes)
+        sweep->operand[Y].flags = flags;
+}
+
 void tc_choose_product_tile(tc_sweep *sweep, tc_product_plan *plan)
 {
     const tc_product_size part = {sweep->part[ROWS], sweep->part[COLS], sweep->part[DEPTH]};
@@ -191,4 +202,5 @@ void tc_choose_product_tile(tc_sweep *sweep, tc_product_plan *plan)
         set_tile(&s, s.best);
     }
     suit_caches(&s);
+    join_rows_for_activation(sweep, plan);
 }

@@ -18,7 +18,8 @@ static combination *reduction_of(const tc_call *call)
     static const struct {
         const char *name;
         combination *combine;
-    } known[] = {{"none", NULL}, {"add", tc_add}, {"mul", tc_mul}, {"max", tc_max}, {"min", tc_min}};
+    } known[] = {
+        {"none", NULL}, {"add", tc_add}, {"mul", tc_mul}, {"max", tc_max}, {"min", tc_min}};
     const char *name = tc_attr_string(call, "reduction");
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (!strcmp(name, known[i].name))
@@ -33,7 +34,8 @@ static tc_status infer(const tc_call *call)
     const tc_shape *updates = &call->args.in[PORT_UPDATES]->shape;
     if (data->shape.rank != 2 || indices->rank != 1 ||
         !tc_shape_equal(updates, &TC_SHAPE(indices->dim[0], data->shape.dim[1])))
-        return tc_fail(TC_ERROR_SHAPE, "data, indices and updates are %s, %s and %s, not [R,C], [N] and [N,C]",
+        return tc_fail(TC_ERROR_SHAPE,
+                       "data, indices and updates are %s, %s and %s, not [R,C], [N] and [N,C]",
                        tc_shape_format(&data->shape).text, tc_shape_format(indices).text,
                        tc_shape_format(updates).text);
     if (reduction_of(call) && !(TC_TYPE(data->dtype) & TC_NUMBERS))
@@ -46,21 +48,20 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
     const tc_tensor *updates = call->args.in[PORT_UPDATES];
     TC_TRY(tc_require_choices(call, 0));
     *TC_TILING_DATA(tiling, combination *) = reduction_of(call);
-    tc_sweep sweep = {
-        .call = call,
-        .axes = 2,
-        .operands = 2,
-        .length = {updates->shape.dim[0], updates->shape.dim[1]},
-        .part = {TC_WHOLE},
-        .scratch = TC_LOCAL_ALIGN,
-        .operand = {{.port = TC_INPUT(PORT_UPDATES),
-                     .cols = TC_AXES(COLS),
-                     .rows = TC_AXES(ROWS),
-                     .scratch = (uint16_t)tc_dtype_size(updates->dtype),
-                     .stride = {updates->stride[0], updates->stride[1]}},
-                    {.port = TC_INPUT(PORT_INDICES),
-                     .cols = TC_AXES(ROWS),
-                     .stride = {call->args.in[PORT_INDICES]->stride[0]}}}};
+    tc_sweep sweep = {.call = call,
+                      .axes = 2,
+                      .operands = 2,
+                      .length = {updates->shape.dim[0], updates->shape.dim[1]},
+                      .part = {TC_WHOLE},
+                      .scratch = TC_LOCAL_ALIGN,
+                      .operand = {{.port = TC_INPUT(PORT_UPDATES),
+                                   .cols = TC_AXES(COLS),
+                                   .rows = TC_AXES(ROWS),
+                                   .scratch = (uint16_t)tc_dtype_size(updates->dtype),
+                                   .stride = {updates->stride[0], updates->stride[1]}},
+                                  {.port = TC_INPUT(PORT_INDICES),
+                                   .cols = TC_AXES(ROWS),
+                                   .stride = {call->args.in[PORT_INDICES]->stride[0]}}}};
     return tc_sweep_plan(&sweep, tiling);
 }
 
@@ -76,7 +77,8 @@ static void compute(void *state, const tc_step *step)
         ptrdiff_t row = (ptrdiff_t)tc_tile_get_int(step->tile[INDICES], 0, i);
         row += row < 0 ? (ptrdiff_t)output->shape.dim[0] : 0;
         const tc_global place = tc_global_strided(
-            tc_output(0), row * output->stride[0] + (ptrdiff_t)step->index[COLS] * output->stride[1], 1,
+            tc_output(0),
+            row * output->stride[0] + (ptrdiff_t)step->index[COLS] * output->stride[1], 1,
             updates.cols, 0, output->stride[1]);
         tc_tile update = tc_tile_view(updates, i, 0, 1, updates.cols);
         if (combine) {
@@ -97,7 +99,8 @@ static __attribute__((noinline)) void copy_data(const tc_block *block)
     tc_copier_init(&copier, block);
     tc_sweep *sweep = tc_copy_begin(&copier, PORT_DATA, 0);
     for (int i = 2; i-- > 0;)
-        tc_sweep_add_axis(sweep, data->shape.dim[i], (ptrdiff_t[]){output->stride[i], data->stride[i]}, 0);
+        tc_sweep_add_axis(sweep, data->shape.dim[i],
+                          (ptrdiff_t[]){output->stride[i], data->stride[i]}, 0);
     tc_copy_run(&copier);
 }
 

@@ -34,15 +34,16 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
     const tc_tensor *x = call->args.in[0];
     const int axis = axis_of(call);
     const bool reverse = tc_attr_int(call, "reverse");
-    tc_sweep sweep = {.call = call,
-                      .axes = 1,
-                      .operands = OPERANDS,
-                      .repeatable = x->dtype == TC_F16, /* What is carried is rounded to f16. */
-                      .length = {x->shape.dim[axis]},
-                      .part = {TC_WHOLE},
-                      .scratch = TC_LOCAL_ALIGN,
-                      .operand = {{.port = TC_INPUT(0)},
-                                  {.port = TC_OUTPUT(0), .scratch = (uint16_t)tc_dtype_size(x->dtype)}}};
+    tc_sweep sweep = {
+        .call = call,
+        .axes = 1,
+        .operands = OPERANDS,
+        .repeatable = x->dtype == TC_F16, /* What is carried is rounded to f16. */
+        .length = {x->shape.dim[axis]},
+        .part = {TC_WHOLE},
+        .scratch = TC_LOCAL_ALIGN,
+        .operand = {{.port = TC_INPUT(0)},
+                    {.port = TC_OUTPUT(0), .scratch = (uint16_t)tc_dtype_size(x->dtype)}}};
     tc_add_broadcast_axes(&sweep, &x->shape, ~(1U << axis));
     tc_pad_axes(&sweep, LINES + 1);
     scan *s = TC_TILING_DATA(tiling, scan);

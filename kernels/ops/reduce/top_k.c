@@ -70,7 +70,8 @@ static tc_tile columns(tc_tile tile, size_t first, size_t count)
 static void compute(void *state, const tc_step *step)
 {
     const tc_tile x = step->tile[X], values = step->tile[VALUES], indices = step->tile[INDICES];
-    const size_t held = MIN(values.cols, step->index[ALONG]), kept = MIN(values.cols, held + x.cols);
+    const size_t held = MIN(values.cols, step->index[ALONG]),
+                 kept = MIN(values.cols, held + x.cols);
     const tc_tile candidates = tc_scratch(x.dtype, x.rows, held + x.cols);
     const tc_tile origins = tc_scratch(TC_I64, x.rows, held + x.cols);
     const tc_tile order = tc_scratch(TC_I32, x.rows, kept);

@@ -66,6 +66,7 @@ TC_OPERATOR(tc_op_conv) = {
     .inputs = TC_PORTS({.name = "X", .types = TC_FLOATS}, {.name = "W"},
                        {.name = "B", .flags = TC_OPTIONAL}),
     .outputs = TC_PORTS({.name = "Y"}),
-    .attrs = TC_ATTRS(TC_NO_INT64S("kernel_shape"), TC_WINDOW_ATTRS, TC_INT_ATTR("group", 1), TC_ACTIVATION_ATTR),
+    .attrs = TC_ATTRS(TC_NO_INT64S("kernel_shape"), TC_WINDOW_ATTRS, TC_INT_ATTR("group", 1),
+                      TC_ACTIVATION_ATTR),
     TC_WINDOW_OPERATOR(describe, methods, slide, tc_roll_weighted_table, tc_masked_weighted_table),
 };

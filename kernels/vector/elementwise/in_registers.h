@@ -5,7 +5,8 @@
 
 #include <stddef.h>
 
-/* What becomes of the vector. Those in _SCALAR take one element of their operand for a whole row. */
+/* What becomes of the vector. Those in _SCALAR take one element of their operand for a whole row.
+ */
 typedef enum tc_move_kind {
     TC_NO_MOVE,
     TC_LOAD,
@@ -20,8 +21,9 @@ typedef enum tc_move_kind {
     TC_SUB_SCALAR,
     TC_MUL_SCALAR,
     TC_DIV_SCALAR,
-    TC_MAX_SCALAR, /* which is not NaN */
-    TC_MIN_SCALAR, /* likewise */
+    TC_MAX_SCALAR,   /* which is not NaN */
+    TC_MIN_SCALAR,   /* likewise */
+    TC_CLIP_SCALARS, /* both of those, with two adjacent elements */
     TC_LEAKY_RELU_SCALAR,
     TC_RELU,
     TC_NEG,

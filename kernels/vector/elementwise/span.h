@@ -9,8 +9,12 @@ typedef void tc_ternary_span(void *z, const void *x, const void *y, const void *
 
 /* The tables that inline primitives do not already name. */
 #define BOTH_FORMS(name) tc_##name##_table, tc_##name##_scalar_table
-extern tc_span_table BOTH_FORMS(equal), BOTH_FORMS(not_equal), BOTH_FORMS(less), BOTH_FORMS(less_equal), BOTH_FORMS(greater), BOTH_FORMS(greater_equal), BOTH_FORMS(and), BOTH_FORMS(or), BOTH_FORMS(xor), BOTH_FORMS(shift_left), BOTH_FORMS(shift_right), tc_clip_table, tc_fmod_table;
-extern tc_ternary_span *const tc_select_table[TC_DTYPE_COUNT], *const tc_select_scalar_table[TC_DTYPE_COUNT];
+extern tc_span_table BOTH_FORMS(equal), BOTH_FORMS(not_equal), BOTH_FORMS(less),
+    BOTH_FORMS(less_equal), BOTH_FORMS(greater), BOTH_FORMS(greater_equal), BOTH_FORMS(and),
+    BOTH_FORMS(or), BOTH_FORMS(xor), BOTH_FORMS(shift_left),
+    BOTH_FORMS(shift_right), tc_clip_table, tc_fmod_table;
+extern tc_ternary_span *const tc_select_table[TC_DTYPE_COUNT],
+    *const tc_select_scalar_table[TC_DTYPE_COUNT];
 
 /* Run a span over each row, with no checks. y may have one column: a scalar for each row. */
 void tc_run_span(tc_span *span, const tc_tile *z, const tc_tile *x, const tc_tile *y);

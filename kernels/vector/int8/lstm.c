@@ -50,7 +50,8 @@ static vint16m2_t twice_logistic_of_size(vint16m2_t x, int bits, size_t vl)
 {
     const vint16m2_t e = exponential(__riscv_vmin(x, __riscv_vneg(x, vl), vl), bits, vl);
     const vint16m2_t half = __riscv_vaadd(e, ONE, TIES_UP, vl);
-    vint16m2_t y = __riscv_vadd(TIMES(half, -THIRTY_TWO_SEVENTEENTHS), FORTY_EIGHT_SEVENTEENTHS, vl);
+    vint16m2_t y =
+        __riscv_vadd(TIMES(half, -THIRTY_TWO_SEVENTEENTHS), FORTY_EIGHT_SEVENTEENTHS, vl);
     for (int step = 0; step < 3; step++) {
         const vint16m2_t error = TIMES(y, __riscv_vrsub(TIMES(half, y), WIDE_ONE, vl));
         y = __riscv_vadd(y, twice(twice(error, vl), vl), vl);
@@ -82,8 +83,10 @@ static vint16m2_t gate_input(const tc_gate_sums sides[2], size_t gate, size_t ce
         const int32_t *bias = side->channels + gate * side->channels_pitch + cell;
         vint32m4_t sum = __riscv_vle32_v_i32m4(side->sums + gate * side->sums_pitch + cell, vl);
         sum = __riscv_vadd(sum, __riscv_vle32_v_i32m4(bias, vl), vl);
-        const vint16m2_t right = multiply_by_any((vint32m4_t *[]){&sum}, 1, bias + part, bias + 2 * part, vl);
-        sum = __riscv_vssra(sum, __riscv_vzext_vf2(__riscv_vreinterpret_u16m2(right), vl), TIES_UP, vl);
+        const vint16m2_t right =
+            multiply_by_any((vint32m4_t *[]){&sum}, 1, bias + part, bias + 2 * part, vl);
+        sum = __riscv_vssra(sum, __riscv_vzext_vf2(__riscv_vreinterpret_u16m2(right), vl), TIES_UP,
+                            vl);
         total = __riscv_vnclip(__riscv_vwadd_wv(sum, total, vl), 0, TIES_UP, vl);
     }
     return total;
@@ -103,16 +106,20 @@ void tc_int8_lstm_step(int8_t *h, int16_t *next_cell, const int16_t *cell,
     for (size_t i = 0, vl; i < n; i += vl) {
         vl = __riscv_vsetvl_e16m2(n - i);
         const vint16m2_t forget = logistic(gate_input(sides, TC_FORGET_GATE, i, vl), vl);
-        const vint16m2_t input = how->coupled ? __riscv_vrsub(forget, ONE, vl)
-                                              : logistic(gate_input(sides, TC_INPUT_GATE, i, vl), vl);
-        const vint16m2_t news = hyperbolic_tangent(gate_input(sides, TC_CELL_GATE, i, vl), GATE_BITS, vl);
+        const vint16m2_t input = how->coupled
+                                     ? __riscv_vrsub(forget, ONE, vl)
+                                     : logistic(gate_input(sides, TC_INPUT_GATE, i, vl), vl);
+        const vint16m2_t news =
+            hyperbolic_tangent(gate_input(sides, TC_CELL_GATE, i, vl), GATE_BITS, vl);
         vint16m2_t state = shifted_product(forget, __riscv_vle16_v_i16m2(cell + i, vl), 15, vl);
-        state = __riscv_vsadd(state, shifted_product(input, news, 15 + (size_t)how->cell_bits, vl), vl);
+        state =
+            __riscv_vsadd(state, shifted_product(input, news, 15 + (size_t)how->cell_bits, vl), vl);
         if (how->clip)
             state = __riscv_vmin(__riscv_vmax(state, (int16_t)-how->clip, vl), how->clip, vl);
         __riscv_vse16(next_cell + i, state, vl);
         const vint16m2_t output = logistic(gate_input(sides, TC_OUTPUT_GATE, i, vl), vl);
-        const vint32m4_t shown = __riscv_vwmul(output, hyperbolic_tangent(state, how->cell_bits, vl), vl);
+        const vint32m4_t shown =
+            __riscv_vwmul(output, hyperbolic_tangent(state, how->cell_bits, vl), vl);
         __riscv_vse8(h + i, requantize(shown, how->h_factor, range, vl), vl);
     }
 }

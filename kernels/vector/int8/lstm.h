@@ -16,7 +16,8 @@ typedef struct tc_int8_lstm {
     int32_t h_zero_point;
 } tc_int8_lstm;
 
-/* A row of sums for each gate. `channels` has rows of biases, then of multipliers, then of shifts. */
+/* A row of sums for each gate. `channels` has rows of biases, then of multipliers, then of shifts.
+ */
 typedef struct tc_gate_sums {
     const int32_t *sums, *channels;
     size_t sums_pitch, channels_pitch;

@@ -42,7 +42,8 @@ static void begin_depthwise(const tc_int8_patch *p, const int8_t *x, int32_t *su
         for (size_t down = 0; down < p->size.taps_down; down++) {
             const int8_t *tap = x + down * row_step + channel;
             for (size_t across = 0; across < p->size.taps_across; across++, tap += tap_step)
-                lack = __riscv_vwmacc(lack, factor, __riscv_vsext_vf2(__riscv_vle8_v_i8m1(tap, vl), vl), vl);
+                lack = __riscv_vwmacc(lack, factor,
+                                      __riscv_vsext_vf2(__riscv_vle8_v_i8m1(tap, vl), vl), vl);
         }
         for (size_t copy = 0; copy < multiplier; copy++) {
             int32_t *to = sums + copy * depth + channel;

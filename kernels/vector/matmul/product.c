@@ -93,8 +93,9 @@ static inline void cover(const tc_product_kernels *kernels, tc_tile_width width,
  * a second pass, or any number if b is half as wide as the sums. */
 static tc_tile_width widest_tile(const tc_product_kernels *kernels, size_t rows)
 {
-    bool affordable = tc_this_device.vlen >= 512 && (rows <= 2 * TC_WIDEST_TILE_ROWS ||
-                                                     kernels->element_shift + 1 == kernels->sum_shift);
+    bool affordable =
+        tc_this_device.vlen >= 512 &&
+        (rows <= 2 * TC_WIDEST_TILE_ROWS || kernels->element_shift + 1 == kernels->sum_shift);
     return rows <= TC_WIDEST_TILE_ROWS || affordable ? TC_WIDTH_8 : TC_WIDTH_4;
 }
 

@@ -46,7 +46,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="run it, on random inputs if none are given, and compare with LiteRT or onnxruntime",
     )
     parser.add_argument(
-        "--tolerance", type=_share, metavar="SHARE", help="of a float output's range, for --verify (default 1e-4)"
+        "--tolerance",
+        type=_share,
+        metavar="SHARE",
+        help="of a float output's range, for --verify (default 1e-4)",
     )
     add_model_options(parser)
     add_configuration(parser, timeout=600)
@@ -102,7 +105,12 @@ def run(options: argparse.Namespace) -> int:
         references.package(request.source)
     program = request.settle(options.inputs, required=bool(options.output))
     _check_outputs(options, len(program.outputs))
-    print(*report.notes(request.source, request.shapes, program), *report.layers(program), sep="\n", flush=True)
+    print(
+        *report.notes(request.source, request.shapes, program),
+        *report.layers(program),
+        sep="\n",
+        flush=True,
+    )
 
     if options.emit:
         emitter.write(request.project(program, options.name) | _make_files(), options.emit)
@@ -114,7 +122,13 @@ def run(options: argparse.Namespace) -> int:
         image = request.measure(program)
     if result and options.output:
         steps = zip(*result.outputs, strict=True)
-        npy.save_all(zip(options.output, (np.stack(each) if options.stream else each[0] for each in steps), strict=True))
+        npy.save_all(
+            zip(
+                options.output,
+                (np.stack(each) if options.stream else each[0] for each in steps),
+                strict=True,
+            )
+        )
     print(*report.memory(program, image, result), sep="\n", flush=True)
     if result and options.verify:
         for line in verify.Comparison(request, program, options.tolerance).report(result.outputs):

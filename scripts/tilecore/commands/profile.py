@@ -18,12 +18,18 @@ from tilecore.profiler import launches, log, model, roofline, summary, timeline
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("app", nargs="?", type=Path, metavar="APP", help="a folder of C files, or a model file")
+    source.add_argument(
+        "app", nargs="?", type=Path, metavar="APP", help="a folder of C files, or a model file"
+    )
     source.add_argument(
         "--log", type=Path, help="instead, the saved console of an image built with PROFILE=1"
     )
     parser.add_argument(
-        "inputs", nargs="*", metavar="IN.npy", type=Path, help="a model's inputs (default: random ones)"
+        "inputs",
+        nargs="*",
+        metavar="IN.npy",
+        type=Path,
+        help="a model's inputs (default: random ones)",
     )
     parser.add_argument("--args", default="", help="the program's arguments")
     parser.add_argument(
@@ -108,7 +114,9 @@ class _Recording(NamedTuple):
     prices: model.Model
 
 
-def _record(options: argparse.Namespace, settings: dict[str, object], quiet: bool = False) -> _Recording:
+def _record(
+    options: argparse.Namespace, settings: dict[str, object], quiet: bool = False
+) -> _Recording:
     image = Path(firmware.make("profile-tools", settings).removesuffix("\n"))
     command = firmware.qemu_command(settings)
     with tempfile.TemporaryDirectory() as folder:
@@ -133,10 +141,18 @@ def _profile_model(options: argparse.Namespace, settings: dict[str, object]) -> 
         found = _record(options, request.settings(program) | {"APP": app}, quiet=True)
         if found.status:
             return 1
-        result = execution.parse(program, len(request.samples), found.console, app / emitter.OUTPUT_FILE)
+        result = execution.parse(
+            program, len(request.samples), found.console, app / emitter.OUTPUT_FILE
+        )
     _show(options.output, found.events, found.launches, found.prices)
     owners = zip(profiling.layers_launched(program, result.outputs), found.launches, strict=False)
-    print("", *report.times((layer, launch.operator, launch.end - launch.start) for layer, launch in owners), sep="\n")
+    print(
+        "",
+        *report.times(
+            (layer, launch.operator, launch.end - launch.start) for layer, launch in owners
+        ),
+        sep="\n",
+    )
     return 0
 
 
@@ -144,7 +160,9 @@ def run(options: argparse.Namespace) -> int:
     if options.output.exists() and not options.output.is_dir():
         raise TilecoreError(f"'{options.output}' is a file, and -o takes a folder")
     is_model = options.app and options.app.is_file()
-    if not is_model and (options.inputs or options.shape or options.dim or options.stream or options.operators):
+    if not is_model and (
+        options.inputs or options.shape or options.dim or options.stream or options.operators
+    ):
         raise TilecoreError("inputs, --shape, --dim, --stream and --app are for a model's file")
     if options.log:
         events = log.parse(options.log.read_text(encoding="utf-8", errors="replace"))

@@ -120,7 +120,9 @@ def typed(attribute: Attribute, value: object) -> object:
     """A value that `encode` takes, as the device gets it. A list is an array of its type."""
     layout, items = FORMATS[attribute.type], items_of(attribute, value)
     if layout == "s":
-        array = np.array([item.decode() if isinstance(item, bytes) else item for item in items], str)
+        array = np.array(
+            [item.decode() if isinstance(item, bytes) else item for item in items], str
+        )
     else:
         array = np.frombuffer(b"".join(pack_item(item, layout) for item in items), f"<{layout}")
     return array if attribute.type.startswith("list") else array.item()

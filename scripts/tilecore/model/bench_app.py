@@ -16,7 +16,9 @@ PLAIN_APP = "tests/bench"
 MODELS = {
     **{name: f"{name}_int8" for name in ("ad", "kws", "resnet8", "vww")},
     **dict.fromkeys(("resnet8_float", "resnet8_float_unfused"), "resnet8_float"),
-    **dict.fromkeys(("ocr_classifier", "ocr_classifier_unfused", "minilm_layer", "minilm_layer_unfused"), ""),
+    **dict.fromkeys(
+        ("ocr_classifier", "ocr_classifier_unfused", "minilm_layer", "minilm_layer_unfused"), ""
+    ),
 }
 
 

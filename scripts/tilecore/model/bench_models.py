@@ -30,7 +30,9 @@ def _case(name: str, folder: Path | None, app: Path) -> Case:
         sample, expected = (npy.load(folder / f"{side}_0.npy") for side in ("input", "output"))
         return reader.read(folder / "model.tflite"), [sample], expected
     if name == "ocr_classifier":
-        return _on_random_inputs(firmware.build_root() / "model-wheels" / CLASSIFIER, [CLASSIFIER_SHAPE])
+        return _on_random_inputs(
+            firmware.build_root() / "model-wheels" / CLASSIFIER, [CLASSIFIER_SHAPE]
+        )
     app.mkdir(parents=True, exist_ok=True)
     onnx.save(encoder_layer(**MINILM), app / f"{name}.onnx")
     return _on_random_inputs(app / f"{name}.onnx")
@@ -39,7 +41,9 @@ def _case(name: str, folder: Path | None, app: Path) -> Case:
 def files(name: str, rows: Mapping[str, int], folder: Path | None, app: Path) -> emitter.Files:
     """`rows` are its workloads, with their harts. `folder` is that of an MLPerf Tiny model."""
     source, sample, expected = _case(name.removesuffix("_unfused"), folder, app)
-    program = compiler.compile_graph(source, [x.shape for x in sample], fuse=not name.endswith("_unfused"))
+    program = compiler.compile_graph(
+        source, [x.shape for x in sample], fuse=not name.endswith("_unfused")
+    )
     data = ",".join(emitter.c_string(emitter.raw_bytes(arrays)) for arrays in (sample, [expected]))
     registered = "".join(
         f'    bench_register((workload){{"{row}", {harts}, bench_run_model, &model}});\n'

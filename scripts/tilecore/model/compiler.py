@@ -45,14 +45,18 @@ def has_open_axes(source: Source) -> bool:
 def require_input_types(source: Source) -> None:
     odd = [terminal for terminal in source.inputs if terminal.dtype not in CODES]
     if odd:
-        raise refuse(Problem(None, UnsupportedError(f"an input is {t.dtype}", f"'{t.name}'")) for t in odd)
+        raise refuse(
+            Problem(None, UnsupportedError(f"an input is {t.dtype}", f"'{t.name}'")) for t in odd
+        )
 
 
 def input_shapes(source: Source, arrays: Sequence[Array], names: Sequence[str]) -> list[Shape]:
     """The arrays' shapes, once they are known to suit the model."""
     if len(arrays) != len(source.inputs):
         wanted = ", ".join(map(str, source.inputs))
-        raise TilecoreError(f"the model takes {len(source.inputs)} input(s), not {len(arrays)}: {wanted}")
+        raise TilecoreError(
+            f"the model takes {len(source.inputs)} input(s), not {len(arrays)}: {wanted}"
+        )
     for terminal, array, name in zip(source.inputs, arrays, names, strict=True):
         same_type = array.dtype.name == terminal.dtype
         if not (same_type and terminal.takes(array.shape)):
@@ -94,16 +98,25 @@ class _Translated(NamedTuple):
 
 
 def _translate(
-    source: Source, shapes: Sequence[Shape] | None, known: Mapping[int, Array], supplier: Supplier | None
+    source: Source,
+    shapes: Sequence[Shape] | None,
+    known: Mapping[int, Array],
+    supplier: Supplier | None,
 ) -> _Translated:
     pinned: dict[int, Array] = {}
     while True:
         translation, inputs, graph = Translation(supplier), [], None
         try:
             require(source.outputs, "it has no output")
-            inputs = [_input(t, shapes[i] if shapes else t.shape) for i, t in enumerate(source.inputs)]
+            inputs = [
+                _input(t, shapes[i] if shapes else t.shape) for i, t in enumerate(source.inputs)
+            ]
             given = [
-                constant(pinned[i]) if i in pinned else v if v.count else filled(0, v.dtype, v.shape)
+                constant(pinned[i])
+                if i in pinned
+                else v
+                if v.count
+                else filled(0, v.dtype, v.shape)
                 for i, v in enumerate(inputs)
             ]
             graph = source.translate(given, translation)
@@ -121,8 +134,12 @@ def _translate(
             names = " and ".join(f"'{source.inputs[index].name}'" for index in sorted(wanted))
             hints.append(f"give inputs, so that {names} can be taken as constant")
         if not shapes and has_open_axes(source):
-            hints.append("its open axes were taken as the file has them; give inputs to set them, or --shape")
-        refusal = refuse(translation.problems + [Problem(None, UnsupportedError(hint)) for hint in hints])
+            hints.append(
+                "its open axes were taken as the file has them; give inputs to set them, or --shape"
+            )
+        refusal = refuse(
+            translation.problems + [Problem(None, UnsupportedError(hint)) for hint in hints]
+        )
         raise NeedsInputsError(str(refusal)) if wanted else refusal
 
 
@@ -143,7 +160,9 @@ def compile_graph(
         graph, layers, pinned = _translate(source, shapes, known or {}, supplier)
         outputs = source.outputs
         if traced is not None:
-            traced += [each for each in layers if each.value.data is None and each.value.rank <= MAX_RANK]
+            traced += [
+                each for each in layers if each.value.data is None and each.value.rank <= MAX_RANK
+            ]
             graph.results[: len(outputs)] = [each.value for each in traced]
             outputs = [Terminal(str(each.key)) for each in traced]
         try:
@@ -155,7 +174,9 @@ def compile_graph(
             raise refuse([Problem(error.origin, error)]) from None
     program.pinned = pinned
     inputs = [terminal for index, terminal in enumerate(source.inputs) if index not in pinned]
-    for port, terminal in zip(itertools.chain(program.inputs, program.outputs), inputs + outputs, strict=True):
+    for port, terminal in zip(
+        itertools.chain(program.inputs, program.outputs), inputs + outputs, strict=True
+    ):
         port.name, port.quantization = terminal.name, terminal.quantization
     program.arena_bytes = arena.arrange(arena.lifetimes(program))
     if program.arena_bytes > MAX_ARENA:

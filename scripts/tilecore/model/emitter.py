@@ -71,7 +71,9 @@ def check_name(name: str) -> None:
 
 
 def raw_bytes(arrays: Iterable[NDArray[Any]]) -> bytes:
-    return b"".join(each.astype(each.dtype.newbyteorder("<"), copy=False).tobytes() for each in arrays)
+    return b"".join(
+        each.astype(each.dtype.newbyteorder("<"), copy=False).tobytes() for each in arrays
+    )
 
 
 def c_string(data: bytes) -> str:
@@ -123,7 +125,10 @@ def _tensor(view: View) -> str:
 
 def _literal(value: object) -> str:
     if isinstance(value, str):
-        plain = (chr(b) if chr(b).isalnum() and b < 128 or b in b"_ " else f"\\{b:03o}" for b in value.encode())
+        plain = (
+            chr(b) if (chr(b).isalnum() and b < 128) or b in b"_ " else f"\\{b:03o}"
+            for b in value.encode()
+        )
         return f'"{"".join(plain)}"'
     if isinstance(value, float) and not math.isfinite(value):
         return '__builtin_nan("")' if math.isnan(value) else f"{'-' * (value < 0)}__builtin_inf()"
@@ -186,9 +191,7 @@ def _for_comment(text: str) -> str:
 
 
 def _port(prefix: str, port: Port) -> str:
-    text = (
-        f"\n/* {prefix}, '{_for_comment(port.name)}', is {describe(port.view.dtype, port.view.shape)}. */\n"
-    )
+    text = f"\n/* {prefix}, '{_for_comment(port.name)}', is {describe(port.view.dtype, port.view.shape)}. */\n"
     if port.view.buffer.data is None:  # An output may be a constant.
         text += f"#define {prefix}_OFFSET {port.view.offset}\n"
     if port.quantization:
@@ -237,7 +240,8 @@ def _segments(program: Program) -> dict[str, str]:
 def _source(program: Program, name: str) -> str:
     tables, launches = _Tables(), program.launches
     rows = "".join(
-        f"    /* {_for_comment(f'layer {layer.number}: {layer.name}')} */\n" + "".join(map(tables.launch, layer.launches))
+        f"    /* {_for_comment(f'layer {layer.number}: {layer.name}')} */\n"
+        + "".join(map(tables.launch, layer.launches))
         for layer in program.layers
     )
     return _fill(
@@ -249,7 +253,10 @@ def _source(program: Program, name: str) -> str:
         most_outputs=max((len(launch.outputs) for launch in launches), default=1),
         inputs="".join(_tensor(port.view) for port in program.inputs) or NOTHING,
         outputs="".join(_tensor(port.view) for port in program.outputs),
-        states="".join(f"    {{{at.offset}, {initial.offset}, {at.size}}},\n" for at, initial in program.states) or NOTHING,
+        states="".join(
+            f"    {{{at.offset}, {initial.offset}, {at.size}}},\n" for at, initial in program.states
+        )
+        or NOTHING,
         tensors="".join(tables.tensors) or NOTHING,
         attributes="".join(
             f"\nstatic const tc_attr {array}[] = {{\n{items}    TC_END_ATTRS,\n}};\n"

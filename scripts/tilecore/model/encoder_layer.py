@@ -31,21 +31,37 @@ def encoder_layer(tokens: int, width: int, heads: int, inner: int) -> onnx.Model
         centred = node("Sub", x, node("ReduceMean", x, axes=[-1]))
         variance = node("ReduceMean", node("Pow", centred, 2), axes=[-1])
         unit = node("Div", centred, node("Sqrt", node("Add", variance, 1e-12)))
-        return node("Add", node("Mul", unit, chance.uniform(0.5, 1.5, width)), chance.normal(0, 0.1, width))
+        return node(
+            "Add", node("Mul", unit, chance.uniform(0.5, 1.5, width)), chance.normal(0, 0.1, width)
+        )
 
     def by_head(*order: int) -> str:
-        return node("Transpose", node("Reshape", linear("x", width, width), [1, tokens, heads, -1]), perm=order)
+        return node(
+            "Transpose",
+            node("Reshape", linear("x", width, width), [1, tokens, heads, -1]),
+            perm=order,
+        )
 
-    scores = node("Div", node("MatMul", by_head(0, 2, 1, 3), by_head(0, 2, 3, 1)), math.sqrt(width / heads))
+    scores = node(
+        "Div", node("MatMul", by_head(0, 2, 1, 3), by_head(0, 2, 3, 1)), math.sqrt(width / heads)
+    )
     weights = node("Softmax", node("Add", scores, "mask"), axis=3)
     mixed = node("Transpose", node("MatMul", weights, by_head(0, 2, 1, 3)), perm=(0, 2, 1, 3))
-    attended = normalize(node("Add", linear(node("Reshape", mixed, [1, tokens, width]), width, width), "x"))
+    attended = normalize(
+        node("Add", linear(node("Reshape", mixed, [1, tokens, width]), width, width), "x")
+    )
     wide = linear(attended, width, inner)
-    gelu = node("Mul", node("Mul", wide, node("Add", node("Erf", node("Div", wide, math.sqrt(2))), 1)), 0.5)
+    gelu = node(
+        "Mul", node("Mul", wide, node("Add", node("Erf", node("Div", wide, math.sqrt(2))), 1)), 0.5
+    )
     y = normalize(node("Add", linear(gelu, inner, width), attended))
     x, mask, result = (
         helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
-        for name, shape in (("x", (1, tokens, width)), ("mask", (1, 1, 1, tokens)), (y, (1, tokens, width)))
+        for name, shape in (
+            ("x", (1, tokens, width)),
+            ("mask", (1, 1, 1, tokens)),
+            (y, (1, tokens, width)),
+        )
     )
     graph = helper.make_graph(nodes, "encoder layer", [x, mask], [result], stored)
     return helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", 11)])

@@ -51,9 +51,13 @@ def scratch_project(files: Mapping[str, emitter.Content]) -> Iterator[Path]:
                         path.unlink()
 
 
-def project(program: Program, samples: Sequence[emitter.Sample], name: str, to_file: bool = False) -> emitter.Files:
+def project(
+    program: Program, samples: Sequence[emitter.Sample], name: str, to_file: bool = False
+) -> emitter.Files:
     large = len(samples) * sum(port.view.size for port in program.outputs) > emitter.MOST_PRINTED
-    return emitter.model_files(program, name) | emitter.sample_files(samples, name, to_file or large)
+    return emitter.model_files(program, name) | emitter.sample_files(
+        samples, name, to_file or large
+    )
 
 
 def memory_for(program: Program, samples: int = 1) -> dict[str, object]:
@@ -81,7 +85,10 @@ def parse(program: Program, samples: int, console: str, written: Path) -> Result
     if not sizes or len(data) != samples * sum(port.view.size for port in program.outputs):
         raise TilecoreError(f"the firmware's output is incomplete:\n{console[-2000:]}")
     stream = io.BytesIO(data)
-    outputs = [[port.view.array(stream.read(port.view.size)) for port in program.outputs] for _ in range(samples)]
+    outputs = [
+        [port.view.array(stream.read(port.view.size)) for port in program.outputs]
+        for _ in range(samples)
+    ]
     return Result(outputs, int(sizes[1]), int(sizes[2]))
 
 

@@ -83,7 +83,11 @@ class _Lowering:
         node = self._node
         origins = node.origins if node and node.origins else (ENDS,)
         for view in launch.views:
-            require(len(view.shape) <= MAX_RANK, f"a tensor has over {MAX_RANK} axes", str(list(view.shape)))
+            require(
+                len(view.shape) <= MAX_RANK,
+                f"a tensor has over {MAX_RANK} axes",
+                str(list(view.shape)),
+            )
         if not self.layers or self.layers[-1].origins != origins:
             self.layers.append(Layer(origins))
         launch.guard = launch.guard or (self.view(node.guard) if node and node.guard else None)
@@ -118,7 +122,9 @@ class _Lowering:
         if self._wishes.get(node.output) != _row_major(node.output):
             groups.sort(key=lambda old: -min(abs(x.strides[axis]) or math.inf for axis in old))
         units = [axis for axis, length in enumerate(x.shape) if length == 1]
-        moved = self.copy(x, View.fresh(x.dtype, x.shape, (*units, *(a for old in groups for a in old))))
+        moved = self.copy(
+            x, View.fresh(x.dtype, x.shape, (*units, *(a for old in groups for a in old)))
+        )
         result = moved.reshaped(shape)
         assert result
         return result
@@ -149,7 +155,11 @@ class _Lowering:
 
     def _spent_input(self, node: Node, result: View) -> View | None:
         """One that lies as the result would, and that nothing else reads from here on."""
-        views = [(self.view(value), _root(value)) for value in node.inputs if value and value.data is None]
+        views = [
+            (self.view(value), _root(value))
+            for value in node.inputs
+            if value and value.data is None
+        ]
         for view, root in views:
             axes = [axis for axis, length in enumerate(view.shape) if length != 1]
             if (
@@ -196,7 +206,10 @@ class _Lowering:
         elif operator == "Supplied":
             operator, attributes = attributes["name"], attributes["attributes"]
             views = iter(inputs)
-            ports = [[v for _ in range(count) if (v := next(views))] for count in node.attributes["ports"]]
+            ports = [
+                [v for _ in range(count) if (v := next(views))]
+                for count in node.attributes["ports"]
+            ]
         self._launch(Launch(operator, ports, outputs, attributes, supplied=node.op == "Supplied"))
         self.layers[-1].macs += _macs(node)
 
@@ -208,14 +221,21 @@ class _Lowering:
         if node.op in IN_PLACE | BYTEWISE:
             return self._elementwise(node)
         strided = _takes_strides(node)
-        results = [View.fresh(y.dtype, y.shape, self._order(node) if strided else None) for y in node.outputs]
+        results = [
+            View.fresh(y.dtype, y.shape, self._order(node) if strided else None)
+            for y in node.outputs
+        ]
         if node.op == "Copy":
             self.copy(self.view(node[0]), results[0])
         elif node.op == "Merge":
             for branch in 0, 1:
                 self.copy(self.view(node[branch]), results[0], self.view(node[2 + branch]))
         else:
-            self._call(node, [v and (self.view if strided else self.dense)(v) for v in node.inputs], results)
+            self._call(
+                node,
+                [v and (self.view if strided else self.dense)(v) for v in node.inputs],
+                results,
+            )
         return results
 
     def lower(self, node: Node) -> None:
@@ -254,7 +274,9 @@ def lower(graph: Graph) -> Program:
     for (before, _), after in zip(graph.states, graph.results[len(graph.outputs) :], strict=True):
         waits_for = filter(None, (lowering.last_reader.get(before), after.producer))
         if after is not before:
-            updates[max(waits_for, key=lambda node: node.place, default=None)].append((after, before))
+            updates[max(waits_for, key=lambda node: node.place, default=None)].append(
+                (after, before)
+            )
     for node in [None, *lowering.nodes]:
         if node:
             lowering.lower(node)
@@ -263,6 +285,9 @@ def lower(graph: Graph) -> Program:
     return Program(
         [Port("", lowering.view(value), None) for value in graph.inputs],
         [Port("", lowering.dense(value), None) for value in graph.outputs],
-        [Kept(lowering.view(before), View.of(initial, dense=True)) for before, initial in graph.states],
+        [
+            Kept(lowering.view(before), View.of(initial, dense=True))
+            for before, initial in graph.states
+        ],
         lowering.layers,
     )

@@ -38,5 +38,9 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         help="the .npy files have one more axis, first: the model runs along it, keeping its state",
     )
     group.add_argument(
-        "--app", dest="operators", metavar="DIR", type=Path, help="a folder of your own operators, for custom layers"
+        "--app",
+        dest="operators",
+        metavar="DIR",
+        type=Path,
+        help="a folder of your own operators, for custom layers",
     )

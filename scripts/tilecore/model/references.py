@@ -45,7 +45,9 @@ def _litert(source: Source, samples: Samples, keys: Sequence[Any] | None) -> Ite
         yield [interpreter.get_tensor(key) for key in keys]
 
 
-def _onnxruntime(source: Source, samples: Samples, keys: Sequence[Any] | None) -> Iterator[list[Array]]:
+def _onnxruntime(
+    source: Source, samples: Samples, keys: Sequence[Any] | None
+) -> Iterator[list[Array]]:
     import onnx
 
     runtime = package(source)
@@ -54,8 +56,12 @@ def _onnxruntime(source: Source, samples: Samples, keys: Sequence[Any] | None) -
     # Without this, its int8 products saturate on x86 processors that lack VNNI.
     settings.add_session_config_entry("session.x64quantprecision", "1")
     listed = {each.name for each in model.graph.output}
-    model.graph.output.extend(onnx.ValueInfoProto(name=key) for key in keys or () if key not in listed)
-    session = runtime.InferenceSession(model.SerializeToString(), settings, ["CPUExecutionProvider"])
+    model.graph.output.extend(
+        onnx.ValueInfoProto(name=key) for key in keys or () if key not in listed
+    )
+    session = runtime.InferenceSession(
+        model.SerializeToString(), settings, ["CPUExecutionProvider"]
+    )
     names = [each.name for each in session.get_inputs()]
     for sample in samples:
         yield list(map(np.asarray, session.run(keys, dict(zip(names, sample, strict=True)))))

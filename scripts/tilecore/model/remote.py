@@ -44,7 +44,13 @@ class _Loaded:
 
     def launch(self, op: Operator, launch: Launch) -> None:
         ports = (
-            [[tensors.Tensor(tensors.CODES[v.dtype], v.shape, v.strides, self._address(v)) for v in port] for port in side]
+            [
+                [
+                    tensors.Tensor(tensors.CODES[v.dtype], v.shape, v.strides, self._address(v))
+                    for v in port
+                ]
+                for port in side
+            ]
             for side in (launch.inputs, [[view] for view in launch.outputs])
         )
         encoded = b"".join(map(tensors.encode_ports, ports))
@@ -53,7 +59,9 @@ class _Loaded:
 
 
 class ModelDevice(Device):
-    def run_program(self, program: Program, samples: Sequence[emitter.Sample]) -> Iterator[list[Array]]:
+    def run_program(
+        self, program: Program, samples: Sequence[emitter.Sample]
+    ) -> Iterator[list[Array]]:
         """Gives the outputs for each sample."""
         with self._connected() as session:
             loaded = _Loaded(session, program)
@@ -68,7 +76,11 @@ class ModelDevice(Device):
                 yield [loaded.read(port.view) for port in program.outputs]
 
     def supply(
-        self, name: str, inputs: Sequence[Value | None], options: Mapping[str, Any], dtypes: list[str | None]
+        self,
+        name: str,
+        inputs: Sequence[Value | None],
+        options: Mapping[str, Any],
+        dtypes: list[str | None],
     ) -> list[Value]:
         """A node for one of the device's operators. It gets those options that it declares."""
         try:
@@ -80,22 +92,36 @@ class ModelDevice(Device):
             raise UnsupportedError(str(error)) from None
 
     def _supply(
-        self, session: Session, op: Operator, inputs: Sequence[Value | None], options: Mapping[str, Any], dtypes: list[str | None]
+        self,
+        session: Session,
+        op: Operator,
+        inputs: Sequence[Value | None],
+        options: Mapping[str, Any],
+        dtypes: list[str | None],
     ) -> list[Value]:
         def stand_in(value: Value) -> tensors.Tensor:
             if value.data is not None and value.count <= MOST_READ_IN_PLANNING:
                 return upload(session, op.name, value.data, keep_strides=False)
             size = value.count * np.dtype(value.dtype).itemsize
-            return tensors.Tensor(tensors.type_code(op.name, value.dtype), value.shape, None, session.allocate(size))
+            return tensors.Tensor(
+                tensors.type_code(op.name, value.dtype), value.shape, None, session.allocate(size)
+            )
 
-        shares, blanks = arguments.share_out(op, "input", inputs), arguments.blank_outputs(op, dtypes, ())
+        shares, blanks = (
+            arguments.share_out(op, "input", inputs),
+            arguments.blank_outputs(op, dtypes, ()),
+        )
         if any(len(share) > 1 for share in blanks):
             raise TilecoreError(f"{op.name}: an output is a list")
         declared = [each for each in op.attributes if each.name in options]
         session.request(Command.FREE, frames.numbers(0))
-        encoded = tensors.encode_ports([[stand_in(value) for value in share if value] for share in shares])
+        encoded = tensors.encode_ports(
+            [[stand_in(value) for value in share if value] for share in shares]
+        )
         encoded += tensors.encode_ports(blanks)
-        encoded += attributes.encode(op.name, declared, {each.name: options[each.name] for each in declared})
+        encoded += attributes.encode(
+            op.name, declared, {each.name: options[each.name] for each in declared}
+        )
         reply = session.request(Command.INFER, frames.text(op.name) + encoded)
         inferred = [tensors.read_inferred(reply) for _ in dtypes]
         return make_several(

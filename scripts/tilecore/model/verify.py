@@ -45,33 +45,53 @@ class Comparison:
         with np.errstate(all="ignore"):
             gaps = np.where(unequal, np.abs(found.astype(float) - expected), 0)
         at = np.unravel_index(np.argmax(np.where(np.isnan(gaps), np.inf, gaps)), gaps.shape)
-        gap, place = np.inf if np.isnan(gaps[at]) else gaps[at], f"at {list(map(int, at))}, {found[at]} for {expected[at]}"
+        gap, place = (
+            np.inf if np.isnan(gaps[at]) else gaps[at],
+            f"at {list(map(int, at))}, {found[at]} for {expected[at]}",
+        )
         if "float" not in found.dtype.name:
             within = self._steps and "int8" in found.dtype.name
-            return Difference(f"{unequal.sum():,} of {found.size:,} differ, by up to {gap:g} ({place})", gap if within else np.inf)
+            return Difference(
+                f"{unequal.sum():,} of {found.size:,} differ, by up to {gap:g} ({place})",
+                gap if within else np.inf,
+            )
         finite = expected[np.isfinite(expected)].astype(float)
         share = gap / max(finite.max(initial=0) - finite.min(initial=0), np.finfo(float).tiny)
-        return Difference(f"differs by up to {share:.1e} of its range ({place})", share / max(self._tolerance, 1e-300))
+        return Difference(
+            f"differs by up to {share:.1e} of its range ({place})",
+            share / max(self._tolerance, 1e-300),
+        )
 
     def of_outputs(self, results: list[list[Array]]) -> list[Difference]:
         """The worst of each, over the samples."""
         expected = references.run(self._request.source, self._request.samples)
-        by_sample = [list(map(self._difference, *pair)) for pair in zip(results, expected, strict=True)]
-        return [max(each, key=lambda difference: difference.excess) for each in zip(*by_sample, strict=True)]
+        by_sample = [
+            list(map(self._difference, *pair)) for pair in zip(results, expected, strict=True)
+        ]
+        return [
+            max(each, key=lambda difference: difference.excess)
+            for each in zip(*by_sample, strict=True)
+        ]
 
     def first_layer(self) -> str:
         """Runs it again, with every layer's result kept."""
         traced: list[Traced] = []
         try:
             result, _ = self._request.run(self._request.compile(traced))
-            expected = references.run(self._request.source, self._request.samples, [each.key for each in traced])
+            expected = references.run(
+                self._request.source, self._request.samples, [each.key for each in traced]
+            )
         except TilecoreError as error:
             return f"the layers could not be compared: {error}"
         for step, pair in enumerate(zip(result.outputs, expected, strict=True)):
-            for (origin, key, _), difference in zip(traced, map(self._difference, *pair), strict=True):
+            for (origin, key, _), difference in zip(
+                traced, map(self._difference, *pair), strict=True
+            ):
                 if difference.excess > 1:
                     when = f" in step {step}" if len(expected) > 1 else ""
-                    return printable(f"the first layer that differs{when} is {origin.index}, {origin.name} (tensor {key!r}): {difference.text}")
+                    return printable(
+                        f"the first layer that differs{when} is {origin.index}, {origin.name} (tensor {key!r}): {difference.text}"
+                    )
         return "no layer differs while each is kept apart, so the cause is in fusing them"
 
     def report(self, results: list[list[Array]]) -> Iterator[str]:

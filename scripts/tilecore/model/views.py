@@ -93,7 +93,9 @@ class View:
         """An axis that does not move through memory keeps its place."""
         moving = [axis for axis, n in enumerate(self.shape) if n > 1 and self.strides[axis]]
         slowest_first = iter(sorted(moving, key=lambda axis: -abs(self.strides[axis])))
-        return tuple(next(slowest_first) if axis in moving else axis for axis in range(len(self.shape)))
+        return tuple(
+            next(slowest_first) if axis in moving else axis for axis in range(len(self.shape))
+        )
 
     def array(self, data: bytes | bytearray) -> Array:
         """From the device's bytes of a dense one."""
@@ -123,6 +125,9 @@ class View:
 
     def sliced(self, axis: int, picked: range) -> "View":
         shape, strides = list(self.shape), list(self.strides)
-        shape[axis], strides[axis] = len(picked), strides[axis] * (picked.step if len(picked) > 1 else 1)
+        shape[axis], strides[axis] = (
+            len(picked),
+            strides[axis] * (picked.step if len(picked) > 1 else 1),
+        )
         start = self.start + picked.start * self.strides[axis]
         return replace(self, shape=tuple(shape), strides=tuple(strides), start=start)

@@ -13,7 +13,12 @@ def suits(key_size: int, value_size: int) -> bool:
 
 
 def attend(
-    q: Value, k: Value, v: Value, mask: Value | None, lengths: Value | None = None, **attributes: Any
+    q: Value,
+    k: Value,
+    v: Value,
+    mask: Value | None,
+    lengths: Value | None = None,
+    **attributes: Any,
 ) -> Value:
     inputs = [q, k, v, mask, None, None, lengths][: 7 if lengths else 4]
     return make("Attention", inputs, q.dtype, (*q.shape[:3], v.shape[3]), **attributes)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tilecore.model.graph import Array, Value, constant, make, make_several
 from tilecore.model.ops import formulas, int8, moving, products, reducing
-from tilecore.model.ops.elementwise import add, cast, div, equal, maximum, minimum, mul, sub, where
+from tilecore.model.ops.elementwise import cast, div, equal, maximum, minimum, mul, sub, where
 from tilecore.model.ops.moving import flatten, reshape
 from tilecore.model.refusal import require
 
@@ -30,8 +30,12 @@ class ScaledProduct:
 
     def __call__(self, q: Value, rows: Value) -> Value:
         depth, outputs = self._weights.shape
-        require(q.shape[1] == depth, "its weights do not suit its input", f"{self._weights}, for {q}")
-        return make("QGemm", [q, self._weights, rows, self._channels], "float32", (q.shape[0], outputs))
+        require(
+            q.shape[1] == depth, "its weights do not suit its input", f"{self._weights}, for {q}"
+        )
+        return make(
+            "QGemm", [q, self._weights, rows, self._channels], "float32", (q.shape[0], outputs)
+        )
 
 
 def signed_product(a: Value, b: Value) -> Value:
@@ -120,7 +124,9 @@ def spelt_quantize(x: Value, scale: Value, zero_point: Value) -> Value:
     steps = cast(div(cast(x, scale.dtype), scale), "float32")
     if zero_point.dtype != "uint8":
         return formulas.round_to(steps, zero_point.dtype, zero_point)
-    return int8.stored_as(formulas.round_to(steps, "int8", sub(cast(zero_point, "float32"), 128)), "uint8")
+    return int8.stored_as(
+        formulas.round_to(steps, "int8", sub(cast(zero_point, "float32"), 128)), "uint8"
+    )
 
 
 def spelt_dequantize(x: Value, scale: Value, zero_point: Value, dtype: str) -> Value:

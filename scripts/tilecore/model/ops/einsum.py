@@ -34,13 +34,17 @@ def _simplified(term: Term, needed: set[str]) -> Term:
         x = moving.cut(moving.reshape(x, (*x.shape[:-2], -1)), -1, slice(None, None, length + 1))
         labels = [*(labels[axis] for axis in rest), repeated]
     summed = [axis for axis, label in enumerate(labels) if label not in needed]
-    return moving.squeeze(reducing.reduce("Sum", x, summed), summed), [each for each in labels if each in needed]
+    return moving.squeeze(reducing.reduce("Sum", x, summed), summed), [
+        each for each in labels if each in needed
+    ]
 
 
 def _product(a: Term, b: Term, needed: set[str]) -> Term:
     a, b = _simplified(a, needed | {*b[1]}), _simplified(b, needed | {*a[1]})
     shared = [label for label in a[1] if label in b[1]]
-    batch, summed = ([label for label in shared if (label in needed) == kept] for kept in (True, False))
+    batch, summed = (
+        [label for label in shared if (label in needed) == kept] for kept in (True, False)
+    )
     rows, cols = ([label for label in term[1] if label not in shared] for term in (a, b))
     left, right = _arranged(a, batch, rows, summed), _arranged(b, batch, summed, cols)
     lead = len(batch)
@@ -56,8 +60,12 @@ def einsum(equation: str, operands: Sequence[Value]) -> Value:
     left, arrow, right = equation.replace(" ", "").partition("->")
     texts = left.split(",")
     legible = all(re.fullmatch(r"[a-zA-Z]*(\.\.\.)?[a-zA-Z]*", text) for text in (*texts, right))
-    require(legible and len(texts) == len(operands), "its equation does not suit its inputs", equation)
-    unnamed = [x.rank - len(text.replace("...", "")) for x, text in zip(operands, texts, strict=True)]
+    require(
+        legible and len(texts) == len(operands), "its equation does not suit its inputs", equation
+    )
+    unnamed = [
+        x.rank - len(text.replace("...", "")) for x, text in zip(operands, texts, strict=True)
+    ]
     terms = [(x, _labels(text, n)) for x, text, n in zip(operands, texts, unnamed, strict=True)]
     if not arrow:
         right = "..." + "".join(sorted(c for c in left if c.isalpha() and left.count(c) == 1))

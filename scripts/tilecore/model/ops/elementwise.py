@@ -100,7 +100,9 @@ def as_value(operand: Operand, dtype: str) -> Value:
     return operand if isinstance(operand, Value) else constant(operand, dtype)
 
 
-def _make(op: str, inputs: list[Value], dtype: str, function: Callable[..., Any], **rest: Any) -> Value:
+def _make(
+    op: str, inputs: list[Value], dtype: str, function: Callable[..., Any], **rest: Any
+) -> Value:
     def evaluate(*arrays: Array) -> Array:
         small = [compact(array) for array in arrays]
         reserve(math.prod(np.broadcast_shapes(*(array.shape for array in small))), dtype)

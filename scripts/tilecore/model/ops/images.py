@@ -28,7 +28,9 @@ def depth_to_space(x: Value, blocks: Sequence[int], channels_fastest: bool = Tru
     spatial = interleaved(range(axes + 2, 2 * axes + 2), of_blocks)
     order = (0, 1 + axes * channels_fastest, *spatial)
     larger = [length * block for length, block in zip(size, blocks, strict=True)]
-    return reshape(transpose(reshape(x, (images, *parts, *size)), order), (images, channels, *larger))
+    return reshape(
+        transpose(reshape(x, (images, *parts, *size)), order), (images, channels, *larger)
+    )
 
 
 def space_to_depth(x: Value, block: int) -> Value:
@@ -46,7 +48,13 @@ def _dilated(w: Value, axis: int, dilation: int) -> Value:
     return cut(joined, axis, slice((w.shape[axis] - 1) * dilation + 1))
 
 
-def phase_filters(w: Value, strides: Sequence[int], dilations: Sequence[int], groups: int, zero: Value | None = None) -> Value:
+def phase_filters(
+    w: Value,
+    strides: Sequence[int],
+    dilations: Sequence[int],
+    groups: int,
+    zero: Value | None = None,
+) -> Value:
     """A transposed convolution's outputs that are a stride apart come from the same few taps, so
     each such phase is a plain convolution. From W[C, M/groups, ...], this gives the filters of all
     the phases of each output channel."""
@@ -63,7 +71,11 @@ def phase_filters(w: Value, strides: Sequence[int], dilations: Sequence[int], gr
 
 
 def covering_window(
-    image: Sequence[int], taps: Sequence[int], strides: Sequence[int], before: Sequence[int], size: Sequence[int]
+    image: Sequence[int],
+    taps: Sequence[int],
+    strides: Sequence[int],
+    before: Sequence[int],
+    size: Sequence[int],
 ) -> products.Window:
     """For `phase_filters`: enough to give an output of `size`, which starts `before` into the whole."""
     axes = zip(image, strides, before, size, strict=True)
@@ -71,7 +83,9 @@ def covering_window(
     return products.window(image, taps, pads=[*(count - 1 for count in taps), *after])
 
 
-def join_phases(y: Value, strides: Sequence[int], before: Sequence[int], size: Sequence[int]) -> Value:
+def join_phases(
+    y: Value, strides: Sequence[int], before: Sequence[int], size: Sequence[int]
+) -> Value:
     whole = depth_to_space(y, strides, channels_fastest=False)
     after = [n + start - full for n, start, full in zip(size, before, whole.shape[2:], strict=True)]
     return moving.pad(whole, [0, 0, *(-start for start in before)], [0, 0, *after])
@@ -89,7 +103,9 @@ def conv_transpose(
 ) -> Value:
     fits = w.rank == x.rank == len(strides) + 2 and w.shape[0] == x.shape[1] and w.count
     require(fits and groups > 0 and w.shape[0] % groups == 0, "its weights do not suit its input")
-    require(min(*strides, *dilations, *size) > 0, "its strides, dilations and size must be positive")
+    require(
+        min(*strides, *dilations, *size) > 0, "its strides, dilations and size must be positive"
+    )
     filters = phase_filters(w, strides, dilations, groups)
     geometry = covering_window(x.shape[2:], filters.shape[2:], strides, before, size)
     y = join_phases(products.conv(x, filters, None, geometry, groups), strides, before, size)

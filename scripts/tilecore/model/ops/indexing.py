@@ -7,7 +7,19 @@ import numpy as np
 
 from tilecore.model.graph import Value, constant, make, reserve
 from tilecore.model.ops import moving
-from tilecore.model.ops.elementwise import NUMBERS, add, apply, cast, clip, equal, less, mul, require_kind, sub, where
+from tilecore.model.ops.elementwise import (
+    NUMBERS,
+    add,
+    apply,
+    cast,
+    clip,
+    equal,
+    less,
+    mul,
+    require_kind,
+    sub,
+    where,
+)
 from tilecore.model.ops.moving import along, axis_in, flatten, gather, pick, reshape
 from tilecore.model.refusal import require
 
@@ -21,7 +33,9 @@ def count_up(length: int, dtype: str = "int32") -> Value:
 
 def count_from(start: Value, limit: Value, step: Value) -> Value:
     require(start.count == limit.count == step.count == 1, "its bounds are not single numbers")
-    first, last, gap = (value.known("a range").astype(float).item() for value in (start, limit, step))
+    first, last, gap = (
+        value.known("a range").astype(float).item() for value in (start, limit, step)
+    )
     count = (last - first) / gap if gap else math.nan
     require(math.isfinite(count), "its step is 0, or a bound is not finite")
     steps = mul(count_up(max(math.ceil(count), 0), start.dtype), reshape(step, ()))
@@ -72,7 +86,9 @@ def gather_in_batches(x: Value, indices: Value, axis: int, batch_axes: int) -> V
     axis = axis_in(axis, x.rank)
     if not batch_axes:
         return gather(x, indices, axis)
-    picked = gather_nd(moving.move_axis(x, axis, batch_axes), moving.unsqueeze(indices, -1), batch_axes)
+    picked = gather_nd(
+        moving.move_axis(x, axis, batch_axes), moving.unsqueeze(indices, -1), batch_axes
+    )
     chosen, between = range(batch_axes, indices.rank), axis - batch_axes
     order = [*range(batch_axes), *range(indices.rank, indices.rank + between), *chosen]
     return moving.transpose(picked, [*order, *range(len(order), picked.rank)])

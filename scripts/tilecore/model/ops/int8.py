@@ -144,7 +144,9 @@ def binary(op: str, a: Value, b: Value, affines: Sequence[Affine], limits: Limit
 
 def pool(op: str, x: Value, geometry: products.Window, limits: Limits) -> Value:
     shape = (x.shape[0], *geometry.outputs, x.shape[3])
-    return make(f"Q{op}", [x], "int8", shape, **geometry.attributes("kernel_shape"), **clamp(limits))
+    return make(
+        f"Q{op}", [x], "int8", shape, **geometry.attributes("kernel_shape"), **clamp(limits)
+    )
 
 
 def mean(x: Value, axes: Sequence[int], source: Affine, target: Affine) -> Value:

@@ -109,7 +109,9 @@ def pool(op: str, x: Value, geometry: Window, indices: bool = False, **flags: in
         require_kind(x, FLOATS)
     shape = (*x.shape[:2], *geometry.outputs)
     results = [(x.dtype, shape), ("int64", shape)][: 1 + indices]
-    flags = {name: int(on) for name, on in (flags | {"ceil_mode": geometry.ceil_mode}).items() if on}
+    flags = {
+        name: int(on) for name, on in (flags | {"ceil_mode": geometry.ceil_mode}).items() if on
+    }
     return make_several(op, [x], results, None, **geometry.attributes("kernel_shape"), **flags)
 
 

@@ -19,6 +19,8 @@ ONLY_IN_CHAINS = {
 def _may_join(node: Node) -> bool:
     if node.op == "Pow":
         return node[0].dtype == node[1].dtype
+    if node.op == "Clip":
+        return None not in (_number(node, 1), _number(node, 2))
     return node.op in ELEMENTWISE
 
 
@@ -26,12 +28,21 @@ def _number(node: Node, port: int) -> float | None:
     """That of an operand which the chain can hold as a constant."""
     number = node[port].scalar()
     held = port == 2 or (port == 1 and node.op not in ("Where", "Fmod"))
-    return float(number) if held and number is not None and (node[port].is_float or abs(number) < 2**53) else None
+    return (
+        float(number)
+        if held and number is not None and (node[port].is_float or abs(number) < 2**53)
+        else None
+    )
 
 
 def _inputs(members: list[Node]) -> list[Value]:
     made = {node.output for node in members}
-    read = (node[port] for node in members for port in range(len(node.inputs)) if _number(node, port) is None)
+    read = (
+        node[port]
+        for node in members
+        for port in range(len(node.inputs))
+        if _number(node, port) is None
+    )
     return [value for value in dict.fromkeys(read) if value not in made]
 
 
@@ -53,7 +64,7 @@ def _members(last: Node, readers: dict[Value, set[Node | None]]) -> list[Node]:
         else:
             return best
         members = [node, *members]
-        if sum(1 + (each.op == "Clip") for each in members) > MOST_STEPS:
+        if len(members) > MOST_STEPS:
             return best
         best = members if len(_inputs(members)) <= MOST_INPUTS else best
 
@@ -73,14 +84,20 @@ def _chain(members: list[Node]) -> Value:
 
     for node in members:
         found = [operand(node, port) for port in range(len(node.inputs))]
-        if node.op == "Clip":
-            found.insert(2, MOST_INPUTS + len(functions))
-        functions += ["Max", "Min"] if node.op == "Clip" else [node.op]
+        functions.append(node.op)
         operands += [*found, *node.attributes.values()]  # Only a Cast has one.
         places[node.output] = MOST_INPUTS + len(functions) - 1
     if moving.broadcast_shape(*(value.shape for value in inputs)) != y.shape:
         inputs[0] = moving.expand(inputs[0], y.shape)
-    return make("Chain", inputs, y.dtype, y.shape, functions=functions, operands=operands, constants=constants)
+    return make(
+        "Chain",
+        inputs,
+        y.dtype,
+        y.shape,
+        functions=functions,
+        operands=operands,
+        constants=constants,
+    )
 
 
 def _alone(node: Node) -> Value | None:
@@ -106,7 +123,12 @@ def join(graph: Graph, fuse: bool) -> Graph:
     chains: dict[Node, list[Node]] = {}
     taken: set[Node] = set()
     for node in reversed(nodes):
-        if fuse and node not in taken and _may_join(node) and len(members := _members(node, readers)) > 1:
+        if (
+            fuse
+            and node not in taken
+            and _may_join(node)
+            and len(members := _members(node, readers)) > 1
+        ):
             chains[node] = members
             taken.update(members)
 

@@ -28,15 +28,23 @@ def _window_costs(node: Node) -> tuple[float, float]:
     """With channels first, and last."""
     x, y, is_conv = node[0], node.output, node.op == "Conv"
     taps = node[1].shape[2:] if is_conv else node.attributes["kernel_shape"]
-    count, pixels, strided = math.prod(taps), math.prod(y.shape[2:]), max(node.attributes["strides"]) > 1
+    count, pixels, strided = (
+        math.prod(taps),
+        math.prod(y.shape[2:]),
+        max(node.attributes["strides"]) > 1,
+    )
     if is_conv and (node[1].shape[1], x.shape[1]) != (1, y.shape[1]):
         terms = TERM * count * node[1].shape[1]
         first = terms * _idle(pixels) * (1.3 if strided and count > 1 else 1)
-        return first, terms * _idle(y.shape[1] // node.attributes["group"]) * (1.06 if count > 1 else 1)
+        return first, terms * _idle(y.shape[1] // node.attributes["group"]) * (
+            1.06 if count > 1 else 1
+        )
     # Planes pass over rows of padding, and channels roll down each column.
     live = count * min(x.shape[2] / taps[0], 1)
     first = 0.42 * live * (1 + 30 / pixels) * (2 if strided else 1)
-    return first, count * (0.2 + 0.9 / y.shape[2]) * (1.3 if strided else 1) * max(8 / y.shape[1], 1)
+    return first, count * (0.2 + 0.9 / y.shape[2]) * (1.3 if strided else 1) * max(
+        8 / y.shape[1], 1
+    )
 
 
 class _Layout(NamedTuple):
@@ -70,7 +78,9 @@ class _Costs:
     def unless_alike(self, a: _Layout, b: _Layout, elements: int) -> None:
         deciders = [each.conv for each in (a, b) if each.conv is not None]
         if deciders:
-            self.terms[max(deciders)].append(lambda bits: TURN * elements * (a.axis(bits) != b.axis(bits)))
+            self.terms[max(deciders)].append(
+                lambda bits: TURN * elements * (a.axis(bits) != b.axis(bits))
+            )
 
     def _add_window(self, node: Node, layout: _Layout) -> None:
         costs, count = _window_costs(node), node.output.count
@@ -79,7 +89,9 @@ class _Costs:
 
     def _of_conv(self, node: Node) -> _Layout:
         x, y, index = node[0], node.output, len(self.convs)
-        own, wanted = (_Layout(index, (_last_axis(v), 1 if v.shape[1] > 1 else _last_axis(v))) for v in (y, x))
+        own, wanted = (
+            _Layout(index, (_last_axis(v), 1 if v.shape[1] > 1 else _last_axis(v))) for v in (y, x)
+        )
         costs = _window_costs(node)
         self.terms[index].append(lambda bits: y.count * costs[bits >> index & 1])
         self.unless_alike(self.layout(x), wanted, x.count)
@@ -110,7 +122,9 @@ class _Costs:
                 self.unless_alike(layout, self.layout(other), other.count)
         if node.op in ("MaxPool", "AveragePool"):
             self._add_window(node, layout)
-        return layout if all(y.shape[axis : axis + 1] != (1,) for axis in fastest) else _row_major(y)
+        return (
+            layout if all(y.shape[axis : axis + 1] != (1,) for axis in fastest) else _row_major(y)
+        )
 
     def add(self, node: Node) -> None:
         rule = {"Conv": self._of_conv, "Reshape": self._of_reshape}.get(node.op, self._of_other)
@@ -124,7 +138,10 @@ class _Costs:
                 for cost, earlier in best.values()
                 for bits in (earlier, earlier | 1 << index)
             ]
-            best = {bits >> max(index + 1 - REMEMBERED, 0): (cost, bits) for cost, bits in sorted(tried, reverse=True)}
+            best = {
+                bits >> max(index + 1 - REMEMBERED, 0): (cost, bits)
+                for cost, bits in sorted(tried, reverse=True)
+            }
         return min(best.values())[1]
 
 
@@ -140,5 +157,7 @@ def choose(graph: Graph) -> Graph:
         spatial = range(2, node.output.rank)
         node.output.order = (0, *spatial, 1) if choices >> index & 1 else (0, 1, *spatial)
         if choices >> index & 1 and (weights := node[1]).data is not None:
-            node.inputs[1] = Value(weights.dtype, weights.shape, weights.data, order=(*spatial, 1, 0))
+            node.inputs[1] = Value(
+                weights.dtype, weights.shape, weights.data, order=(*spatial, 1, 0)
+            )
     return graph

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tilecore.model.graph import Graph, Node, Uses, Value
-from tilecore.model.ops import attention, moving, reducing
+from tilecore.model.ops import attention, moving, products, reducing
 from tilecore.model.ops.elementwise import FUNCTIONS, add, apply, mul
 from tilecore.model.passes import probing
 
@@ -14,6 +14,9 @@ ACTIVATIONS = ("Gelu", "GeluTanh", "Silu", "HardSwish")
 _FAR = np.logspace(1, 30, 30)
 PROBES = np.concatenate([np.linspace(-8, 8, 129) + 0.01, _FAR, -_FAR])
 TOLERANCE = 1e-6  # of a probe: files round their constants to six or seven digits
+# Attention streams its scores, and so spares the arena and the caches. That repays its copies of the
+# queries and results once the scores crowd an L2 cache. Smaller ones are faster as two products.
+LEAST_STREAMED, LEAST_STREAMED_SIDE = 1 << 16, 64
 
 
 def _activation(node: Node) -> Value | None:
@@ -21,7 +24,9 @@ def _activation(node: Node) -> Value | None:
         if x.dtype == node.output.dtype:
             found = probing.evaluate(node.output, x, PROBES)
             for name in ACTIVATIONS:
-                if (np.abs(found - FUNCTIONS[name].evaluate(PROBES)) <= TOLERANCE * np.abs(PROBES)).all():
+                if (
+                    np.abs(found - FUNCTIONS[name].evaluate(PROBES)) <= TOLERANCE * np.abs(PROBES)
+                ).all():
                     return apply(name, x)
     return None
 
@@ -86,7 +91,9 @@ def _raw_spread(y: Value) -> _Spread | None:
     if not total or (epsilon := total[1].scalar()) is None:
         return None
     floor = total[0].made_by("Max", "Relu")
-    difference = (floor[0] if floor and (floor.op == "Relu" or floor[1].scalar() == 0) else total[0]).made_by("Sub")
+    difference = (
+        floor[0] if floor and (floor.op == "Relu" or floor[1].scalar() == 0) else total[0]
+    ).made_by("Sub")
     mean = difference and _mean_of(difference[0])
     if difference and mean and (x := _squared(mean[0])) and (centre := _squared(difference[1])):
         return _Spread(x, mean[1], epsilon) if _mean_of(centre) == (x, mean[1]) else None
@@ -97,7 +104,9 @@ def _flax_normalization(node: Node) -> Value | None:
     """(x - mean) f, where f is the scale over the deviation."""
     for above, factor in _factors(node.output):
         for inverse, scale in [(factor, None), *_factors(factor)]:
-            if (spread := _raw_spread(inverse)) and _centred(above, spread.axis) is spread.deviations:
+            if (spread := _raw_spread(inverse)) and _centred(
+                above, spread.axis
+            ) is spread.deviations:
                 y = reducing.normalize(*spread)
                 return mul(y, scale) if scale else y
     return None
@@ -122,8 +131,13 @@ def _keras_normalization(node: Node) -> Value | None:
         assert rest
         for inverse, scale in [(factor, None), *_factors(factor)]:
             spread = _spread(inverse, -0.5)
-            if spread and _centred(spread.deviations, spread.axis) is x and any(
-                other is factor and _mean_of(mean) == (x, spread.axis) for mean, other in _factors(rest[1])
+            if (
+                spread
+                and _centred(spread.deviations, spread.axis) is x
+                and any(
+                    other is factor and _mean_of(mean) == (x, spread.axis)
+                    for mean, other in _factors(rest[1])
+                )
             ):
                 y = reducing.normalize(x, spread.axis, spread.epsilon)
                 return add(mul(y, scale) if scale else y, rest[0])
@@ -138,21 +152,42 @@ def _unscaled(y: Value) -> tuple[Value, float]:
     return x, scale * number if node.op == "Mul" else scale / number
 
 
+def _with_scaled_queries(
+    q: Value, k: Value, v: Value, mask: Value | None, scale: float, uses: Uses
+) -> Value | None:
+    """The product that makes the queries can then take the scale into its weights."""
+    source = q
+    while uses[source] == 1 and (view := source.made_by("Reshape", "Transpose", "Add")):
+        source = view[0]
+    if scale == 1 or not (2 * q.shape[-1] <= k.shape[-1] or source.made_by("Gemm")):
+        return None
+    scores = products.matmul(mul(q, scale), k)
+    return products.matmul(reducing.softmax(add(scores, mask) if mask else scores, -1), v)
+
+
 def _attention(node: Node, uses: Uses) -> Value | None:
     softmax = node[0].made_by("Softmax")
     if not softmax or softmax.attributes["axis"] != node[0].rank - 1 or uses[node[0]] > 1:
         return None
     masked = softmax[0].made_by("Add")
-    for scores, mask in [(masked[0], masked[1]), (masked[1], masked[0])] if masked else [(softmax[0], None)]:
+    for scores, mask in (
+        [(masked[0], masked[1]), (masked[1], masked[0])] if masked else [(softmax[0], None)]
+    ):
         scores, scale = _unscaled(scores)
         product = scores.made_by("MatMul")
         if not product or scores.shape != node[0].shape or max(uses[scores], uses[softmax[0]]) > 1:
             continue
         (q, of_q), (k, of_k), v = _unscaled(product[0]), _unscaled(product[1]), node[1]
         scale *= of_q * of_k
+        if not 2**-64 < scale < 2**64:
+            return None
+        if scores.count < LEAST_STREAMED or min(scores.shape[-2:]) < LEAST_STREAMED_SIDE:
+            return _with_scaled_queries(q, k, v, mask, scale, uses)
         alike = q.rank <= 4 and q.shape[:-2] == k.shape[:-2] == v.shape[:-2]
-        if alike and attention.suits(q.shape[-1], v.shape[-1]) and 2**-64 < scale < 2**64:
-            q, k, v = (moving.unsqueeze(x, *range(4 - x.rank)) for x in (q, moving.move_axis(k, -1, -2), v))
+        if alike and attention.suits(q.shape[-1], v.shape[-1]):
+            q, k, v = (
+                moving.unsqueeze(x, *range(4 - x.rank)) for x in (q, moving.move_axis(k, -1, -2), v)
+            )
             mask = mask and moving.expand(mask, (1, scores.shape[-1]))
             y = attention.attend(q, k, v, mask, scale=scale)
             return moving.reshape(y, node.output.shape)

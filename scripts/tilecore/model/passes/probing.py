@@ -14,7 +14,9 @@ def sole_sources(y: Value) -> Iterator[Value]:
     """Each value from which alone, with single numbers, elementwise nodes make y. The nearest first."""
     frontier = {y}
     for _ in range(MOST_NODES):
-        latest = max(frontier, key=lambda value: value.producer.place if value.producer else (-1, 0))
+        latest = max(
+            frontier, key=lambda value: value.producer.place if value.producer else (-1, 0)
+        )
         if not (node := latest.made_by(*ELEMENTWISE)):
             return
         frontier.remove(latest)
@@ -28,8 +30,12 @@ def sole_sources(y: Value) -> Iterator[Value]:
 def evaluate(y: Value, source: Value, points: Array) -> Array:
     """What y would be, if its source held the points."""
     arrays = {source: points}
-    for node in ancestors([y], lambda value: value is source or value is (y.producer and y.producer.guard)):
+    for node in ancestors(
+        [y], lambda value: value is source or value is (y.producer and y.producer.guard)
+    ):
         assert node.evaluate
-        operands = [arrays[v] if v in arrays else np.asarray(v.scalar(), v.dtype) for v in node.inputs if v]
+        operands = [
+            arrays[v] if v in arrays else np.asarray(v.scalar(), v.dtype) for v in node.inputs if v
+        ]
         arrays[node.output] = node.evaluate(*operands)
     return arrays[y]

@@ -18,7 +18,9 @@ def _behind_views(y: Value, reader: Node, uses: Uses) -> tuple[Node, list[Node]]
     views = []
     while uses[y] == 1 and (node := y.producer) and node.guard is reader.guard:
         if node.op not in ("Reshape", "Transpose"):
-            takes_more = node.op in PRODUCTS + NORMALIZATIONS and "activation" not in node.attributes
+            takes_more = (
+                node.op in PRODUCTS + NORMALIZATIONS and "activation" not in node.attributes
+            )
             return (node, views) if takes_more and y.is_float else None
         views.append(node)
         y = node[0]
@@ -27,7 +29,9 @@ def _behind_views(y: Value, reader: Node, uses: Uses) -> tuple[Node, list[Node]]
 
 def _seen_by_producer(data: Array, y: Value, views: list[Node]) -> Value | None:
     """A constant that broadcasts to y, as it would broadcast to what y is a view of."""
-    data = np.broadcast_to(np.ascontiguousarray(compact(data)).reshape(compact(data).shape), y.shape)
+    data = np.broadcast_to(
+        np.ascontiguousarray(compact(data)).reshape(compact(data).shape), y.shape
+    )
     for view in views:
         if view.op == "Transpose":
             data = data.transpose(np.argsort(view.attributes["perm"]))
@@ -40,7 +44,9 @@ def _seen_by_producer(data: Array, y: Value, views: list[Node]) -> Value | None:
 
 def _again(node: Node, changes: dict[int, Value], **attributes: object) -> Value:
     inputs = [changes.get(port, value) for port, value in enumerate(node.inputs)]
-    return make(node.op, inputs, node.output.dtype, node.output.shape, **node.attributes | attributes)
+    return make(
+        node.op, inputs, node.output.dtype, node.output.shape, **node.attributes | attributes
+    )
 
 
 def _with_constant(node: Node, op: str, number: Value, uses: Uses) -> Value | None:
@@ -53,8 +59,14 @@ def _with_constant(node: Node, op: str, number: Value, uses: Uses) -> Value | No
         if set(number.shape[: node.attributes["axis"]]) - {1} or node[1].data is None:
             return None
         if op == "Mul":
-            return _again(node, {1: mul(node[1], number)} | ({2: mul(bias, number)} if bias else {}))
-        return _again(node, {2: add(bias, number) if bias else number}) if len(node.inputs) > 2 else None
+            return _again(
+                node, {1: mul(node[1], number)} | ({2: mul(bias, number)} if bias else {})
+            )
+        return (
+            _again(node, {2: add(bias, number) if bias else number})
+            if len(node.inputs) > 2
+            else None
+        )
     if number.count not in (1, number.shape[1]):
         return None
     channels = moving.expand(moving.flatten(number), y.shape[1:2])
@@ -74,7 +86,9 @@ def _with_constant(node: Node, op: str, number: Value, uses: Uses) -> Value | No
 
 
 def _absorbed(node: Node, side: int, producer: Node, views: list[Node], uses: Uses) -> Value | None:
-    if node.op in ACTIVATIONS or (node.op == "Clip" and (node[1].scalar(), node[2].scalar()) == (0, 6)):
+    if node.op in ACTIVATIONS or (
+        node.op == "Clip" and (node[1].scalar(), node[2].scalar()) == (0, 6)
+    ):
         name = "Relu6" if node.op == "Clip" else node.op
         return _again(producer, {}, activation=name) if producer.op in PRODUCTS else None
     if node.op not in ("Add", "Sub", "Mul", "Div") or node[0] is node[1]:
@@ -87,7 +101,11 @@ def _absorbed(node: Node, side: int, producer: Node, views: list[Node], uses: Us
         return None
     if side or not (number := _seen_by_producer(other.data, node.output, views)):
         return None
-    number = apply({"Sub": "Neg", "Div": "Reciprocal"}[node.op], number) if node.op in ("Sub", "Div") else number
+    number = (
+        apply({"Sub": "Neg", "Div": "Reciprocal"}[node.op], number)
+        if node.op in ("Sub", "Div")
+        else number
+    )
     return _with_constant(producer, "Add" if node.op in ("Add", "Sub") else "Mul", number, uses)
 
 

@@ -17,7 +17,9 @@ def _affine(node: Node) -> Affine | None:
     if node[2].dtype not in int8.BYTES or node[1].dtype != "float32" or None in (scale, zero_point):
         return None
     usable = 2.0**-100 <= scale <= 2.0**100
-    return Affine(np.float32(scale), zero_point - 128 * (node[2].dtype == "uint8")) if usable else None
+    return (
+        Affine(np.float32(scale), zero_point - 128 * (node[2].dtype == "uint8")) if usable else None
+    )
 
 
 class _Bytes(NamedTuple):
@@ -51,7 +53,9 @@ def _dequantize_later(node: Node, _: Uses) -> Value | None:
 
 def _reals(y: Value) -> Array | None:
     """Of a constant, which may still be quantised."""
-    if (node := y.made_by("DequantizeLinear")) and all(value.data is not None for value in node.needs[:3]):
+    if (node := y.made_by("DequantizeLinear")) and all(
+        value.data is not None for value in node.needs[:3]
+    ):
         x, scale, zero_point = (node[port].known("a bias").astype(float) for port in range(3))
         return np.asarray((x - zero_point) * scale)
     return y.data
@@ -59,7 +63,11 @@ def _reals(y: Value) -> Array | None:
 
 def _weighted(node: Node, bias: Value | None, target: Affine, limits: int8.Limits) -> Value | None:
     x, w, axis = _bytes_of(node[0]), node[1].made_by("DequantizeLinear"), int(node.op == "Gemm")
-    if not (x and w) or w[0].dtype not in int8.BYTES or any(w[port].data is None for port in range(3)):
+    if (
+        not (x and w)
+        or w[0].dtype not in int8.BYTES
+        or any(w[port].data is None for port in range(3))
+    ):
         return None
     outputs, weights = node[1].shape[axis], int8.signed(w[0])
     scales, zero_points = w[1].known("scales"), np.unique(w[2].known("zero points"))
@@ -79,13 +87,23 @@ def _weighted(node: Node, bias: Value | None, target: Affine, limits: int8.Limit
 
     def arithmetic(stored: Value) -> int8.Weighted:
         zeros = x.affine.zero_point, target.zero_point
-        return int8.Weighted(stored.known("weights"), w_zero_point, whole.astype("int32"), factors, *zeros, limits, rounding_once)
+        return int8.Weighted(
+            stored.known("weights"),
+            w_zero_point,
+            whole.astype("int32"),
+            factors,
+            *zeros,
+            limits,
+            rounding_once,
+        )
 
     if node.op == "Gemm":
         return arithmetic(weights).connect(x.value)
     extra, attributes = 4 - weights.rank, node.attributes  # One spatial axis gets a height of 1.
     image, weights = (moving.unsqueeze(each, *[2] * extra) for each in (x.value, weights))
-    strides, dilations = ([1] * extra + attributes.get(name, [1] * (2 - extra)) for name in ("strides", "dilations"))
+    strides, dilations = (
+        [1] * extra + attributes.get(name, [1] * (2 - extra)) for name in ("strides", "dilations")
+    )
     pads = [0, attributes["pads"][0], 0, attributes["pads"][1]] if extra else attributes["pads"]
     geometry = products.window(image.shape[2:], weights.shape[2:], strides, dilations, pads)
     weights = moving.transpose(weights, (2, 3, 1, 0))
@@ -102,7 +120,9 @@ def _rounded(reals: Array | float, target: Affine, limits: int8.Limits) -> Array
 def _as_table(y: Value, target: Affine, limits: int8.Limits) -> Value | None:
     for source in (y, *probing.sole_sources(y)):
         if x := _bytes_of(source):
-            reals = (int8.EVERY_BYTE.view("int8") - np.float32(x.affine.zero_point)) * x.affine.scale
+            reals = (
+                int8.EVERY_BYTE.view("int8") - np.float32(x.affine.zero_point)
+            ) * x.affine.scale
             table = _rounded(probing.evaluate(y, source, reals), target, limits)
             return int8.look_up(x.value, table.astype("int8"))
     return None

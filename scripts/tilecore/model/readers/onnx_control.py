@@ -10,7 +10,9 @@ from tilecore.model.refusal import require
 
 
 def _if(layer: Layer) -> list[Value]:
-    return branching.choose(layer[0], lambda taken: layer.get("then_branch" if taken else "else_branch")([]))
+    return branching.choose(
+        layer[0], lambda taken: layer.get("then_branch" if taken else "else_branch")([])
+    )
 
 
 def _stacked(steps: list[list[Value]]) -> list[Sequence[Value]]:
@@ -40,7 +42,9 @@ def _scan(layer: Layer) -> list[Value]:
     def courses(side: str) -> list[tuple[int, int]]:
         """Each sequence's axis and step."""
         listed = (layer.get(f"scan_{side}_{what}", []) for what in ("axes", "directions"))
-        pairs = itertools.zip_longest(*listed, range(len(layer.given) + layer.output_count), fillvalue=0)
+        pairs = itertools.zip_longest(
+            *listed, range(len(layer.given) + layer.output_count), fillvalue=0
+        )
         return [(axis, -1 if backward else 1) for axis, backward, _ in pairs]
 
     sequences = [

@@ -5,7 +5,19 @@ from functools import partial
 
 from tilecore.model.graph import Value, filled
 from tilecore.model.ops import formulas, moving
-from tilecore.model.ops.elementwise import add, apply, cast, clip, div, greater, invert, less, mul, sub, where
+from tilecore.model.ops.elementwise import (
+    add,
+    apply,
+    cast,
+    clip,
+    div,
+    greater,
+    invert,
+    less,
+    mul,
+    sub,
+    where,
+)
 from tilecore.model.readers.onnx_layer import Layer, Translator, type_name
 from tilecore.model.refusal import require
 
@@ -55,13 +67,19 @@ def _remainder(layer: Layer) -> Value:
 
 
 def _selu(layer: Layer) -> Value:
-    return mul(formulas.elu(layer[0], layer.get("alpha", 1.6732631921768188)), layer.get("gamma", 1.0507010221481323))
+    return mul(
+        formulas.elu(layer[0], layer.get("alpha", 1.6732631921768188)),
+        layer.get("gamma", 1.0507010221481323),
+    )
 
 
 def _shrink(layer: Layer) -> Value:
     x, bias, bound = layer[0], layer.get("bias", 0.0), layer.get("lambd", 0.5)
     real = x if x.is_float else cast(x, "float32")
-    return cast(where(less(real, -bound), add(real, bias), where(greater(real, bound), sub(real, bias), 0)), x.dtype)
+    return cast(
+        where(less(real, -bound), add(real, bias), where(greater(real, bound), sub(real, bias), 0)),
+        x.dtype,
+    )
 
 
 def _dropout(layer: Layer) -> list[Value]:
@@ -71,7 +89,9 @@ def _dropout(layer: Layer) -> list[Value]:
 
 
 def _gelu(layer: Layer) -> Value:
-    return apply("Gelu" if layer.choice("approximate", "none", "tanh") == "none" else "GeluTanh", layer[0])
+    return apply(
+        "Gelu" if layer.choice("approximate", "none", "tanh") == "none" else "GeluTanh", layer[0]
+    )
 
 
 def _formula(layer: Layer) -> Value:
@@ -88,7 +108,9 @@ LAYERS: dict[str, Translator] = {
     "Sum": partial(_fold, "Add"),
     "Mean": lambda layer: div(_fold("Add", layer), len(layer.given)),
     "Mod": _remainder,
-    "BitShift": lambda layer: _apply(f"Shift{layer.choice('direction', 'LEFT', 'RIGHT').title()}", 2, layer),
+    "BitShift": lambda layer: _apply(
+        f"Shift{layer.choice('direction', 'LEFT', 'RIGHT').title()}", 2, layer
+    ),
     "Clip": _clip,
     "Where": lambda layer: where(layer[0], layer[1], layer[2]),
     "Cast": lambda layer: cast(layer[0], type_name(layer.get("to"))),
@@ -98,7 +120,9 @@ LAYERS: dict[str, Translator] = {
     "Dropout": _dropout,
     "Tan": lambda layer: div(apply("Sin", layer[0]), apply("Cos", layer[0])),
     "IsNaN": lambda layer: apply("NotEqual", layer[0], layer[0]),
-    "IsInf": lambda layer: formulas.is_infinite(layer[0], layer.get("detect_negative", 1), layer.get("detect_positive", 1)),
+    "IsInf": lambda layer: formulas.is_infinite(
+        layer[0], layer.get("detect_negative", 1), layer.get("detect_positive", 1)
+    ),
     "Gelu": _gelu,
     "LeakyRelu": lambda layer: apply("LeakyRelu", layer[0], layer.get("alpha", 0.01)),
     "PRelu": _prelu,
@@ -106,6 +130,8 @@ LAYERS: dict[str, Translator] = {
     "Celu": lambda layer: formulas.celu(layer[0], layer.get("alpha", 1.0)),
     "Selu": _selu,
     "Shrink": _shrink,
-    "HardSigmoid": lambda layer: formulas.hard_sigmoid(layer[0], layer.get("alpha", 0.2), layer.get("beta", 0.5)),
+    "HardSigmoid": lambda layer: formulas.hard_sigmoid(
+        layer[0], layer.get("alpha", 0.2), layer.get("beta", 0.5)
+    ),
     "ThresholdedRelu": lambda layer: formulas.thresholded_relu(layer[0], layer.get("alpha", 1.0)),
 }

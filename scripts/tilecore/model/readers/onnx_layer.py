@@ -16,14 +16,20 @@ MOST_LISTED = 1 << 16
 
 def type_name(code: int) -> str:
     try:
-        return "string" if code == onnx.TensorProto.STRING else helper.tensor_dtype_to_np_dtype(code).name
+        return (
+            "string"
+            if code == onnx.TensorProto.STRING
+            else helper.tensor_dtype_to_np_dtype(code).name
+        )
     except KeyError:
         return f"type {code}"
 
 
 def tensor_value(tensor: onnx.TensorProto) -> Value:
     require(tensor.data_type != onnx.TensorProto.STRING, "it has a tensor of strings")
-    require(tensor.data_location != onnx.TensorProto.EXTERNAL, "a tensor's external data is not loaded")
+    require(
+        tensor.data_location != onnx.TensorProto.EXTERNAL, "a tensor's external data is not loaded"
+    )
     try:
         return constant(numpy_helper.to_array(tensor))
     except (ValueError, TypeError, KeyError) as error:

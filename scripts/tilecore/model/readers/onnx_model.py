@@ -21,7 +21,11 @@ from tilecore.model.refusal import UnsupportedError, printable, require
 from tilecore.model.source import Source, Terminal, Translation
 
 LAYERS_BY_DOMAIN = {
-    "": onnx_quantized.FLOAT_LAYERS | onnx_quantized.LAYERS | onnx_control.LAYERS | onnx_recurrent.LAYERS | onnx_resize.LAYERS,
+    "": onnx_quantized.FLOAT_LAYERS
+    | onnx_quantized.LAYERS
+    | onnx_control.LAYERS
+    | onnx_recurrent.LAYERS
+    | onnx_resize.LAYERS,
     "com.microsoft": onnx_quantized.ONNXRUNTIME_LAYERS,
 }
 FAILED = Value("", ())  # the output of a layer that has a problem, or that reads one such
@@ -53,7 +57,9 @@ def _schema(node: onnx.NodeProto, opset: int) -> Any:
     return onnx.defs.get_schema(node.op_type, opset, _domain(node.domain)) if known else None
 
 
-def _standard_function(node: onnx.NodeProto, schema: Any, layer: Layer) -> onnx.FunctionProto | None:
+def _standard_function(
+    node: onnx.NodeProto, schema: Any, layer: Layer
+) -> onnx.FunctionProto | None:
     def latest(versions: list[int]) -> int:
         return max((each for each in versions if each <= layer.opset), default=min(versions))
 
@@ -61,7 +67,9 @@ def _standard_function(node: onnx.NodeProto, schema: Any, layer: Layer) -> onnx.
         body = schema.get_function_with_opset_version(latest(schema.function_opset_versions))
     elif schema.has_context_dependent_function:
         types = [
-            helper.make_tensor_type_proto(helper.np_dtype_to_tensor_dtype(np.dtype(value.dtype)), value.shape)
+            helper.make_tensor_type_proto(
+                helper.np_dtype_to_tensor_dtype(np.dtype(value.dtype)), value.shape
+            )
             if value
             else onnx.TypeProto()
             for value in layer.given
@@ -77,19 +85,33 @@ def _standard_function(node: onnx.NodeProto, schema: Any, layer: Layer) -> onnx.
 
 
 class _Walk:
-    def __init__(self, model: onnx.ModelProto, translation: Translation, stored: dict[str, Value]) -> None:
+    def __init__(
+        self, model: onnx.ModelProto, translation: Translation, stored: dict[str, Value]
+    ) -> None:
         self._model, self._translation, self._stored = model, translation, stored
         self._functions = {(f.domain, f.name, f.overload): f for f in model.functions}
-        self._types = {each.name: each.type.tensor_type.elem_type for each in (*model.graph.value_info, *model.graph.output)}
+        self._types = {
+            each.name: each.type.tensor_type.elem_type
+            for each in (*model.graph.value_info, *model.graph.output)
+        }
 
     def _attribute(self, attribute: AttributeProto, context: _Context) -> Any:
         if attribute.type == AttributeProto.GRAPH:
             return functools.partial(self.run, attribute.g, context)
         return _text(helper.get_attribute_value(attribute))
 
-    def _call(self, function: onnx.FunctionProto, node: onnx.NodeProto, layer: Layer, defaults: Iterable[AttributeProto], outer: _Context) -> list[Value]:
+    def _call(
+        self,
+        function: onnx.FunctionProto,
+        node: onnx.NodeProto,
+        layer: Layer,
+        defaults: Iterable[AttributeProto],
+        outer: _Context,
+    ) -> list[Value]:
         arguments = {each.name: each for each in (*defaults, *node.attribute) if each.type}
-        context = _Context(outer.opsets | _opsets(function.opset_import), dict.fromkeys(function.input), arguments)
+        context = _Context(
+            outer.opsets | _opsets(function.opset_import), dict.fromkeys(function.input), arguments
+        )
         context.values.update(zip(function.input, layer.given, strict=False))
         for inner in function.node:
             with self._translation.nested():
@@ -97,7 +119,9 @@ class _Walk:
         wanted = zip(function.output, node.output, strict=False)
         return [self._value(name, context) or FAILED if given else FAILED for name, given in wanted]
 
-    def _translate(self, node: onnx.NodeProto, layer: Layer, context: _Context) -> Value | Sequence[Value]:
+    def _translate(
+        self, node: onnx.NodeProto, layer: Layer, context: _Context
+    ) -> Value | Sequence[Value]:
         if function := self._functions.get((node.domain, node.op_type, node.overload)):
             return self._call(function, node, layer, function.attribute_proto, context)
         schema = _schema(node, layer.opset)
@@ -110,11 +134,17 @@ class _Walk:
         if schema and (function := _standard_function(node, schema, layer)):
             defaults = [each.default_value for each in declared.values()]
             return self._call(function, node, layer, defaults, context)
-        dtypes = [type_name(code) if (code := self._types.get(name)) else None for name in node.output]
-        return self._translation.require_supplier()(node.op_type, layer.given, layer.attributes, dtypes)
+        dtypes = [
+            type_name(code) if (code := self._types.get(name)) else None for name in node.output
+        ]
+        return self._translation.require_supplier()(
+            node.op_type, layer.given, layer.attributes, dtypes
+        )
 
     def _value(self, name: str, context: _Context) -> Value | None:
-        require(not name or name in context.values, "no earlier layer computes its input", f"'{name}'")
+        require(
+            not name or name in context.values, "no earlier layer computes its input", f"'{name}'"
+        )
         return context.values.get(name)
 
     def _is_known(self, node: onnx.NodeProto, opset: int) -> bool:
@@ -136,9 +166,20 @@ class _Walk:
         try:
             attributes = {each.name: self._attribute(each, context) for each in node.attribute}
             count = max((index + 1 for index, name in enumerate(node.output) if name), default=1)
-            made = self._translate(node, Layer(node.op_type, opset, given, attributes, count), context)
-        except (ValueError, TypeError, IndexError, OverflowError, ZeroDivisionError, RuntimeError) as error:
-            raise UnsupportedError("its inputs or attributes are not as ONNX defines them", str(error)) from error
+            made = self._translate(
+                node, Layer(node.op_type, opset, given, attributes, count), context
+            )
+        except (
+            ValueError,
+            TypeError,
+            IndexError,
+            OverflowError,
+            ZeroDivisionError,
+            RuntimeError,
+        ) as error:
+            raise UnsupportedError(
+                "its inputs or attributes are not as ONNX defines them", str(error)
+            ) from error
         values = [made] if isinstance(made, Value) else made
         require(len(values) >= count, f"it has {count} outputs, not {len(values)}")
         return {name: value for name, value in zip(node.output, values, strict=False) if name}
@@ -147,7 +188,9 @@ class _Walk:
         translation, is_main = self._translation, graph is self._model.graph
         require(not graph.sparse_initializer, "it has sparse initializers")
         stored = self._stored if is_main else {}
-        stored.update({each.name: tensor_value(each) for each in graph.initializer if each.name not in stored})
+        stored.update(
+            {each.name: tensor_value(each) for each in graph.initializer if each.name not in stored}
+        )
         names = [each.name for each in graph.input if each.name not in stored]
         require(len(names) == len(inputs), "its graph takes other inputs")
         own: dict[str, Value | None] = {**stored, **dict(zip(names, inputs, strict=True))}
@@ -155,7 +198,9 @@ class _Walk:
         for index, node in enumerate(graph.node):
             own.update(dict.fromkeys(filter(None, node.output), FAILED))
             try:
-                with translation.layer(translation.number(index, len(self._model.graph.node)), node.op_type) as origin:
+                with translation.layer(
+                    translation.number(index, len(self._model.graph.node)), node.op_type
+                ) as origin:
                     results = self._results(node, context)
                     own.update(results)
                     translation.note(origin, results)
@@ -171,11 +216,19 @@ class _FollowsFailureError(Exception):
     """A layer cannot be checked, since one that it reads has a problem."""
 
 
-def _with_arguments(node: onnx.NodeProto, arguments: Mapping[str, AttributeProto]) -> onnx.NodeProto:
+def _with_arguments(
+    node: onnx.NodeProto, arguments: Mapping[str, AttributeProto]
+) -> onnx.NodeProto:
     """A node of a function may take attributes from the call."""
     if not any(each.ref_attr_name for each in node.attribute):
         return node
-    copy = onnx.NodeProto(op_type=node.op_type, domain=node.domain, overload=node.overload, input=node.input, output=node.output)
+    copy = onnx.NodeProto(
+        op_type=node.op_type,
+        domain=node.domain,
+        overload=node.overload,
+        input=node.input,
+        output=node.output,
+    )
     for each in node.attribute:
         if source := arguments.get(each.ref_attr_name) if each.ref_attr_name else each:
             copy.attribute.append(source)
@@ -186,10 +239,18 @@ def _with_arguments(node: onnx.NodeProto, arguments: Mapping[str, AttributeProto
 def _terminal(declared: onnx.ValueInfoProto) -> Terminal:
     tensor, kind = declared.type.tensor_type, declared.type.WhichOneof("value") or "no type"
     dims = list(tensor.shape.dim)
-    free = {axis: printable(dim.dim_param) for axis, dim in enumerate(dims) if not dim.HasField("dim_value") or dim.dim_value < 0}
+    free = {
+        axis: printable(dim.dim_param)
+        for axis, dim in enumerate(dims)
+        if not dim.HasField("dim_value") or dim.dim_value < 0
+    }
     shape = tuple(1 if axis in free else dim.dim_value for axis, dim in enumerate(dims))
-    dtype = type_name(tensor.elem_type) if kind == "tensor_type" else f"a {kind.removesuffix('_type')}"
-    return Terminal(printable(declared.name), dtype, shape, free, any_rank=not tensor.HasField("shape"))
+    dtype = (
+        type_name(tensor.elem_type) if kind == "tensor_type" else f"a {kind.removesuffix('_type')}"
+    )
+    return Terminal(
+        printable(declared.name), dtype, shape, free, any_rank=not tensor.HasField("shape")
+    )
 
 
 def source_of(model: onnx.ModelProto, path: Path | None, file_bytes: int) -> Source:
@@ -197,22 +258,40 @@ def source_of(model: onnx.ModelProto, path: Path | None, file_bytes: int) -> Sou
     stored: dict[str, Value] = {}
 
     def translate(inputs: list[Value], translation: Translation) -> Graph:
-        return Graph(inputs, _Walk(model, translation, stored).run(graph, _Context(opsets), inputs), [])
+        return Graph(
+            inputs, _Walk(model, translation, stored).run(graph, _Context(opsets), inputs), []
+        )
 
     constants = {each.name for each in graph.initializer}
     inputs = [_terminal(each) for each in graph.input if each.name not in constants]
-    return Source("ONNX", path, inputs, [Terminal(printable(each.name)) for each in graph.output], file_bytes, translate)
+    return Source(
+        "ONNX",
+        path,
+        inputs,
+        [Terminal(printable(each.name)) for each in graph.output],
+        file_bytes,
+        translate,
+    )
 
 
 def _load_external_data(model: onnx.ModelProto, path: Path) -> int:
     """Gives its size."""
     try:
-        outside = [each for each in model.graph.initializer if external_data_helper.uses_external_data(each)]
-        if sum(external_data_helper.ExternalDataInfo(each).length or 0 for each in outside) > MAX_BYTES:
+        outside = [
+            each
+            for each in model.graph.initializer
+            if external_data_helper.uses_external_data(each)
+        ]
+        if (
+            sum(external_data_helper.ExternalDataInfo(each).length or 0 for each in outside)
+            > MAX_BYTES
+        ):
             raise ValueError("it is over 1 GiB")
         onnx.load_external_data_for_model(model, str(path.parent))
     except (OSError, ValueError, onnx.checker.ValidationError) as error:
-        raise TilecoreError(printable(f"cannot read the external data of {path}: {error}")) from None
+        raise TilecoreError(
+            printable(f"cannot read the external data of {path}: {error}")
+        ) from None
     return sum(len(each.raw_data) for each in outside)
 
 
@@ -224,6 +303,8 @@ def read(path: Path, content: bytes) -> Source:
     if not (model and model.HasField("graph") and model.opset_import):
         if path.suffix.lower() == ".onnx" and content[:1] == b"\x08":  # ir_version comes first.
             raise TilecoreError(f"{path} is truncated or damaged: it cannot be read as ONNX")
-        hint = "; it is a pointer, so run `git lfs pull`" * content.startswith(b"version https://git-lfs")
+        hint = "; it is a pointer, so run `git lfs pull`" * content.startswith(
+            b"version https://git-lfs"
+        )
         raise TilecoreError(f"{path} is not a TFLite model, nor an ONNX one{hint}")
     return source_of(model, path, len(content) + _load_external_data(model, path))

@@ -18,7 +18,9 @@ def _constant(layer: Layer) -> Value:
 
 
 def _constant_of_shape(layer: Layer) -> Value:
-    fill = tensor_value(layer.get("value")) if "value" in layer.attributes else constant(0, "float32")
+    fill = (
+        tensor_value(layer.get("value")) if "value" in layer.attributes else constant(0, "float32")
+    )
     return filled(moving.reshape(fill, ()).data, fill.dtype, layer.numbers(0))
 
 
@@ -36,7 +38,10 @@ def _flatten(layer: Layer) -> Value:
 
 def _slice(layer: Layer) -> Value:
     x, starts, ends = layer[0], layer.numbers(1, "starts"), layer.numbers(2, "ends")
-    axes, steps = layer.numbers(3, "axes") or range(len(starts)), layer.numbers(4) or [1] * len(starts)
+    axes, steps = (
+        layer.numbers(3, "axes") or range(len(starts)),
+        layer.numbers(4) or [1] * len(starts),
+    )
     require(len(starts) == len(ends) == len(axes) == len(steps), "its bounds differ in length")
     for start, end, axis, step in zip(starts, ends, axes, steps, strict=True):
         # Going backwards from before the first element selects it, where Python selects nothing.
@@ -66,11 +71,15 @@ def _pad(layer: Layer) -> Value:
 
 
 def _scatter_elements(layer: Layer) -> Value:
-    return indexing.scatter_elements(layer[0], layer[1], layer[2], layer.get("axis", 0), layer.get("reduction", "none"))
+    return indexing.scatter_elements(
+        layer[0], layer[1], layer[2], layer.get("axis", 0), layer.get("reduction", "none")
+    )
 
 
 def _depth_to_space(layer: Layer) -> Value:
-    return images.depth_to_space(layer[0], [layer.get("blocksize")] * 2, layer.choice("mode", "DCR", "CRD") == "DCR")
+    return images.depth_to_space(
+        layer[0], [layer.get("blocksize")] * 2, layer.choice("mode", "DCR", "CRD") == "DCR"
+    )
 
 
 def _one_hot(layer: Layer) -> Value:
@@ -82,8 +91,12 @@ def _one_hot(layer: Layer) -> Value:
 
 def _eye(layer: Layer) -> Value:
     require(layer[0].rank == 2, "its input is not a matrix")
-    ones = equal(indexing.diagonals(layer[0].shape[0], layer[0].shape[1], "int64"), layer.get("k", 0))
-    return cast(ones, type_name(layer.get("dtype")) if "dtype" in layer.attributes else layer[0].dtype)
+    ones = equal(
+        indexing.diagonals(layer[0].shape[0], layer[0].shape[1], "int64"), layer.get("k", 0)
+    )
+    return cast(
+        ones, type_name(layer.get("dtype")) if "dtype" in layer.attributes else layer[0].dtype
+    )
 
 
 def _reverse_sequence(layer: Layer) -> Value:
@@ -97,7 +110,9 @@ def _reverse_sequence(layer: Layer) -> Value:
 LAYERS: dict[str, Translator] = {
     "Constant": _constant,
     "ConstantOfShape": _constant_of_shape,
-    "Shape": lambda layer: constant(layer[0].shape[layer.get("start", 0) : layer.attributes.get("end")], "int64"),
+    "Shape": lambda layer: constant(
+        layer[0].shape[layer.get("start", 0) : layer.attributes.get("end")], "int64"
+    ),
     "Size": lambda layer: constant(layer[0].count, "int64"),
     "Range": lambda layer: indexing.count_from(layer[0], layer[1], layer[2]),
     "EyeLike": _eye,
@@ -105,7 +120,9 @@ LAYERS: dict[str, Translator] = {
     "Flatten": _flatten,
     "Squeeze": lambda layer: moving.squeeze(layer[0], layer.numbers(1, "axes") or None),
     "Unsqueeze": lambda layer: moving.unsqueeze(layer[0], *layer.numbers(1, "axes")),
-    "Transpose": lambda layer: moving.transpose(layer[0], layer.get("perm", range(layer[0].rank)[::-1])),
+    "Transpose": lambda layer: moving.transpose(
+        layer[0], layer.get("perm", range(layer[0].rank)[::-1])
+    ),
     "Expand": lambda layer: moving.expand(layer[0], layer.numbers(1)),
     "Tile": lambda layer: moving.tile(layer[0], layer.numbers(1)),
     "Slice": _slice,
@@ -115,12 +132,18 @@ LAYERS: dict[str, Translator] = {
     "DepthToSpace": _depth_to_space,
     "SpaceToDepth": lambda layer: images.space_to_depth(layer[0], layer.get("blocksize")),
     "Gather": lambda layer: moving.gather(layer[0], layer[1], layer.get("axis", 0)),
-    "GatherElements": lambda layer: indexing.gather_elements(layer[0], layer[1], layer.get("axis", 0)),
+    "GatherElements": lambda layer: indexing.gather_elements(
+        layer[0], layer[1], layer.get("axis", 0)
+    ),
     "GatherND": lambda layer: indexing.gather_nd(layer[0], layer[1], layer.get("batch_dims", 0)),
     "Scatter": _scatter_elements,
     "ScatterElements": _scatter_elements,
-    "ScatterND": lambda layer: indexing.scatter_nd(layer[0], layer[1], layer[2], layer.get("reduction", "none")),
-    "Trilu": lambda layer: indexing.triangle(layer[0], layer.optional(1) or constant(0, "int32"), layer.get("upper", 1)),
+    "ScatterND": lambda layer: indexing.scatter_nd(
+        layer[0], layer[1], layer[2], layer.get("reduction", "none")
+    ),
+    "Trilu": lambda layer: indexing.triangle(
+        layer[0], layer.optional(1) or constant(0, "int32"), layer.get("upper", 1)
+    ),
     "OneHot": _one_hot,
     "ReverseSequence": _reverse_sequence,
 }

@@ -40,7 +40,9 @@ def _conv_transpose(layer: Layer) -> Value:
     require(lengths == {axes} and axes > 0, "its weights or attributes do not suit its input")
     whole = [
         (length - 1) * stride + (taps - 1) * gap + 1 + more
-        for length, taps, stride, gap, more in zip(x.shape[2:], w.shape[2:], strides, dilations, extra, strict=True)
+        for length, taps, stride, gap, more in zip(
+            x.shape[2:], w.shape[2:], strides, dilations, extra, strict=True
+        )
     ]
     automatic = layer.choice("auto_pad", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
     same = [length * stride for length, stride in zip(x.shape[2:], strides, strict=True)]
@@ -49,26 +51,42 @@ def _conv_transpose(layer: Layer) -> Value:
         spare = (max(full - length, 0) for full, length in zip(whole, size, strict=True))
         before = [(total + (automatic != "SAME_UPPER")) // 2 for total in spare]
     else:
-        before, size = pads[:axes], [full - pads[i] - pads[axes + i] for i, full in enumerate(whole)]
-    return images.conv_transpose(x, w, layer.optional(2), strides, dilations, layer.get("group", 1), before, size)
+        before, size = (
+            pads[:axes],
+            [full - pads[i] - pads[axes + i] for i, full in enumerate(whole)],
+        )
+    return images.conv_transpose(
+        x, w, layer.optional(2), strides, dilations, layer.get("group", 1), before, size
+    )
 
 
 def _pool(layer: Layer) -> list[Value]:
     flag = "storage_order" if layer.name == "MaxPool" else "count_include_pad"
     geometry = window(layer, layer.get("kernel_shape"))
-    return products.pool(layer.name, layer[0], geometry, layer.output_count > 1, **{flag: layer.get(flag, 0)})
+    return products.pool(
+        layer.name, layer[0], geometry, layer.output_count > 1, **{flag: layer.get(flag, 0)}
+    )
 
 
 def _lp_pool(layer: Layer) -> Value:
     """The padding is spelt out, so that every window has all its taps."""
     x, power = layer[0], layer.get("p", 2)
     require(power > 0, "its p is not positive")
-    found = window(layer, x.shape[2:] if layer.name == "GlobalLpPool" else layer.get("kernel_shape"))
+    found = window(
+        layer, x.shape[2:] if layer.name == "GlobalLpPool" else layer.get("kernel_shape")
+    )
     before = found.pads[: x.rank - 2]
-    axes = zip(found.outputs, found.strides, found.taps, found.dilations, before, x.shape[2:], strict=True)
-    after = [max((n - 1) * step + (taps - 1) * gap + 1 - pad - length, 0) for n, step, taps, gap, pad, length in axes]
+    axes = zip(
+        found.outputs, found.strides, found.taps, found.dilations, before, x.shape[2:], strict=True
+    )
+    after = [
+        max((n - 1) * step + (taps - 1) * gap + 1 - pad - length, 0)
+        for n, step, taps, gap, pad, length in axes
+    ]
     geometry = found._replace(pads=[*before, *after], ceil_mode=False)
-    (means,) = products.pool("AveragePool", apply("Pow", apply("Abs", x), power), geometry, count_include_pad=1)
+    (means,) = products.pool(
+        "AveragePool", apply("Pow", apply("Abs", x), power), geometry, count_include_pad=1
+    )
     return apply("Pow", mul(means, math.prod(found.taps)), 1 / power)
 
 

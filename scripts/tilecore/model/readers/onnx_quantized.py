@@ -11,7 +11,9 @@ from tilecore.model.readers import onnx_elementwise, onnx_moving, onnx_products,
 from tilecore.model.readers.onnx_layer import Layer, Translator, type_name
 from tilecore.model.refusal import require
 
-FLOAT_LAYERS = onnx_elementwise.LAYERS | onnx_moving.LAYERS | onnx_products.LAYERS | onnx_reducing.LAYERS
+FLOAT_LAYERS = (
+    onnx_elementwise.LAYERS | onnx_moving.LAYERS | onnx_products.LAYERS | onnx_reducing.LAYERS
+)
 
 
 def _spread(parameter: Value, x: Value, axis: int, block: int = 0) -> Value:
@@ -20,16 +22,23 @@ def _spread(parameter: Value, x: Value, axis: int, block: int = 0) -> Value:
         return moving.reshape(parameter, ())
     axis = moving.axis_in(axis, x.rank)
     if block > 0 and parameter.rank == x.rank:
-        parameter = moving.cut(moving.repeat_each(parameter, axis, block), axis, slice(x.shape[axis]))
+        parameter = moving.cut(
+            moving.repeat_each(parameter, axis, block), axis, slice(x.shape[axis])
+        )
     elif parameter.rank == 1:
         parameter = moving.along(parameter, axis, x.rank)
-    require(moving.broadcast_shape(x.shape, parameter.shape) == x.shape, "its scales do not suit its input")
+    require(
+        moving.broadcast_shape(x.shape, parameter.shape) == x.shape,
+        "its scales do not suit its input",
+    )
     return parameter
 
 
 def _parameters(layer: Layer, dtype: str) -> list[Value]:
     pair = layer[1], layer.optional(2) or constant(0, dtype)
-    return [_spread(each, layer[0], layer.get("axis", 1), layer.get("block_size", 0)) for each in pair]
+    return [
+        _spread(each, layer[0], layer.get("axis", 1), layer.get("block_size", 0)) for each in pair
+    ]
 
 
 def _output_type(layer: Layer, default: str) -> str:
@@ -79,21 +88,30 @@ def _with_operands(count: int, layer: Layer) -> Value:
 def _weighted(layer: Layer, axis: int, bias_at: int, scale_at: int) -> Value:
     inputs = [_real(layer, 0), _real(layer, 3, axis)]
     if bias := layer.optional(bias_at):
-        scale = mul(mul(moving.flatten(layer[4]), moving.reshape(layer[1], ())), layer.get("alpha", 1))
+        scale = mul(
+            mul(moving.flatten(layer[4]), moving.reshape(layer[1], ())), layer.get("alpha", 1)
+        )
         inputs.append(dynamic.dequantize_linear(bias, scale, filled(0, bias.dtype, ()), "float32"))
     return _in_floats(layer, inputs, scale_at)
 
 
 def _integer_product(layer: Layer) -> Value:
     a, b, a_zero, b_zero = layer[0], layer[1], layer.optional(2), layer.optional(3)
-    rows, columns = moving.unsqueeze(a, *[0] * (a.rank == 1)), moving.unsqueeze(b, *[1] * (b.rank == 1))
-    y = dynamic.integer_product(rows, columns, a_zero and _spread(a_zero, rows, -2), b_zero and _spread(b_zero, columns, -1))
+    rows, columns = (
+        moving.unsqueeze(a, *[0] * (a.rank == 1)),
+        moving.unsqueeze(b, *[1] * (b.rank == 1)),
+    )
+    y = dynamic.integer_product(
+        rows, columns, a_zero and _spread(a_zero, rows, -2), b_zero and _spread(b_zero, columns, -1)
+    )
     return moving.squeeze(y, [-2] * (a.rank == 1) + [-1] * (b.rank == 1))
 
 
 def _integer_conv(layer: Layer) -> Value:
     geometry = onnx_products.window(layer, layer[1].shape[2:])
-    return dynamic.integer_conv(layer[0], layer[1], layer.optional(2), layer.optional(3), geometry, layer.get("group", 1))
+    return dynamic.integer_conv(
+        layer[0], layer[1], layer.optional(2), layer.optional(3), geometry, layer.get("group", 1)
+    )
 
 
 LAYERS: dict[str, Translator] = {
@@ -113,7 +131,9 @@ ONNXRUNTIME_LAYERS: dict[str, Translator] = {
         f"QLinear{name}": partial(_with_operands, 1)
         for name in ("Sigmoid", "LeakyRelu", "Softmax", "AveragePool", "GlobalAveragePool")
     },
-    "QLinearConcat": lambda layer: _in_floats(layer, [_real(layer, at) for at in range(2, len(layer.given), 3)], 0),
+    "QLinearConcat": lambda layer: _in_floats(
+        layer, [_real(layer, at) for at in range(2, len(layer.given), 3)], 0
+    ),
     "QGemm": lambda layer: _weighted(layer, axis=1 - layer.get("transB", 0), bias_at=6, scale_at=7),
     "Gelu": onnx_elementwise.LAYERS["Gelu"],
 }

@@ -12,7 +12,11 @@ from tilecore.model.readers.onnx_layer import Layer, Translator
 from tilecore.model.refusal import require
 
 X, W, R, B, LENGTHS, FIRST_STATE, PEEPHOLES = 0, 1, 2, 3, 4, 5, 7
-DEFAULT_ACTIVATIONS = {"RNN": ["Tanh"], "GRU": ["Sigmoid", "Tanh"], "LSTM": ["Sigmoid", "Tanh", "Tanh"]}
+DEFAULT_ACTIVATIONS = {
+    "RNN": ["Tanh"],
+    "GRU": ["Sigmoid", "Tanh"],
+    "LSTM": ["Sigmoid", "Tanh", "Tanh"],
+}
 # With the attributes that each takes from the layer's lists.
 ACTIVATIONS = {
     **dict.fromkeys(("Relu", "Tanh", "Sigmoid", "Softsign", "Softplus"), ()),
@@ -46,7 +50,9 @@ def _lstm_order(x: Value) -> Value:
     return moving.concat([gates[index] for index in (0, 2, 3, 1)], 0)
 
 
-def _direction(layer: Layer, index: int, activations: Iterator[recurrent.Activation]) -> tuple[Value, Value, recurrent.Cell]:
+def _direction(
+    layer: Layer, index: int, activations: Iterator[recurrent.Activation]
+) -> tuple[Value, Value, recurrent.Cell]:
     """The weights and bias of the inputs' product, and the cell."""
     w, r = (moving.pick(layer[port], 0, index) for port in (W, R))
     biases = layer.optional(B) or filled(0, w.dtype, (index + 1, 2 * w.shape[0]))
@@ -60,7 +66,9 @@ def _direction(layer: Layer, index: int, activations: Iterator[recurrent.Activat
         cell = recurrent.Gru(r, of_hidden, next(activations), next(activations), linear)
         return w, add(of_x, moving.pad_axis(of_gates, 0, 0, r.shape[1])), cell
     r = _lstm_order(r)
-    lstm = recurrent.Lstm(lambda h: dense(h, r), next(activations), next(activations), next(activations))
+    lstm = recurrent.Lstm(
+        lambda h: dense(h, r), next(activations), next(activations), next(activations)
+    )
     lstm.derive = "forget" if layer.get("input_forget", 0) else ""
     if layer.optional(PEEPHOLES):
         admit, output, keep = moving.split_evenly(moving.pick(layer[PEEPHOLES], 0, index), 0, 3)
@@ -78,12 +86,18 @@ def _recurrent(layer: Layer) -> list[Value]:
     for index, backward in enumerate(backwards):
         w, bias, cell = _direction(layer, index, activations)
         states = [
-            moving.pick(layer[port], layout, index) if layer.optional(port) else filled(0, x.dtype, (x.shape[1], hidden))
+            moving.pick(layer[port], layout, index)
+            if layer.optional(port)
+            else filled(0, x.dtype, (x.shape[1], hidden))
             for port in range(FIRST_STATE, FIRST_STATE + 1 + (layer.name == "LSTM"))
         ]
-        runs.append(recurrent.unroll(cell, dense(x, w, bias), states, backward, layer.optional(LENGTHS)))
+        runs.append(
+            recurrent.unroll(cell, dense(x, w, bias), states, backward, layer.optional(LENGTHS))
+        )
     every = moving.stack([y for y, _ in runs], 1)
-    last = [moving.stack(each, layout) for each in zip(*(states for _, states in runs), strict=True)]
+    last = [
+        moving.stack(each, layout) for each in zip(*(states for _, states in runs), strict=True)
+    ]
     return [moving.move_axis(every, 2, 0) if layout else every, *last]
 
 

@@ -33,7 +33,9 @@ def _kept(layer: Layer, y: Value, axes: Sequence[int]) -> Value:
 
 
 def _reduce(operation: Reduction, layer: Layer) -> Value:
-    axes = layer.numbers(1, "axes") or range(0 if layer.get("noop_with_empty_axes", 0) else layer[0].rank)
+    axes = layer.numbers(1, "axes") or range(
+        0 if layer.get("noop_with_empty_axes", 0) else layer[0].rank
+    )
     return _kept(layer, operation(layer[0], axes), axes)
 
 
@@ -53,7 +55,10 @@ def _softmax(layer: Layer) -> Value:
     rows = moving.reshape(x, (*x.shape[:axis], -1)) if layer.opset < 13 else x
     if layer.name != "Hardmax":
         return moving.reshape(reducing.softmax(rows, axis, layer.name), x.shape)
-    best, on, off = moving.squeeze(reducing.arg_max(rows, axis), [axis]), *(constant(n, x.dtype) for n in (1, 0))
+    best, on, off = (
+        moving.squeeze(reducing.arg_max(rows, axis), [axis]),
+        *(constant(n, x.dtype) for n in (1, 0)),
+    )
     return moving.reshape(indexing.one_hot(best, rows.shape[axis], axis, on, off), x.shape)
 
 
@@ -72,7 +77,11 @@ def _layer_normalization(layer: Layer) -> list[Value]:
     y = reducing.normalize(x, axis, _epsilon(layer), centred=layer.name == "LayerNormalization")
     y = mul(cast(y, layer[1].dtype), layer[1])
     mean, variance = _moments(cast(x, "float32"), range(axis, x.rank))
-    return [add(y, layer[2]) if layer.optional(2) else y, mean, apply("Rsqrt", add(variance, _epsilon(layer)))]
+    return [
+        add(y, layer[2]) if layer.optional(2) else y,
+        mean,
+        apply("Rsqrt", add(variance, _epsilon(layer))),
+    ]
 
 
 def _batch_normalization(layer: Layer) -> list[Value]:
@@ -83,7 +92,10 @@ def _batch_normalization(layer: Layer) -> list[Value]:
         found = [moving.flatten(each) for each in _moments(cast(x, wide), [0, *range(2, x.rank)])]
         momentum = layer.get("momentum", 0.9)
         pairs = zip(statistics, found, strict=True)
-        running = [cast(add(mul(old, momentum), mul(new, 1 - momentum)), layer[3].dtype) for old, new in pairs]
+        running = [
+            cast(add(mul(old, momentum), mul(new, 1 - momentum)), layer[3].dtype)
+            for old, new in pairs
+        ]
         statistics = found
     factor = div(scale, apply("Sqrt", add(statistics[1], _epsilon(layer))))
     return [reducing.scale_channels(x, factor, sub(bias, mul(statistics[0], factor))), *running]
@@ -95,7 +107,9 @@ def _group_normalization(layer: Layer) -> Value:
     require(x.rank > 1, "its input has no channels")
     groups = layer.get("num_groups") if layer.name == "GroupNormalization" else x.shape[1]
     y = reducing.normalize_groups(x, groups, _epsilon(layer))
-    scale, bias = (moving.repeat_each(layer[i], 0, x.shape[1] // max(layer[i].count, 1)) for i in (1, 2))
+    scale, bias = (
+        moving.repeat_each(layer[i], 0, x.shape[1] // max(layer[i].count, 1)) for i in (1, 2)
+    )
     return reducing.scale_channels(y, scale, bias)
 
 
@@ -109,7 +123,9 @@ LAYERS: dict[str, Translator] = {
     **{f"Reduce{name}": partial(_reduce, operation) for name, operation in REDUCTIONS.items()},
     "ArgMax": partial(_position, reducing.arg_max),
     "ArgMin": partial(_position, reducing.arg_min),
-    "TopK": lambda layer: reducing.top_k(layer[0], layer.number(1, "k"), layer.get("axis", -1), layer.get("largest", 1)),
+    "TopK": lambda layer: reducing.top_k(
+        layer[0], layer.number(1, "k"), layer.get("axis", -1), layer.get("largest", 1)
+    ),
     "CumSum": partial(_running, reducing.running_sum),
     "CumProd": partial(_running, reducing.running_product),
     **dict.fromkeys(("Softmax", "LogSoftmax", "Hardmax"), _softmax),

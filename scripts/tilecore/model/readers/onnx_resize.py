@@ -26,7 +26,9 @@ def _scales_and_sizes(layer: Layer, lengths: list[int]) -> tuple[list[float], li
     fits = len(given) == len(lengths) and all(0 < each < 2**31 for each in (*given, *lengths))
     require(fits, "its scales or sizes do not suit its input", str(given))
     if not sizes:
-        return scales, [int(np.float32(scale) * np.float32(n)) for scale, n in zip(scales, lengths, strict=True)]
+        return scales, [
+            int(np.float32(scale) * np.float32(n)) for scale, n in zip(scales, lengths, strict=True)
+        ]
     scales = [size / length for size, length in zip(sizes, lengths, strict=True)]
     policy = layer.choice("keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller")
     if policy == "stretch":
@@ -47,7 +49,9 @@ def _positions(transform: str, length: int, count: int, scale: float, region: li
             return at * (length - 1) / max(count - 1, 1)
         case "tf_crop_and_resize":
             start, end = region
-            return (start + (end - start) * (at / (count - 1) if count > 1 else at + 0.5)) * (length - 1)
+            return (start + (end - start) * (at / (count - 1) if count > 1 else at + 0.5)) * (
+                length - 1
+            )
     if transform == "pytorch_half_pixel" and count == 1:
         return at
     shift = (length - count / scale) / 2 if transform == "half_pixel_symmetric" else 0
@@ -58,7 +62,11 @@ def _nearest(layer: Layer, positions: Array, scale: float) -> Array:
     mode = layer.choice("nearest_mode", "round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
     mode = ("ceil" if scale < 1 else "floor") if _is_old(layer) else mode
     half = 0.5 * mode.startswith("round")
-    rounded = np.ceil(positions - half) if mode in ("ceil", "round_prefer_floor") else np.floor(positions + half)
+    rounded = (
+        np.ceil(positions - half)
+        if mode in ("ceil", "round_prefer_floor")
+        else np.floor(positions + half)
+    )
     return np.asarray(rounded, int)
 
 
@@ -71,7 +79,9 @@ def _taps(layer: Layer, positions: Array, length: int, scale: float) -> tuple[Ar
     d = np.abs(indices - positions[:, None]) * narrowing
     weights = np.maximum(1 - d, 0)
     if cubic:
-        weights = np.where(d < 1, ((a + 2) * d - (a + 3)) * d * d + 1, a * (d - 1) * (d - 2) ** 2 * (d < 2))
+        weights = np.where(
+            d < 1, ((a + 2) * d - (a + 3)) * d * d + 1, a * (d - 1) * (d - 2) ** 2 * (d < 2)
+        )
     if layer.get("exclude_outside", 0):
         weights = weights * ((indices >= 0) & (indices < length))
     return np.clip(indices, 0, length - 1), np.nan_to_num(weights / weights.sum(1, keepdims=True))
@@ -81,7 +91,11 @@ def _resize(layer: Layer) -> Value:
     x, mode = layer[0], layer.choice("mode", "nearest", "linear", "cubic", "bilinear")
     axes = [moving.axis_in(axis, x.rank) for axis in layer.get("axes", range(x.rank))]
     scales, sizes = _scales_and_sizes(layer, [x.shape[axis] for axis in axes])
-    transform = "asymmetric" if _is_old(layer) else layer.choice("coordinate_transformation_mode", *TRANSFORMS)
+    transform = (
+        "asymmetric"
+        if _is_old(layer)
+        else layer.choice("coordinate_transformation_mode", *TRANSFORMS)
+    )
     crops = transform == "tf_crop_and_resize"
     region = layer.numbers(1) if crops else []
     require(len(region) == 2 * len(axes) * crops, "its region does not suit its input")
@@ -94,7 +108,9 @@ def _resize(layer: Layer) -> Value:
         reserve(count, "float64")
         positions = _positions(transform, length, count, scale, region[index :: len(axes)])
         if mode == "nearest":
-            y = images.take_along(y, axis, np.clip(_nearest(layer, positions, scale), 0, length - 1))
+            y = images.take_along(
+                y, axis, np.clip(_nearest(layer, positions, scale), 0, length - 1)
+            )
         else:
             y = images.resample(y, axis, *_taps(layer, positions, length, scale))
         if crops and (outside := (positions < 0) | (positions > length - 1)).any():

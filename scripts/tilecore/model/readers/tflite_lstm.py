@@ -54,8 +54,13 @@ def _float_cell(layer: Layer, rows: Value) -> tuple[Value, recurrent.Cell]:
     require(not (hybrid and any(cell.peepholes)), "it has quantised peepholes")
     if layer.optional(PROJECTION):
         weights = moving.transpose(layer.of_rank(PROJECTION, 2), (1, 0))
-        product, bias = row_product(layer, weights, layer.tensor(PROJECTION).scales), layer.optional(PROJECTION + 1)
-        cell.project = lambda h: _limit(layer.option("ProjClip"), add(product(h), bias) if bias else product(h))
+        product, bias = (
+            row_product(layer, weights, layer.tensor(PROJECTION).scales),
+            layer.optional(PROJECTION + 1),
+        )
+        cell.project = lambda h: _limit(
+            layer.option("ProjClip"), add(product(h), bias) if bias else product(h)
+        )
     sums = row_product(layer, *_weights(layer, OF_X))(rows)
     if not layer.optional(NORMS + 1):
         return add(sums, moving.concat(_biases(layer), 0)), cell
@@ -70,30 +75,47 @@ def _float_cell(layer: Layer, rows: Value) -> tuple[Value, recurrent.Cell]:
 
 def _integer_cell(layer: Layer, rows: Value) -> tuple[Value, recurrent.Cell]:
     extras = (*filter(None, PEEPHOLES), PROJECTION, NORMS + 1)
-    require(not any(map(layer.optional, extras)), "an int8 one has peepholes, a projection or norms")
+    require(
+        not any(map(layer.optional, extras)), "an int8 one has peepholes, a projection or norms"
+    )
     intermediates, cell_scales = layer.operation.intermediates, layer.tensor(CELL).scales
     fits = len(intermediates) == 5 and layer[CELL].dtype == "int16" and len(cell_scales) == 1
-    require(fits and 2**-15 <= cell_scales[0] <= 2**-9, "its cell is not int16 with 9 to 15 bits of fraction")
+    require(
+        fits and 2**-15 <= cell_scales[0] <= 2**-9,
+        "its cell is not int16 with 9 to 15 bits of fraction",
+    )
     weights, channels = [], []
     bias = moving.concat(_biases(layer), 0).known("its biases")
     for first, source, added in (OF_X, layer.affine(0), bias), (OF_H, layer.affine(H), 0 * bias):
         matrix, scales = _weights(layer, first)
-        require(matrix.dtype == "int8" and matrix.shape[1:] == bias.shape, "its weights do not suit its biases")
+        require(
+            matrix.dtype == "int8" and matrix.shape[1:] == bias.shape,
+            "its weights do not suit its biases",
+        )
         factors = (scales * source.scale * 2**GATE_BITS).astype(float)
-        channels.append(pack_channels(matrix.known("its weights"), added, factors, source.zero_point))
+        channels.append(
+            pack_channels(matrix.known("its weights"), added, factors, source.zero_point)
+        )
         weights.append(matrix)
     packed = constant(channels)
     attributes = affine_of(intermediates[HIDDEN_INTERMEDIATE]).attributes("h") | {
         "cell_bits": 15 + round(math.log2(cell_scales[0])),
-        "clip": int(np.clip(np.nan_to_num(layer.option("CellClip") / cell_scales[0]), 0, 2**15 - 1)),
+        "clip": int(
+            np.clip(np.nan_to_num(layer.option("CellClip") / cell_scales[0]), 0, 2**15 - 1)
+        ),
         "coupled": int(not layer.has(OF_X)),
     }
 
     def step(x_sums: Value, states: list[Value]) -> list[Value]:
         h, cell = states
-        require(x_sums.shape == (cell.shape[0], 4 * cell.shape[1]), "its state does not suit its weights")
+        require(
+            x_sums.shape == (cell.shape[0], 4 * cell.shape[1]),
+            "its state does not suit its weights",
+        )
         inputs = [x_sums, dynamic.signed_product(h, weights[1]), packed, cell]
-        return make_several("QLstmCell", inputs, [("int8", cell.shape), ("int16", cell.shape)], **attributes)
+        return make_several(
+            "QLstmCell", inputs, [("int8", cell.shape), ("int16", cell.shape)], **attributes
+        )
 
     return dynamic.signed_product(rows, weights[0]), step
 

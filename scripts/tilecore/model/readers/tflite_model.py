@@ -42,7 +42,9 @@ def _translator(layer: Layer) -> Translator:
     is_quantized = len(data.scales) and data.dtype in (*int8.BYTES, "int16")
     require(not is_quantized or data.dtype != "int16", "its input is quantised to int16")
     layers = QUANTIZED if is_quantized else PLAIN
-    require(layer.name in layers, f"it does not take {'quantised ' * bool(is_quantized)}{data.dtype}")
+    require(
+        layer.name in layers, f"it does not take {'quantised ' * bool(is_quantized)}{data.dtype}"
+    )
     return layers[layer.name]
 
 
@@ -97,7 +99,10 @@ class _Walk:
     def _translate(self, layer: Layer) -> Value | Sequence[Value]:
         match layer.name:
             case "VAR_HANDLE":
-                self._handles[layer.result] = layer.option("Container") or b"", layer.option("SharedName")
+                self._handles[layer.result] = (
+                    layer.option("Container") or b"",
+                    layer.option("SharedName"),
+                )
                 return []
             case "READ_VARIABLE":
                 require(self._handle(layer) in self.variables, "its variable has no first value")
@@ -113,7 +118,8 @@ class _Walk:
                 return []
             case "IF":
                 return branching.choose(
-                    layer[0], lambda taken: self._call(layer, "Then" if taken else "Else", layer.inputs[1:])
+                    layer[0],
+                    lambda taken: self._call(layer, "Then" if taken else "Else", layer.inputs[1:]),
                 )
         if not layer.name.startswith("CUSTOM '"):
             return _translator(layer)(layer)
@@ -133,7 +139,10 @@ class _Walk:
         require(len(values) == len(tensors), f"it has {len(tensors)} outputs, not {len(values)}")
         results = {t: int8.stored_as(v, t.dtype) for t, v in zip(tensors, values, strict=True)}
         for tensor, value in results.items():
-            require(tensor.dtype == value.dtype, f"its output is {tensor.dtype}, where {value.dtype} is needed")
+            require(
+                tensor.dtype == value.dtype,
+                f"its output is {tensor.dtype}, where {value.dtype} is needed",
+            )
         for tensor, value in layer.assigned.items():
             self._assign(tensor, value)
         return results
@@ -152,7 +161,9 @@ class _Walk:
                 translation.note(origin, {tensor.number: v for tensor, v in results.items()})
                 continue
             # It failed. With what the file says of its outputs, the rest can be checked.
-            values |= {t: Value("int8" if t.oddity else t.dtype, t.shape) for t in operation.outputs}
+            values |= {
+                t: Value("int8" if t.oddity else t.dtype, t.shape) for t in operation.outputs
+            }
         for tensor in graph.outputs:
             known = tensor in values or tensor.data is not None or tensor.is_variable
             require(known, f"no layer computes output '{tensor.name}'")
@@ -173,7 +184,13 @@ def read(path: Path, content: bytes) -> Source:
     def translate(inputs: list[Value], translation: Translation) -> Graph:
         walk = _Walk(graphs, translation)
         outputs = walk.run(graphs[0], inputs)
-        return Graph(inputs, outputs + [walk.variables[key] for key in walk.states], list(walk.states.values()))
+        return Graph(
+            inputs,
+            outputs + [walk.variables[key] for key in walk.states],
+            list(walk.states.values()),
+        )
 
-    inputs, outputs = ([_terminal(t) for t in side] for side in (graphs[0].inputs, graphs[0].outputs))
+    inputs, outputs = (
+        [_terminal(t) for t in side] for side in (graphs[0].inputs, graphs[0].outputs)
+    )
     return Source("TFLite", path, inputs, outputs, len(content), translate)

@@ -175,7 +175,9 @@ LAYERS: dict[str, Translator] = {
     "UNPACK": _unpack,
     "STRIDED_SLICE": _strided_slice,
     "SLICE": _slice,
-    "SPLIT": lambda layer: moving.split_evenly(layer[1], layer.integer(0), len(layer.operation.outputs)),
+    "SPLIT": lambda layer: moving.split_evenly(
+        layer[1], layer.integer(0), len(layer.operation.outputs)
+    ),
     "SPLIT_V": _split_unevenly,
     "REVERSE_V2": _reverse,
     "TILE": lambda layer: moving.tile(layer[0], layer.integers(1)),

@@ -24,7 +24,9 @@ def _binary(op: str, layer: Layer) -> Value:
 
 def _window_sums(x: Value, geometry: products.Window) -> Value:
     x = moving.pad(x, [0, *geometry.pads[:2], 0], [0, *geometry.pads[2:], 0])
-    for axis, taps, stride, count in zip((1, 2), geometry.taps, geometry.strides, geometry.outputs, strict=True):
+    for axis, taps, stride, count in zip(
+        (1, 2), geometry.taps, geometry.strides, geometry.outputs, strict=True
+    ):
         if count == 1:
             x = reducing.reduce("Sum", moving.cut(x, axis, slice(taps)), [axis])
         else:
@@ -83,7 +85,9 @@ def _compare(layer: Layer) -> Value:
 
 
 def _prelu(layer: Layer) -> Value:
-    rising = tflite_tables.tabulate(lambda _, steps, x, y: rescale(steps, float(x.scale / y.scale)), layer)
+    rising = tflite_tables.tabulate(
+        lambda _, steps, x, y: rescale(steps, float(x.scale / y.scale)), layer
+    )
     is_rising = apply("GreaterOrEqual", layer.signed(0), layer.affine(0).zero_point)
     return where(is_rising, rising, _binary("Mul", layer))
 
@@ -106,7 +110,9 @@ def _softmax(layer: Layer) -> Value:
 
 def quantize(layer: Layer) -> Value:
     require(layer[0].dtype == "float32", f"it does not take {layer[0].dtype}")
-    return make("Quantize", [layer[0]], "int8", layer[0].shape, **layer.result_affine.attributes("y"))
+    return make(
+        "Quantize", [layer[0]], "int8", layer[0].shape, **layer.result_affine.attributes("y")
+    )
 
 
 def dequantize(layer: Layer) -> Value:
@@ -131,7 +137,9 @@ LAYERS: dict[str, Translator] = {
     **{name: partial(_binary, name.title()) for name in ("ADD", "SUB", "MUL")},
     **dict.fromkeys(COMPARISONS, _compare),
     "AVERAGE_POOL_2D": _average_pool,
-    "MAX_POOL_2D": lambda layer: int8.pool("MaxPool", layer.signed(0), layer.pool_window(), layer.limits()),
+    "MAX_POOL_2D": lambda layer: int8.pool(
+        "MaxPool", layer.signed(0), layer.pool_window(), layer.limits()
+    ),
     "MEAN": _reduce,
     "SUM": _reduce,
     "SQUARED_DIFFERENCE": _squared_difference,

@@ -30,7 +30,9 @@ def _ratio(layer: Layer, length: int, count: int) -> tuple[int, int]:
 
 def _float_positions(layer: Layer, length: int, count: int) -> Array:
     scale = np.divide(*map(np.float32, _ratio(layer, length, count)))
-    return np.asarray((np.arange(count, dtype="float32") + layer.option("HalfPixelCenters") / 2) * scale)
+    return np.asarray(
+        (np.arange(count, dtype="float32") + layer.option("HalfPixelCenters") / 2) * scale
+    )
 
 
 def _nearest(layer: Layer) -> Value:

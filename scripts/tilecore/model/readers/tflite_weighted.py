@@ -21,12 +21,20 @@ def _scales(layer: Layer, index: int, outputs: int, axis: int) -> Array:
     return tensor.scales
 
 
-def _arithmetic(layer: Layer, weights: Value, scales: Array, data: int = 0, bias: int = 2) -> int8.Weighted:
+def _arithmetic(
+    layer: Layer, weights: Value, scales: Array, data: int = 0, bias: int = 2
+) -> int8.Weighted:
     """For input 1, which `weights` is with its outputs last. The indices are of the other inputs."""
     source, target, tensor = layer.affine(data), layer.result_affine, layer.tensor(1)
-    require(weights.dtype in int8.BYTES, f"its data is quantised, and its weights are {weights.dtype}")
-    zero_points = np.unique(tensor.zero_points if len(tensor.zero_points) else 0) - 128 * (tensor.dtype == "uint8")
-    require(len(zero_points) == 1 and -128 <= zero_points[0] <= 127, "its weights need one zero point")
+    require(
+        weights.dtype in int8.BYTES, f"its data is quantised, and its weights are {weights.dtype}"
+    )
+    zero_points = np.unique(tensor.zero_points if len(tensor.zero_points) else 0) - 128 * (
+        tensor.dtype == "uint8"
+    )
+    require(
+        len(zero_points) == 1 and -128 <= zero_points[0] <= 127, "its weights need one zero point"
+    )
     # For these, TFLite rounds the product of the scales to a float.
     in_float = len(scales) == 1 and (tensor.dtype == "uint8" or weights.rank == 2)
     scaled = scales * source.scale if in_float else scales.astype(np.float64) * source.scale
@@ -66,7 +74,9 @@ def _finished(layer: Layer, y: Value, bias: int = 2) -> Value:
 def _connect(layer: Layer, x: Value, weights: Value, output_axis: int) -> Value:
     """The weights are [K,N]."""
     depth, outputs = weights.shape
-    require(depth and x.count % depth == 0, "its weights do not suit its input", f"{weights}, for {x}")
+    require(
+        depth and x.count % depth == 0, "its weights do not suit its input", f"{weights}, for {x}"
+    )
     rows = reshape(x, (-1, depth))
     scales = _scales(layer, 1, outputs, output_axis) if weights.dtype in int8.BYTES else np.ones(1)
     if x.dtype in int8.BYTES:
@@ -101,7 +111,9 @@ def _batch_matmul(layer: Layer) -> Value:
     return int8.requantize(sums, float(x.scale * w.scale) / float(target.scale), target.zero_point)
 
 
-def _dynamic_conv(image: Value, w: Value, scales: Array, geometry: products.Window, groups: int, symmetric: bool) -> Value:
+def _dynamic_conv(
+    image: Value, w: Value, scales: Array, geometry: products.Window, groups: int, symmetric: bool
+) -> Value:
     """One image, which is quantised as a whole, and weights of [O,C,H,W]."""
     row, affine = dynamic.quantize_rows(reshape(image, (1, -1)), symmetric)
     q, weights = reshape(row, image.shape), constant(_symmetric(w))
@@ -123,7 +135,9 @@ def _convolution(layer: Layer) -> Value:
     geometry, groups = layer.window(w.shape[2:]), x.shape[3] // max(w.shape[1], 1)
     products.require_filters(channels_first(x), w, groups)
     if w.dtype not in int8.BYTES and x.is_float:
-        return _finished(layer, channels_last(products.conv(channels_first(x), w, None, geometry, groups)))
+        return _finished(
+            layer, channels_last(products.conv(channels_first(x), w, None, geometry, groups))
+        )
     scales = _scales(layer, 1, w.shape[0], 3 if depthwise else 0)
     if x.is_float:
         symmetric = len(scales) == 1 == groups and not depthwise
@@ -137,11 +151,19 @@ def _convolution(layer: Layer) -> Value:
 
 def _transposed_convolution(layer: Layer) -> Value:
     """Its inputs are the output's shape, weights of [O,H,W,C], the data and the bias."""
-    x, w, shape = layer.of_rank(2, 4), transpose(layer.of_rank(1, 4), (3, 0, 1, 2)), layer.integers(0)
-    require(len(shape) == 4 and x.shape[3] == w.shape[0], "its weights or shape do not suit its input")
+    x, w, shape = (
+        layer.of_rank(2, 4),
+        transpose(layer.of_rank(1, 4), (3, 0, 1, 2)),
+        layer.integers(0),
+    )
+    require(
+        len(shape) == 4 and x.shape[3] == w.shape[0], "its weights or shape do not suit its input"
+    )
     size, strides = shape[1:3], [layer.option("StrideH"), layer.option("StrideW")]
     same = layer.option("Padding") == tflite.Padding.SAME
-    before = products.window(size, w.shape[2:], strides, pads="SAME_UPPER" if same else "VALID").pads[:2]
+    before = products.window(
+        size, w.shape[2:], strides, pads="SAME_UPPER" if same else "VALID"
+    ).pads[:2]
     if x.is_float:
         y = images.conv_transpose(channels_first(x), w, None, strides, (1, 1), 1, before, size)
         return _finished(layer, channels_last(y), bias=3)
