@@ -16,11 +16,11 @@ from onnx import helper
 from onnx.backend import base
 
 from tilecore.errors import TilecoreError
-from tilecore.model import compiler
+from tilecore.link.device import Device
+from tilecore.model import compiler, remote
 from tilecore.model.graph import Array
 from tilecore.model.program import Program
 from tilecore.model.readers import onnx_model
-from tilecore.model.remote import ModelDevice
 
 __all__ = ["Backend", "is_compatible", "prepare", "run_model", "run_node", "supports_device"]
 
@@ -29,8 +29,8 @@ SECONDS_FOR_A_LAUNCH = 3600.0
 
 
 @functools.cache
-def _device(settings: frozenset[tuple[str, Any]]) -> ModelDevice:
-    return ModelDevice(**{"timeout": SECONDS_FOR_A_LAUNCH, **dict(settings)})
+def _device(settings: frozenset[tuple[str, Any]]) -> Device:
+    return Device(**{"timeout": SECONDS_FOR_A_LAUNCH, **dict(settings)})
 
 
 class Prepared(base.BackendRep):
@@ -61,7 +61,10 @@ class Prepared(base.BackendRep):
         if not program or not all(
             np.array_equal(arrays[i], each) for i, each in program.pinned.items()
         ):
-            supplier = _device(self._settings).supply if "app" in dict(self._settings) else None
+            has_app = "app" in dict(self._settings)
+            supplier = (
+                functools.partial(remote.supply, _device(self._settings)) if has_app else None
+            )
             program = compiler.compile_graph(
                 self._source, shapes, known=dict(enumerate(arrays)), supplier=supplier
             )
@@ -71,7 +74,7 @@ class Prepared(base.BackendRep):
     def run(self, inputs: Any, **_: Any) -> tuple[Any, ...]:
         arrays = self._arrays(inputs)
         program = self.compile(arrays)
-        (outputs,) = _device(self._settings).run_program(program, [program.unpinned(arrays)])
+        (outputs,) = remote.run(_device(self._settings), program, [program.unpinned(arrays)])
         result: tuple[Any, ...] = base.namedtupledict(
             "Outputs", [port.name for port in program.outputs]
         )(*outputs)

@@ -1,7 +1,29 @@
 """Compiling and running models, as `tilecore model` does but on many samples in one boot."""
 
+import sys
+
 import tflite_builder
-from tilecore.model import compiler, execution, linking, reader
+from devices import device
+from support import ROOT
+from tilecore import cli
+from tilecore.model import compiler, execution, linking, reader, remote
+
+WHEELS = ROOT / "build/model-wheels"
+
+
+def command(monkeypatch, capsys):
+    """A function that runs `tilecore`, and gives its status and all that it printed."""
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["tilecore", *map(str, words)])
+        return cli.main(), "".join(capsys.readouterr())
+
+    return run
+
+
+def run_remotely(program, samples, configuration):
+    """It builds nothing."""
+    return remote.run(device(configuration), program, [program.unpinned(each) for each in samples])
 
 
 def compile_network(network, folder, sized_by=None, **style):

@@ -174,8 +174,13 @@ def test_a_stock_link_with_and_without_the_registry(sdk, collecting, tmp_path):
     assert output.startswith(OWN_RESULTS)
     manual = (ROOT / "docs/operators.md").read_text()
     table = re.search(r"(?s)\| Operator \| Inputs .*?\n\n", manual)[0].splitlines()[2:-1]
-    usable = {row.split()[1] for row in table if "zve32x" not in sdk.arch or "floats |" not in row}
-    usable -= {"ArgMax"} if "zve32" in sdk.arch else set()  # Its result is i64.
+    only_floats = r"\| (floats|f32|f16 f32) \|"
+    usable = {
+        row.split()[1]
+        for row in table
+        if "zve32x" not in sdk.arch or not re.search(only_floats, row)
+    }
+    usable -= {"ArgMax", "TopK"} if "zve32" in sdk.arch else set()  # They give i64.
     assert usable | {"Triple"} == set(re.findall(r"has (\w+)", output))
 
 

@@ -1,21 +1,21 @@
 """`tilecore model`: its files, its refusals, and the project that it emits."""
 
 import contextlib
+import functools
 import itertools
 import random
 import re
 import subprocess
-import sys
 import tracemalloc
 
 import numpy as np
 import pytest
 
-from model_support import compile_network, run_program
+from model_support import command, compile_network, run_program
 from support import build_unchecked, make
 from tflite_builder import Layer, Model, Tensor, constant, serialize
 from tflite_networks import PROBABILITY, RELU, Network
-from tilecore import cli, firmware
+from tilecore import firmware
 from tilecore.errors import TilecoreError
 from tilecore.model import arena, compiler, emitter, execution, reader
 from tilecore.model.views import Buffer
@@ -37,12 +37,7 @@ def tilecore(net, tmp_path, monkeypatch, capsys):
     (tmp_path / "m.tflite").write_bytes(serialize(net, tensor_name='*/ "é\\\n'))
     for name, array in zip("ab", net.sample(), strict=True):
         np.save(name, np.asfortranarray(array))
-
-    def run(*words):
-        monkeypatch.setattr(sys, "argv", ["tilecore", "model", *words])
-        return cli.main(), "".join(capsys.readouterr())
-
-    return run
+    return functools.partial(command(monkeypatch, capsys), "model")
 
 
 def test_runs_and_reports(tilecore, net):
@@ -69,9 +64,9 @@ def test_the_report_is_that_of_make_size(tilecore, tmp_path, monkeypatch):
     own = ["make", "-C", "p", "size", "ARCH=rv32im_zve32x", "STACK_KIB=4"]
     own += [f"TILECORE_MK={firmware.PROJECT_MAKEFILE}"]
     sizes = subprocess.check_output(own, env=firmware.make_environment(), text=True)
-    assert f"RAM in all: {parts['RAM']} bytes" in sizes
-    flash = int(re.search(r"code and constants: (\d+)", sizes)[1])
-    assert abs(flash - parts["flash"]) <= 128  # Each holds the path of its own main.c.
+    for line, part in ("RAM in all", "RAM"), ("code and constants", "flash"):
+        # Each holds the path of its own main.c, which moves the alignment of what follows.
+        assert abs(int(re.search(rf"{line}: (\d+)", sizes)[1]) - parts[part]) <= 128
     in_ram = "arena", "plans", "workspace", "the runtime's variables", "stacks and local buffers"
     assert sum(parts[name] for name in in_ram) == parts["RAM"] < 20 << 10
 
@@ -85,7 +80,7 @@ def test_a_listing_builds_nothing_and_says_what_it_leaves_out(tilecore, monkeypa
 def test_emitted_project_runs_at_any_vlen(tilecore, net, tmp_path):
     folder = tmp_path / "my project"
     assert tilecore("m.tflite", "a.npy", "b.npy", "--emit", str(folder), "--name", "net")[0] == 0
-    assert "#define NET_FORMAT_VERSION 2" in (folder / "net.h").read_text()
+    assert "#define NET_FORMAT_VERSION 3" in (folder / "net.h").read_text()
     expected = [net.values[tensor].tobytes().hex() for tensor in net.outputs]
     by_checkout = make("run", APP=folder, VLEN=128, HARTS=1)
     own = ["make", "-C", folder, "run", "VLEN=1024", f"TILECORE_MK={firmware.PROJECT_MAKEFILE}"]
@@ -193,7 +188,7 @@ def test_constants_that_multiply_are_refused_in_little_memory(tmp_path, name, co
         layers.append(Layer(name, [grown] * copies, grown := Tensor("float32", (1,)), {}))
     tracemalloc.start()
     try:
-        with pytest.raises(TilecoreError, match="would take over 128 MiB"):
+        with pytest.raises(TilecoreError, match="would take over (128 MiB|1 GiB)"):
             compile_network(Model([x], [x], layers), tmp_path)
         assert tracemalloc.get_traced_memory()[1] < 140 << 20
     finally:
@@ -218,23 +213,19 @@ def test_names_every_unsupported_layer(net, tmp_path):
     odd = Tensor("int8", x.shape, 0.1)
     net.inputs += [wide, real]
     net.layers += [
-        Layer("GELU", [x], odd, {}),
+        Layer("SVDF", [x], odd, {}),
         Layer("RELU", [odd], Tensor("int8", x.shape, 0.1), {}),
         Layer("MyOwn", [odd], Tensor("int8", x.shape, 0.1), {}),
         Layer("LOGISTIC", [wide], Tensor("int16", (1, 4), 0.1), {}),
-        Layer(
-            "FULLY_CONNECTED", [real, constant([[1] * 4], "int8", 1)], Tensor("float32", (1, 1)), {}
-        ),
+        Layer("RFFT2D", [real], Tensor("float32", (1, 1)), {}),
         Layer("ADD", [x, x], Tensor("int8", x.shape, 0.1), {"FusedActivationFunction": 4}),
     ]
     with pytest.raises(TilecoreError) as raised:
         compile_network(net, tmp_path)
     assert str(raised.value).split("\n  ")[1:] == [
-        "layer 4, GELU: tilecore has no such operator",
-        "layer 6, CUSTOM 'MyOwn': tilecore has no such operator",
-        "layer 7, LOGISTIC: its input is int16, not int8 or float32",
-        "layer 8, FULLY_CONNECTED: it has float data and quantised weights; "
-        "export the model as all int8 or all float",
+        "layers 4, 8, SVDF, RFFT2D: tilecore has no such operator",
+        "layer 6, CUSTOM 'MyOwn': tilecore has no such operator; --app can supply it",
+        "layer 7, LOGISTIC: its input is quantised to int16",
         "layer 9, ADD: its fused activation is TANH",
     ]
 

@@ -85,7 +85,7 @@ def outputs_of(files, **variables):
     return done.stdout
 
 
-@pytest.mark.parametrize(("version", "main_version"), [(1, 1), (2, 2), (2, 1)])
+@pytest.mark.parametrize(("version", "main_version"), [(1, 1), (2, 2), (3, 3), (3, 1)])
 def test_stored_projects_run(version, main_version):
     files = stored_project(version) | {"main.c": stored_project(main_version)["main.c"]}
     assert f"MODEL_FORMAT_VERSION {version}" in files["model.h"]

@@ -11,7 +11,9 @@ OPTION_TABLES = {
     "DEPTHWISE_CONV_2D": "DepthwiseConv2D",
     "AVERAGE_POOL_2D": "Pool2D",
     "MAX_POOL_2D": "Pool2D",
-    "MEAN": "Reducer",
+    **dict.fromkeys(("MEAN", "SUM", "REDUCE_MAX"), "Reducer"),
+    "BATCH_MATMUL": "BatchMatMul",
+    "UNIDIRECTIONAL_SEQUENCE_LSTM": "UnidirectionalSequenceLSTM",
 }
 OUTSIDE_AT = 1 << 16  # where data stored outside the flatbuffer starts
 
@@ -25,14 +27,22 @@ class Tensor:
     axis: int = 0
     data: object = None
     signature: object = None
+    name: str = ""
+    variable: bool = False
+    sparse_block: int = 0  # A matrix is stored as those runs of this many that are not all zero.
 
 
 @dataclass
 class Layer:
     name: str
     inputs: list
-    output: Tensor
-    options: dict
+    output: Tensor | list
+    options: dict | bytes  # The bytes are a custom operator's.
+    intermediates: list = field(default_factory=list)
+
+    @property
+    def outputs(self):
+        return self.output if isinstance(self.output, list) else [self.output]
 
 
 @dataclass
@@ -40,6 +50,7 @@ class Model:
     inputs: list = field(default_factory=list)
     outputs: list = field(default_factory=list)
     layers: list = field(default_factory=list)
+    subgraphs: list = field(default_factory=list)
 
 
 def constant(data, dtype, scale=None, axis=0):
@@ -48,8 +59,19 @@ def constant(data, dtype, scale=None, axis=0):
 
 
 class _Writer:
-    def __init__(self):
-        self.builder = flatbuffers.Builder()
+    def __init__(self, outside):
+        self.builder, self.outside = flatbuffers.Builder(), outside
+        self.buffers, self.tail = [self.table("Buffer")], b""
+
+    def buffer(self, data):
+        if self.outside:
+            fields = {"Offset": OUTSIDE_AT + len(self.tail), "Size": data.nbytes}
+            self.tail += data.tobytes() + bytes(-data.nbytes % 16)
+        else:
+            self.builder.Prep(16, data.nbytes)
+            fields = {"Data": self.builder.CreateByteVector(data.tobytes())}
+        self.buffers.append(self.table("Buffer", **fields))
+        return len(self.buffers) - 1
 
     def vector(self, items, dtype="int32"):
         return self.builder.CreateNumpyVector(np.asarray(items, dtype).ravel())
@@ -66,8 +88,34 @@ class _Writer:
             getattr(tflite, f"{kind}Add{name}")(self.builder, value)
         return getattr(tflite, f"{kind}End")(self.builder)
 
-    def tensor(self, tensor, index, buffer, name):
-        fields = {"Name": self.builder.CreateString(f"{name}{index}"), "Buffer": buffer}
+    def sparsity(self, kept, block):
+        def indices(numbers):
+            return self.table("Int32Vector", Values=self.vector(numbers))
+
+        rows, inside = (self.table("DimensionMetadata", DenseSize=n) for n in (len(kept), block))
+        runs = self.table(
+            "DimensionMetadata",
+            Format=tflite.DimensionType.SPARSE_CSR,
+            ArraySegmentsType=1,
+            ArraySegments=indices([0, *kept.sum(1).cumsum()]),
+            ArrayIndicesType=1,
+            ArrayIndices=indices(kept.nonzero()[1]),
+        )
+        order = {"TraversalOrder": self.vector([0, 1, 2]), "BlockMap": self.vector([1])}
+        return self.table(
+            "SparsityParameters", DimMetadata=self.tables([rows, runs, inside]), **order
+        )
+
+    def tensor(self, tensor, index, name):
+        fields = {"Name": self.builder.CreateString(tensor.name or f"{name}{index}")}
+        fields["IsVariable"], data = tensor.variable, tensor.data
+        if tensor.sparse_block:
+            runs = data.reshape(len(data), -1, tensor.sparse_block)
+            fields["Sparsity"], data = (
+                self.sparsity(runs.any(2), tensor.sparse_block),
+                runs[runs.any(2)],
+            )
+        fields["Buffer"] = 0 if data is None else self.buffer(data)
         if tensor.scale is not None:
             fields["Quantization"] = self.table(
                 "QuantizationParameters",
@@ -91,52 +139,57 @@ class _Writer:
             fields["BuiltinCode"] = number
         return self.table("OperatorCode", **fields)
 
+    def option(self, value):
+        if isinstance(value, str):
+            return self.builder.CreateString(value)
+        return self.vector(value) if isinstance(value, list) else value
+
     def operator(self, layer, code, index):
         fields = {}
-        if layer.options:
+        if isinstance(layer.options, bytes):
+            fields["CustomOptions"] = self.builder.CreateByteVector(layer.options)
+        elif layer.options:
             kind = OPTION_TABLES.get(layer.name, layer.name.title().replace("_", "")) + "Options"
-            values = {k: self.vector(v) if type(v) is list else v for k, v in layer.options.items()}
+            values = {k: self.option(v) for k, v in layer.options.items()}
             fields["BuiltinOptions"] = self.table(kind, **values)
             fields["BuiltinOptionsType"] = getattr(tflite.BuiltinOptions, kind)
         inputs = self.vector([index[tensor] if tensor else -1 for tensor in layer.inputs])
-        outputs = self.vector([index[layer.output]])
+        outputs = self.vector([index[tensor] for tensor in layer.outputs])
+        if layer.intermediates:
+            fields["Intermediates"] = self.vector([index[t] for t in layer.intermediates])
         return self.table("Operator", OpcodeIndex=code, Inputs=inputs, Outputs=outputs, **fields)
+
+    def graph(self, model, names, tensor_name):
+        used = [
+            t
+            for each in model.layers
+            for t in (*each.inputs, *each.outputs, *each.intermediates)
+            if t
+        ]
+        index = {t: i for i, t in enumerate(dict.fromkeys(model.inputs + used + model.outputs))}
+        tensors = [self.tensor(tensor, number, tensor_name) for tensor, number in index.items()]
+        operators = [self.operator(layer, names.index(layer.name), index) for layer in model.layers]
+        return self.table(
+            "SubGraph",
+            Tensors=self.tables(tensors),
+            Inputs=self.vector([index[tensor] for tensor in model.inputs]),
+            Outputs=self.vector([index[tensor] for tensor in model.outputs]),
+            Operators=self.tables(operators),
+        )
 
 
 def serialize(model, opcodes="both", outside=False, tensor_name="t", version=3):
     """`opcodes` says which fields hold an operator's code: "byte", "word" or "both"."""
-    writer = _Writer()
-    used = [t for layer in model.layers for t in (*layer.inputs, layer.output) if t]
-    index = {t: i for i, t in enumerate(dict.fromkeys(model.inputs + used + model.outputs))}
-    buffers, tensors, tail = [writer.table("Buffer")], [], b""
-    for tensor, number in index.items():
-        if tensor.data is not None and outside:
-            place = {"Offset": OUTSIDE_AT + len(tail), "Size": tensor.data.nbytes}
-            buffers.append(writer.table("Buffer", **place))
-            tail += tensor.data.tobytes() + bytes(-tensor.data.nbytes % 16)
-        elif tensor.data is not None:
-            writer.builder.Prep(16, tensor.data.nbytes)
-            data = writer.builder.CreateByteVector(tensor.data.tobytes())
-            buffers.append(writer.table("Buffer", Data=data))
-        buffer = 0 if tensor.data is None else len(buffers) - 1
-        tensors.append(writer.tensor(tensor, number, buffer, tensor_name))
-    names = list(dict.fromkeys(layer.name for layer in model.layers))
-    operators = [writer.operator(layer, names.index(layer.name), index) for layer in model.layers]
-    graph = writer.table(
-        "SubGraph",
-        Tensors=writer.tables(tensors),
-        Inputs=writer.vector([index[tensor] for tensor in model.inputs]),
-        Outputs=writer.vector([index[tensor] for tensor in model.outputs]),
-        Operators=writer.tables(operators),
-    )
+    writer, graphs = _Writer(outside), [model, *model.subgraphs]
+    names = list(dict.fromkeys(layer.name for graph in graphs for layer in graph.layers))
     root = writer.table(
         "Model",
         Version=version,
+        Subgraphs=writer.tables([writer.graph(graph, names, tensor_name) for graph in graphs]),
         OperatorCodes=writer.tables([writer.code(name, opcodes) for name in names]),
-        Subgraphs=writer.tables([graph]),
-        Buffers=writer.tables(buffers),
+        Buffers=writer.tables(writer.buffers),
     )
     writer.builder.Finish(root, b"TFL3")
     content = bytes(writer.builder.Output())
     assert not outside or len(content) <= OUTSIDE_AT
-    return content.ljust(OUTSIDE_AT, b"\0") + tail if outside else content
+    return content.ljust(OUTSIDE_AT, b"\0") + writer.tail if outside else content

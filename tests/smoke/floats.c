@@ -24,6 +24,17 @@ TEST(elementwise_tanh)
         CHECK_NEAR(i, tanhf(at(&x, i)), at(&z, i), TOLERANCE);
 }
 
+/* With queries of 0, the first sees only the first value, and the second the mean of two. */
+TEST(attention_causal)
+{
+    const tc_shape shape = TC_SHAPE(1, 1, 2, COLS);
+    tc_tensor q = test_random_tensor(TC_F32, shape, 0, 0), v = whole_numbers(TC_F32, shape, 9);
+    tc_tensor y = test_tensor(TC_F32, shape);
+    RUN(attention, .in = {&q, &v, &v}, .out = {&y}, .attrs = TC_ATTRS(TC_INT_ATTR("is_causal", 1)));
+    for (size_t i = 0; i < 2 * COLS; i++)
+        CHECK_NEAR(i, (at(&v, i % COLS) + at(&v, i)) / 2, at(&y, i), TOLERANCE);
+}
+
 static void check_mat_mul(tc_dtype dtype)
 {
     test_needs(dtype);

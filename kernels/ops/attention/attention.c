@@ -27,8 +27,6 @@ static size_t past_length(const tc_call *call, const tc_heads *k, const tc_heads
     const size_t past = args->in[args->in[IN_PAST_KEY] ? IN_PAST_KEY : IN_PAST_VALUE]->shape.dim[2];
     tc_require_input_shape(call, IN_PAST_KEY, &TC_SHAPE(k->batch, k->heads, past, k->size));
     tc_require_input_shape(call, IN_PAST_VALUE, &TC_SHAPE(v->batch, v->heads, past, v->size));
-    if (!args->out[OUT_PRESENT_KEY] || !args->out[OUT_PRESENT_VALUE])
-        tc_abort(TC_ERROR_ARGUMENT, "past_key and past_value need present_key and present_value");
     return past;
 }
 
@@ -85,17 +83,6 @@ static tc_status infer(const tc_call *call)
     return TC_OK;
 }
 
-tc_call tc_attending_call(const tc_call *call)
-{
-    tc_call attending = *call;
-    for (unsigned port = IN_K; port <= IN_V && call->args.in[IN_PAST_KEY]; port++) {
-        attending.args.in[port] = call->args.out[port];
-        attending.args.out[port] = NULL;
-        attending.args.out_count[port] = 0;
-    }
-    return attending;
-}
-
 static bool fits(const tc_call *call, const tc_attention *plan)
 {
     const size_t local = tc_device()->local_bytes;
@@ -113,14 +100,13 @@ static void take_rows(tc_attention *plan, const tc_heads *k, size_t rows, size_t
     plan->chunk = howmany(keys, howmany(keys, MOST_SCORES / rows));
 }
 
-static tc_status tile(const tc_call *given, tc_tiling *tiling)
+static tc_status tile(const tc_call *call, tc_tiling *tiling)
 {
     tc_attention *plan = TC_TILING_DATA(tiling, tc_attention);
-    *plan = read_call(given);
-    const tc_call call = tc_attending_call(given);
-    const tc_heads q = tc_heads_of(call.args.in[IN_Q], plan->q_heads),
-                   k = tc_heads_of(call.args.in[IN_K], plan->kv_heads);
-    const size_t width = tc_heads_of(call.args.in[IN_V], plan->kv_heads).size,
+    *plan = read_call(call);
+    const tc_heads q = tc_heads_of(call->args.in[IN_Q], plan->q_heads),
+                   k = tc_heads_of(call->args.in[IN_K], plan->kv_heads);
+    const size_t width = tc_heads_of(call->args.in[IN_V], plan->kv_heads).size,
                  queries = MAX(q.sequence, 1);
     const size_t group = q.heads / k.heads, shared = MAX(q.batch * k.heads, 1);
     const tc_product_size products = {queries, plan->total, q.size + width};
@@ -132,9 +118,9 @@ static tc_status tile(const tc_call *given, tc_tiling *tiling)
     size_t rows = MIN(tc_group_lanes(), howmany(group * queries, howmany(tiling->blocks, shared)));
     for (; rows > 0; rows /= 2) {
         take_rows(plan, &k, rows, queries);
-        while (!fits(&call, plan) && plan->chunk > (rows > 1 ? tc_group_lanes() : 1))
+        while (!fits(call, plan) && plan->chunk > (rows > 1 ? tc_group_lanes() : 1))
             plan->chunk = howmany(plan->chunk, 2);
-        if (fits(&call, plan))
+        if (fits(call, plan))
             return TC_OK;
     }
     return tc_fail(TC_ERROR_LOCAL_MEMORY, "heads of %zu and %zu elements do not fit", q.size,

@@ -33,7 +33,7 @@ typedef struct tc_attention_task {
     const tc_attention *plan;
     size_t first_query, queries, rows; /* rows: its queries, times its heads */
     size_t valid;                      /* keys of its sequence */
-    size_t first_key;                  /* of the chunk */
+    size_t first_key, base;            /* of the chunk; of its tensor, the past or K */
     bool showing;                      /* the probabilities, on a second visit to the keys */
     tc_tile queried, scores, sums;     /* its part of Q; for the chunk; of values */
     tc_tile statistics;
@@ -53,11 +53,12 @@ static inline tc_grid tc_grid_of(tc_tile x, bool transposed)
     return transposed ? tc_grid_transposed(grid) : grid;
 }
 
-/* Starts a sweep over the first `keys` of K or V, as its operand 0. */
+/* Starts a sweep over the first `keys` of K, V or a past, as its operand 0. */
 void tc_sweep_over_keys(tc_sweep *sweep, const tc_call *call, const tc_attention *plan,
                         unsigned port, size_t keys);
+/* For past_key or K. */
 void tc_describe_scores(tc_sweep *sweep, const tc_call *call, const tc_attention *plan,
-                        size_t keys);
+                        unsigned port, size_t keys);
 tc_compute tc_find_scores;
 
 /* Turns the chunk's scores into weights. If there are other chunks it also scales the sums so far,
@@ -69,8 +70,6 @@ void tc_to_probabilities(const tc_attention_task *t, tc_tile scores);
 
 /* The local memory of a task's tiles. */
 size_t tc_attention_bytes(const tc_call *call, const tc_attention *plan);
-/* The call with its presents as K and V, if it has a past. */
-tc_call tc_attending_call(const tc_call *call);
 void tc_attention_kernel(const tc_block *block);
 
 #endif

@@ -11,12 +11,13 @@ enum { SCRATCH_TILES = 5 };
 /* What a block keeps from task to task. */
 typedef struct job {
     tc_attention_task task;
-    tc_call call;
+    const tc_call *call;
     tc_heads q, y;
-    size_t keys, chunks;
-    tc_tile queries, scores, sums; /* with room for any task's */
-    tc_tile halves;                /* for whatever must be f16 */
-    tc_tile weights;               /* the scores, in the type of V */
+    size_t keys, past_chunks, chunks;   /* that are visited; the chunks include the past's */
+    size_t first_chunk, planned_chunks; /* of the tensor that the sweeps are planned for */
+    tc_tile queries, scores, sums;      /* with room for any task's */
+    tc_tile halves;                     /* for whatever must be f16 */
+    tc_tile weights;                    /* the scores, in the type of V */
     tc_sweep of_keys, of_values;
 } job;
 
@@ -47,7 +48,7 @@ static tc_tile matrix(const tc_attention_task *t, tc_tile room, size_t skipped, 
 
 static size_t valid_keys(const job *j, size_t batch)
 {
-    const tc_tensor *lengths = j->call.args.in[IN_LENGTHS];
+    const tc_tensor *lengths = j->call->args.in[IN_LENGTHS];
     if (!lengths)
         return j->task.plan->total;
     const double length =
@@ -85,9 +86,9 @@ static tc_tile fetch_queries(const job *j, size_t batch, size_t first_head)
     const tc_attention_task *t = &j->task;
     const tc_tile wide = matrix(t, j->queries, 0, j->q.size);
     const tc_tile given =
-        j->call.args.in[IN_Q]->dtype == TC_F16 ? matrix(t, j->halves, 0, j->q.size) : wide;
+        j->call->args.in[IN_Q]->dtype == TC_F16 ? matrix(t, j->halves, 0, j->q.size) : wide;
     const tc_tile wanted =
-        j->call.args.in[IN_K]->dtype == TC_F16
+        j->call->args.in[IN_K]->dtype == TC_F16
             ? matrix(t, j->halves, j->halves.cols - t->rows * j->q.size, j->q.size)
             : wide;
     copy_rows(j, given.dtype == wanted.dtype ? wanted : given, false, batch, first_head);
@@ -100,7 +101,7 @@ static void add_values(void *state, const tc_step *step)
 {
     const job *j = state;
     const tc_attention_task *t = &j->task;
-    const size_t first = step->index[KEYS], down = t->plan->down;
+    const size_t first = t->base + step->index[KEYS], down = t->plan->down;
     /* Padding may hold anything, and NaN there would survive a weight of 0. */
     const size_t keys = MIN(step->count[KEYS], t->valid - MIN(t->valid, first));
     const bool across = step->sweep->operand[0].cols == TC_AXES(KEYS);
@@ -118,18 +119,48 @@ static void add_values(void *state, const tc_step *step)
     tc_multiply(tc_product_kernels_for(j->weights.dtype, false), &p);
 }
 
-static void run_one(const tc_sweep *sweep, const tc_call *call, size_t index, size_t count,
-                    tc_compute *compute, void *state)
+/* Plans the sweeps for the past, or for K and V, unless they are so already. */
+static void turn_to(job *j, size_t chunk)
 {
-    tc_sweep_run(sweep, &(tc_block){.call = call, .index = index, .count = count}, compute, state);
+    if (chunk - j->first_chunk < j->planned_chunks)
+        return;
+    const tc_attention *plan = j->task.plan;
+    const bool past = chunk < j->past_chunks;
+    const size_t keys = past ? MIN(j->keys, plan->past) : j->keys - plan->past;
+    j->task.base = past ? 0 : plan->past;
+    j->first_chunk = past ? 0 : j->past_chunks;
+    j->planned_chunks = howmany(keys, plan->chunk);
+    tc_describe_scores(&j->of_keys, j->call, plan, past ? IN_PAST_KEY : IN_K, keys);
+    tc_sweep_over_keys(&j->of_values, j->call, plan, past ? IN_PAST_VALUE : IN_V, keys);
+    if (tc_sweep_plan(&j->of_keys, NULL) != TC_OK || tc_sweep_plan(&j->of_values, NULL) != TC_OK)
+        tc_abort(TC_ERROR_LOCAL_MEMORY, "%s", tc_last_error());
+}
+
+/* A sweep has a task for each chunk, of each of `count` things. */
+static void run_chunk(const job *j, const tc_sweep *sweep, size_t chunk, size_t index, size_t count,
+                      tc_compute *compute, void *state)
+{
+    const tc_block one = {.call = j->call,
+                          .index = index * j->planned_chunks + chunk - j->first_chunk,
+                          .count = count * j->planned_chunks};
+    tc_sweep_run(sweep, &one, compute, state);
+}
+
+static size_t first_key_of(const job *j, size_t chunk)
+{
+    const tc_attention *plan = j->task.plan;
+    return chunk < j->past_chunks ? chunk * plan->chunk
+                                  : plan->past + (chunk - j->past_chunks) * plan->chunk;
 }
 
 static void score_chunk(job *j, size_t task, size_t tasks, size_t chunk)
 {
     tc_attention_task *t = &j->task;
-    t->first_key = chunk * t->plan->chunk;
-    t->scores = matrix(t, j->scores, 0, MIN(t->plan->chunk, j->keys - t->first_key));
-    run_one(&j->of_keys, &j->call, task * j->chunks + chunk, tasks * j->chunks, tc_find_scores, t);
+    turn_to(j, chunk);
+    t->first_key = first_key_of(j, chunk);
+    t->scores = matrix(t, j->scores, 0,
+                       MIN(t->plan->chunk, t->base + j->of_keys.length[KEYS] - t->first_key));
+    run_chunk(j, &j->of_keys, chunk, task, tasks, tc_find_scores, t);
 }
 
 /* `pair` counts the heads of K, over the batch. */
@@ -138,21 +169,21 @@ static void sum_values(job *j, size_t task, size_t tasks, size_t pair)
     tc_attention_task *t = &j->task;
     const tc_attention *plan = t->plan;
     const bool skips = plan->causal && plan->shown == SHOW_NOTHING;
-    const size_t chunks =
-        MIN(j->chunks,
-            skips ? howmany(plan->past + t->first_query + t->queries, plan->chunk) : SIZE_MAX);
+    size_t chunks = j->chunks;
+    while (skips && chunks &&
+           first_key_of(j, chunks - 1) >= plan->past + t->first_query + t->queries)
+        chunks--;
     const bool alone = chunks == 1 && t->valid > 0 && plan->shown != SHOW_PROBABILITIES;
     for (size_t chunk = 0; chunk < chunks; chunk++) {
         score_chunk(j, task, tasks, chunk);
         tc_weigh_scores(t, alone);
         j->weights = t->scores;
-        if (j->call.args.in[IN_V]->dtype == TC_F16) {
+        if (j->call->args.in[IN_V]->dtype == TC_F16) {
             j->weights = matrix(t, j->halves, 0, plan->down ? t->scores.rows : t->scores.cols);
             tc_cast(j->weights, t->scores);
         }
         if (j->y.size)
-            run_one(&j->of_values, &j->call, pair * j->chunks + chunk,
-                    j->q.batch * plan->kv_heads * j->chunks, add_values, j);
+            run_chunk(j, &j->of_values, chunk, pair, j->q.batch * plan->kv_heads, add_values, j);
     }
     if (chunks == 0)
         tc_fill(t->sums, plan->total ? NAN : 0);
@@ -179,7 +210,7 @@ static void run_task(job *j, size_t task, size_t tasks)
     t->showing = false;
     sum_values(j, task, tasks, pair);
     tc_tile y = t->sums;
-    if (j->call.args.in[IN_Q]->dtype == TC_F16)
+    if (j->call->args.in[IN_Q]->dtype == TC_F16)
         tc_cast(y = matrix(t, j->halves, 0, j->y.size), t->sums);
     copy_rows(j, y, true, batch, first_head);
     t->showing = plan->shown == SHOW_PROBABILITIES;
@@ -190,7 +221,7 @@ static void run_task(job *j, size_t task, size_t tasks)
 /* The keys that any query may see, or all if their scores are shown. */
 static size_t keys_to_visit(const job *j)
 {
-    const tc_tensor *mask = j->call.args.in[IN_MASK];
+    const tc_tensor *mask = j->call->args.in[IN_MASK];
     if (j->task.plan->shown != SHOW_NOTHING)
         return j->task.plan->total;
     size_t keys = 0;
@@ -204,27 +235,25 @@ static __attribute__((noinline)) void attend(const tc_block *block)
     const tc_attention *plan = block->tiling;
     job j;
     j.task.plan = plan;
-    j.call = tc_attending_call(block->call);
-    j.q = tc_heads_of(j.call.args.in[IN_Q], plan->q_heads);
-    j.y = tc_heads_of(j.call.args.out[OUT_Y], plan->q_heads);
+    j.call = block->call;
+    j.q = tc_heads_of(j.call->args.in[IN_Q], plan->q_heads);
+    j.y = tc_heads_of(j.call->args.out[OUT_Y], plan->q_heads);
     const size_t tasks = j.q.batch * plan->kv_heads * howmany(j.q.sequence, plan->query_tile) *
                          howmany(plan->q_heads / plan->kv_heads, plan->group_tile);
     const tc_range share = tc_block_share(block, tasks);
     if (share.count == 0)
         return;
     j.keys = keys_to_visit(&j);
-    j.chunks = howmany(j.keys, plan->chunk);
+    j.past_chunks = howmany(MIN(j.keys, plan->past), plan->chunk);
+    j.chunks = j.past_chunks + howmany(j.keys - MIN(j.keys, plan->past), plan->chunk);
+    j.first_chunk = j.planned_chunks = 0;
     const size_t rows = plan->query_tile * plan->group_tile;
     j.queries = tc_scratch(TC_F32, 1, rows * j.q.size);
     j.scores = tc_scratch(TC_F32, 1, rows * plan->chunk);
     j.sums = tc_scratch(TC_F32, 1, rows * j.y.size);
     j.halves =
-        tc_scratch(TC_F16, 1, rows * halves_in_a_row(&j.call.args, plan, j.q.size, j.y.size));
+        tc_scratch(TC_F16, 1, rows * halves_in_a_row(&j.call->args, plan, j.q.size, j.y.size));
     j.task.statistics = tc_scratch(TC_F32, STATISTICS, rows);
-    tc_describe_scores(&j.of_keys, &j.call, plan, j.keys);
-    tc_sweep_over_keys(&j.of_values, &j.call, plan, IN_V, j.keys);
-    if (tc_sweep_plan(&j.of_keys, NULL) != TC_OK || tc_sweep_plan(&j.of_values, NULL) != TC_OK)
-        tc_abort(TC_ERROR_LOCAL_MEMORY, "%s", tc_last_error());
     for (size_t task = share.first; task < share.first + share.count; task++)
         run_task(&j, task, tasks);
 }
@@ -261,7 +290,5 @@ void tc_attention_kernel(const tc_block *block)
     const tc_args *args = &block->call->args;
     if (args->out[OUT_PRESENT_KEY] || args->out[OUT_PRESENT_VALUE])
         write_presents(block, block->tiling);
-    if (args->in[IN_PAST_KEY] && block->count > 1)
-        tc_barrier();
     attend(block);
 }

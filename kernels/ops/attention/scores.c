@@ -25,7 +25,8 @@ void tc_sweep_over_keys(tc_sweep *sweep, const tc_call *call, const tc_attention
     }
     sweep->part[KEYS] = plan->chunk;
     sweep->tile[KEYS] = 0;
-    const bool across = x.sequence_stride == 1 && x.stride != 1 && (port == IN_K || plan->down);
+    const bool across = x.sequence_stride == 1 && x.stride != 1 &&
+                        (port == IN_K || port == IN_PAST_KEY || plan->down);
     sweep->operand[KEY] = (tc_operand){.port = (uint8_t)TC_INPUT(port),
                                        .cols = TC_AXES(across ? KEYS : SIZE),
                                        .rows = TC_AXES(across ? SIZE : KEYS),
@@ -53,16 +54,18 @@ static void describe_like_scores(tc_sweep *sweep, const tc_attention *plan, unsi
     sweep->operands = index + 1;
 }
 
-void tc_describe_scores(tc_sweep *sweep, const tc_call *call, const tc_attention *plan, size_t keys)
+void tc_describe_scores(tc_sweep *sweep, const tc_call *call, const tc_attention *plan,
+                        unsigned port, size_t keys)
 {
     const tc_tensor *mask = call->args.in[IN_MASK];
-    tc_sweep_over_keys(sweep, call, plan, IN_K, keys);
+    tc_sweep_over_keys(sweep, call, plan, port, keys);
+    const size_t base = port == IN_K ? plan->past : 0;
     sweep->length[QUERIES] = tc_heads_of(call->args.in[IN_Q], plan->q_heads).sequence;
     sweep->length[GROUP] = plan->q_heads / plan->kv_heads;
     sweep->part[QUERIES] = sweep->tile[QUERIES] = plan->query_tile;
     sweep->part[GROUP] = sweep->tile[GROUP] = plan->group_tile;
     if (mask) {
-        const size_t length = mask->shape.dim[mask->shape.rank - 1];
+        const size_t length = MAX(mask->shape.dim[mask->shape.rank - 1], base) - base;
         describe_like_scores(sweep, plan, MASK, TC_INPUT(IN_MASK), mask);
         sweep->operand[MASK].scratch = mask->dtype == TC_F32 ? 0 : sizeof(float);
         sweep->scratch = TC_LOCAL_ALIGN;
@@ -74,6 +77,8 @@ void tc_describe_scores(tc_sweep *sweep, const tc_call *call, const tc_attention
     }
     if (plan->shown != SHOW_NOTHING)
         describe_like_scores(sweep, plan, SHOWN, TC_OUTPUT(OUT_SCORES), call->args.out[OUT_SCORES]);
+    for (unsigned i = MASK; i < sweep->operands; i++)
+        sweep->operand[i].offset = (ptrdiff_t)base * sweep->operand[i].stride[KEYS];
 }
 
 static void multiply(const tc_attention_task *t, const tc_step *step, tc_tile scores)
@@ -148,7 +153,7 @@ void tc_find_scores(void *state, const tc_step *step)
 {
     const tc_attention_task *t = state;
     const tc_operand *mask = &step->sweep->operand[MASK];
-    const size_t first = step->index[KEYS], count = step->count[KEYS];
+    const size_t first = t->base + step->index[KEYS], count = step->count[KEYS];
     const tc_tile scores = tc_attention_part(t, t->scores, first - t->first_key, count);
     multiply(t, step, scores);
     show(t, step, SHOW_PRODUCTS, scores);

@@ -24,7 +24,7 @@ static tc_tile of_query(const tc_attention_task *t, tc_tile x, size_t row)
     return t->plan->down ? tc_tile_view(x, 0, row, x.rows, 1) : tc_tile_view(x, row, 0, 1, x.cols);
 }
 
-/* It leaves each query's maximum in CHUNK_MAXIMA, and 1 over its sum in CHUNK_SHARES. */
+/* It leaves each query's maximum in CHUNK_MAXIMA, and in CHUNK_SHARES 1 over its sum of weights. */
 static void take_softmax(const tc_attention_task *t)
 {
     const bool down = t->plan->down;
@@ -72,6 +72,7 @@ void tc_weigh_scores(const tc_attention_task *t, bool is_only_chunk)
     tc_max(raised, maxima, own);
     tc_sub(own, own, raised);
     tc_exp(own, own);
+    tc_mul_scalar(shares, shares, TC_SOFTMAX_UNIT);
     tc_div(shares, own, shares);
     tc_sub(old_shares, maxima, raised);
     tc_exp(old_shares, old_shares);

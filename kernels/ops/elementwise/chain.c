@@ -142,10 +142,12 @@ static void compute(const tc_elementwise_tiles *tiles)
 static tc_status infer(const tc_call *call)
 {
     tc_chain_plan plan = {0};
-    tc_shape shape;
     tc_read_chain(&plan, call);
-    TC_TRY(tc_broadcast_inputs(call, &shape));
-    return tc_set_output(call, 0, plan.step[plan.steps - 1].result_dtype, &shape);
+    tc_tensor broadcast = {0}; /* It gets the right shape, but the type of x0. */
+    tc_call plain = *call;
+    plain.args.out[0] = &broadcast;
+    TC_TRY(tc_elementwise_infer(&plain));
+    return tc_set_output(call, 0, plan.step[plan.steps - 1].result_dtype, &broadcast.shape);
 }
 
 static tc_status tile(const tc_call *call, tc_tiling *tiling)

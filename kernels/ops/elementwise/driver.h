@@ -19,9 +19,6 @@ typedef struct tc_elementwise_plan {
     uint64_t constants[2];
 } tc_elementwise_plan;
 
-/* For inference: the shape that all the inputs broadcast to. */
-tc_status tc_broadcast_inputs(const tc_call *call, tc_shape *shape);
-
 /* What the tiles that `compute` is given are the first member of. */
 typedef struct tc_elementwise_step {
     tc_elementwise_tiles tiles;

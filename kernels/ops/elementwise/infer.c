@@ -1,7 +1,6 @@
 /* The shape of an elementwise result. */
 #include <stdio.h>
-
-#include "kernels/ops/elementwise/driver.h"
+#include <tilecore/elementwise.h>
 
 typedef struct input_name {
     char text[48];
@@ -34,22 +33,14 @@ static tc_status refuse_shape(const tc_call *call, unsigned port, size_t index)
     return TC_ERROR_SHAPE;
 }
 
-tc_status tc_broadcast_inputs(const tc_call *call, tc_shape *shape)
-{
-    const tc_args *args = &call->args;
-    *shape = (tc_shape){0};
-    for (unsigned port = 0; port < TC_MAX_INPUTS; port++)
-        for (size_t item = 0; item < args->in_count[port]; item++)
-            if (!tc_shape_broadcast(shape, &args->in[port][item].shape))
-                return refuse_shape(call, port, item);
-    return TC_OK;
-}
-
 tc_status tc_elementwise_infer(const tc_call *call)
 {
     const tc_args *args = &call->args;
-    tc_shape shape;
-    TC_TRY(tc_broadcast_inputs(call, &shape));
+    tc_shape shape = {0};
+    for (unsigned port = 0; port < TC_MAX_INPUTS; port++)
+        for (size_t item = 0; item < args->in_count[port]; item++)
+            if (!tc_shape_broadcast(&shape, &args->in[port][item].shape))
+                return refuse_shape(call, port, item);
     for (unsigned port = 0; port < TC_MAX_OUTPUTS; port++)
         for (size_t item = 0; item < args->out_count[port]; item++)
             TC_TRY(tc_set_output_item(call, port, item, tc_output_type(call, port), &shape));

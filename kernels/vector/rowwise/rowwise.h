@@ -56,6 +56,9 @@ static inline size_t tc_centred_carry(size_t lanes)
     return (2 + TC_SUM_GROUPS) * lanes + 2;
 }
 
+/* Softmax of f16 and f32 sums weights that are this many times the exponentials. */
+#define TC_SOFTMAX_UNIT (753.5F * 0x1p32F)
+
 typedef void tc_rowwise(const tc_rowwise_job *job, unsigned stages);
 
 #endif

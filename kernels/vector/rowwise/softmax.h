@@ -17,9 +17,9 @@
 /* The factor cancels, so it is chosen to save work. It lifts every weight that matters to a normal
  * number, and makes the polynomial's leading term 1: 753.5 is 1 / exp2_terms[4], near enough, and
  * times its own rounded reciprocal it is exactly 1. */
-#define MONIC(term) ((term) * 753.5F)
+#define MONIC(term) ((term) * (UNIT / (float)(1ULL << LIFT)))
 #define LIFT        32
-#define UNIT        (MONIC(1) * (float)(1ULL << LIFT))
+#define UNIT        TC_SOFTMAX_UNIT
 #define WITH_WEIGHTS                                                                               \
     vreal_t term0 = vreal_splat(MONIC(1), vec_max_length()),                                       \
             term1 = vreal_splat(MONIC(exp2_terms[0]), vec_max_length()),                           \

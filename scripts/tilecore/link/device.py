@@ -223,6 +223,11 @@ class Device:
             self._hang_up()
 
 
+def held_session(device: Device) -> contextlib.AbstractContextManager[Session]:
+    """For tilecore's own tools, which keep tensors on the device from one call to the next."""
+    return device._connected()
+
+
 def hang_up(transport: Transport, owner: int) -> None:
     """A forked child runs its parent's finalizers when it exits."""
     if os.getpid() == owner:

@@ -65,7 +65,8 @@ def input_shapes(source: Source, arrays: Sequence[Array], names: Sequence[str]) 
                 hint = f", with scale {affine[0]:.9g} and zero point {affine[1]}"
             raise TilecoreError(
                 f"{name} has the wrong {'shape' if same_type else 'type'}: "
-                f"it is {describe(array.dtype, array.shape)}, and the model's input is {terminal}{hint}"
+                f"it is {describe(array.dtype, array.shape)}, "
+                f"and the model's input is {terminal}{hint}"
             )
     return [array.shape for array in arrays]
 

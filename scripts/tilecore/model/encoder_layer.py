@@ -1,4 +1,4 @@
-"""A transformer's encoder layer with random weights, spelt out as PyTorch exports it at opset 11."""
+"""An encoder layer with random weights, spelt out as PyTorch exports it at opset 11."""
 
 import math
 from typing import Any

@@ -114,7 +114,7 @@ class _Lowering:
         return self._packed(self.view(value, _row_major(value), dense=True))
 
     def _reshaped(self, node: Node, x: View) -> View:
-        """If the elements must move, the axes that are joined or split keep their rank in memory."""
+        """If the elements must move, each run of axes keeps its place in memory."""
         shape = node.output.shape
         if result := x.reshaped(shape):
             return result
@@ -192,7 +192,7 @@ class _Lowering:
                 view = self.view(stored, order, dense=bytewise).permuted(axes)
             return self._packed(view) if bytewise else view
 
-        inputs = [value and operand(value) for value in node.inputs]
+        inputs = [operand(value) if value else None for value in node.inputs]
         self._call(node, inputs, [result.permuted(axes)])
         return [result]
 

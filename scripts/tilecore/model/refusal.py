@@ -39,7 +39,7 @@ def require(condition: object, cause: str, details: str = "") -> None:
 
 def printable(text: str) -> str:
     """A name from a file, as it may go on a terminal."""
-    return "".join(char if char.isprintable() else "?" for char in text)
+    return "".join(char if char.isprintable() else "?" for char in str(text))
 
 
 def _line(problems: list[Problem]) -> str:

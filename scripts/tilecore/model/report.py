@@ -6,31 +6,32 @@ from tilecore.model import arena, emitter, linking
 from tilecore.model.execution import Image, Result
 from tilecore.model.graph import Shape
 from tilecore.model.program import Layer, Program
-from tilecore.model.refusal import printable
 from tilecore.model.source import Source
 
 NAME_WIDTH = 32
-
-
-def label(layer: Layer) -> str:
-    name = printable(layer.name)
-    return name if len(name) <= NAME_WIDTH else f"{name[: NAME_WIDTH - 3]}..."
 
 
 def notes(source: Source, shapes: Sequence[Shape] | None, program: Program) -> Iterator[str]:
     """What the compiler had to settle."""
     for index, terminal in enumerate(source.inputs):
         if index in program.pinned:
-            yield f"The graph depends on '{terminal.name}', so that is now a constant: {program.pinned[index].tolist()}"
+            value = program.pinned[index].tolist()
+            yield f"The graph depends on '{terminal.name}', so that is now a constant: {value}"
         elif terminal.free_axes or terminal.any_rank:
-            yield f"Input {terminal} is compiled as {list(shapes[index] if shapes else terminal.shape)}"
+            shape = shapes[index] if shapes else terminal.shape
+            yield f"Input {terminal} is compiled as {list(shape)}"
+
+
+def _lead(number: str, name: str, output: str = "") -> str:
+    name = name if len(name) <= NAME_WIDTH else f"{name[: NAME_WIDTH - 3]}..."
+    return f"{number:>9}  {name:<{NAME_WIDTH}} {output:<26}"
 
 
 def layers(program: Program) -> Iterator[str]:
-    yield f"{'layer':>9}  {'operator':<{NAME_WIDTH}} {'output':<26}{'MACs':>14}"
+    yield f"{_lead('layer', 'operator', 'output')}{'MACs':>14}"
     for layer in program.layers:
-        yield f"{layer.number:>9}  {label(layer):<{NAME_WIDTH}} {layer.output:<26}{layer.macs:14,}"
-    yield f"{'':9}  {'total':<{NAME_WIDTH + 27}}{sum(each.macs for each in program.layers):14,}"
+        yield f"{_lead(layer.number, layer.name, layer.output)}{layer.macs:14,}"
+    yield f"{_lead('', 'total')}{sum(layer.macs for layer in program.layers):14,}"
 
 
 def times(launches: Iterable[tuple[Layer, str, float]]) -> Iterator[str]:
@@ -40,17 +41,18 @@ def times(launches: Iterable[tuple[Layer, str, float]]) -> Iterator[str]:
         by_layer.setdefault(layer, []).append((operator, cycles))
     total, all_macs = sum(cycles for ran in by_layer.values() for _, cycles in ran) or 1, 0
 
-    def row(number: str, name: str, output: str, cycles: float, macs: int) -> str:
+    def figures(cycles: float, macs: int) -> str:
         rate = f"{macs / (cycles or 1):.2f}" if macs else ""
-        return f"{number:>9}  {name:<{NAME_WIDTH}} {output:<26}{cycles:14,.0f}{cycles / total:8.1%}{rate:>11}"
+        return f"{cycles:14,.0f}{cycles / total:8.1%}{rate:>11}"
 
-    yield f"{'layer':>9}  {'operator':<{NAME_WIDTH}} {'output':<26}{'cycles':>14}{'share':>8}{'MAC/cycle':>11}  launches"
+    yield f"{_lead('layer', 'operator', 'output')}{'cycles':>14}   share  MAC/cycle  launches"
     for layer, ran in by_layer.items():
         macs = layer.macs * len(ran) // len(layer.launches)
         all_macs += macs
         operators = ", ".join(dict.fromkeys(operator for operator, _ in ran))
-        yield f"{row(layer.number, label(layer), layer.output, sum(c for _, c in ran), macs)}  {operators}"
-    yield row("", "total", "", total, all_macs)
+        own = figures(sum(cycles for _, cycles in ran), macs)
+        yield f"{_lead(layer.number, layer.name, layer.output)}{own}  {operators}"
+    yield _lead("", "total") + figures(total, all_macs)
 
 
 def memory(program: Program, image: Image | None, result: Result | None) -> Iterator[str]:

@@ -12,10 +12,10 @@ import numpy as np
 
 from tilecore import firmware, npy
 from tilecore.errors import TilecoreError
-from tilecore.model import compiler, emitter, execution, reader
+from tilecore.link.device import Device
+from tilecore.model import compiler, emitter, execution, reader, remote
 from tilecore.model.graph import Array, Shape, Value
 from tilecore.model.program import Program
-from tilecore.model.remote import ModelDevice
 from tilecore.model.source import Source, Terminal, Traced
 
 OPERATORS_LINK = "model_operators"  # scripts/make/app.mk builds what it leads to.
@@ -79,7 +79,7 @@ class Request:
             shapes_from_flags(self.source, options) if options.shape or options.dim else None
         )
         self.shapes = self._flagged
-        self._device: ModelDevice | None = None
+        self._device: Device | None = None
         if options.operators and not options.operators.is_dir():
             raise TilecoreError(f"--app '{options.operators}' is not a folder")
 
@@ -145,8 +145,8 @@ class Request:
         dtypes: list[str | None],
     ) -> list[Value]:
         """Shapes are the same on any board, so the server is the default one."""
-        self._device = self._device or ModelDevice(app=self._options.operators, HARTS=1)
-        return self._device.supply(name, inputs, options, dtypes)
+        self._device = self._device or Device(app=self._options.operators, HARTS=1)
+        return remote.supply(self._device, name, inputs, options, dtypes)
 
     def compile(self, traced: list[Traced] | None = None) -> Program:
         steady = {

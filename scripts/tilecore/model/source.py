@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tilecore.model.graph import SCOPE, Graph, Shape, Value, describe, within
-from tilecore.model.refusal import Origin, Problem, UnsupportedError, require
+from tilecore.model.refusal import Origin, Problem, UnsupportedError, printable, require
 
 MAX_DEPTH = 32
 # From an operator's name, inputs and attributes, and the type of each output if known, to those.
@@ -69,7 +69,7 @@ class Translation:
     @contextlib.contextmanager
     def layer(self, index: int, name: str) -> Iterator[Origin]:
         """A problem in the main graph is noted, so that the other layers can be checked too."""
-        origin = Origin(index, name)
+        origin = Origin(index, printable(name))
         try:
             with self.nested(), within(origins=(origin,)):
                 yield origin

@@ -89,9 +89,8 @@ class Comparison:
             ):
                 if difference.excess > 1:
                     when = f" in step {step}" if len(expected) > 1 else ""
-                    return printable(
-                        f"the first layer that differs{when} is {origin.index}, {origin.name} (tensor {key!r}): {difference.text}"
-                    )
+                    layer = printable(f"{origin.index}, {origin.name} (tensor {key!r})")
+                    return f"the first layer that differs{when} is {layer}: {difference.text}"
         return "no layer differs while each is kept apart, so the cause is in fusing them"
 
     def report(self, results: list[list[Array]]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Where a tensor's elements lie: a buffer, and strides."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -29,7 +30,7 @@ def strides_in(order: Sequence[int], shape: Sequence[int]) -> Shape:
 
 
 def axis_groups(old: Shape, new: Shape) -> Iterator[tuple[list[int], list[int]]]:
-    """The shortest runs of each shape's axes that hold the same elements. Length 1 is passed over."""
+    """The shortest runs of each shape's axes that hold the same elements, less any of length 1."""
     waiting = [[axis for axis, n in enumerate(shape) if n != 1] for shape in (old, new)]
     while waiting[0]:
         runs: tuple[list[int], list[int]] = [], []
@@ -45,7 +46,7 @@ def reshaped_strides(old: Shape, strides: Shape, new: Shape) -> Shape | None:
     """None if the elements would have to move."""
     result = list(strides_in(range(len(new)), new))
     for before, after in axis_groups(old, new) if math.prod(new) else ():
-        if any(strides[a] != strides[b] * old[b] for a, b in zip(before, before[1:], strict=False)):
+        if any(strides[a] != strides[b] * old[b] for a, b in itertools.pairwise(before)):
             return None
         step = strides[before[-1]]
         for axis in reversed(after):

@@ -77,7 +77,7 @@ def covering_window(
     before: Sequence[int],
     size: Sequence[int],
 ) -> products.Window:
-    """For `phase_filters`: enough to give an output of `size`, which starts `before` into the whole."""
+    """For `phase_filters`, and an output of `size` that starts `before` into the whole."""
     axes = zip(image, strides, before, size, strict=True)
     after = [max(-(-(start + n) // step) - length, 0) for length, step, start, n in axes]
     return products.window(image, taps, pads=[*(count - 1 for count in taps), *after])

@@ -41,7 +41,7 @@ def tabulate(x: Value, function: Callable[[Array], Array]) -> Value:
 
 
 def signed(x: Value) -> Value:
-    """uint8 values less 128. If they were made so from int8, and only moved since, that is undone."""
+    """uint8 values less 128. If they came from int8, and were only moved since, that is undone."""
     if x.dtype != "uint8":
         return x
     if (mover := x.made_by(*ORDER_KEEPERS)) and _was_signed(x):

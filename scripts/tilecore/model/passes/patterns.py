@@ -14,8 +14,8 @@ ACTIVATIONS = ("Gelu", "GeluTanh", "Silu", "HardSwish")
 _FAR = np.logspace(1, 30, 30)
 PROBES = np.concatenate([np.linspace(-8, 8, 129) + 0.01, _FAR, -_FAR])
 TOLERANCE = 1e-6  # of a probe: files round their constants to six or seven digits
-# Attention streams its scores, and so spares the arena and the caches. That repays its copies of the
-# queries and results once the scores crowd an L2 cache. Smaller ones are faster as two products.
+# Attention streams its scores, and so spares the arena and the caches. That repays its copies of
+# the queries and results once the scores crowd an L2 cache. Fewer are faster as two products.
 LEAST_STREAMED, LEAST_STREAMED_SIDE = 1 << 16, 64
 
 

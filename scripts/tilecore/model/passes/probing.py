@@ -11,7 +11,7 @@ MOST_NODES = 16  # The longest spelling of GELU has 10.
 
 
 def sole_sources(y: Value) -> Iterator[Value]:
-    """Each value from which alone, with single numbers, elementwise nodes make y. The nearest first."""
+    """Each value that y is an elementwise function of, and of nothing else. The nearest first."""
     frontier = {y}
     for _ in range(MOST_NODES):
         latest = max(

@@ -15,7 +15,7 @@ NORMALIZATIONS = ("LayerNormalization", "RMSNormalization")
 
 def _behind_views(y: Value, reader: Node, uses: Uses) -> tuple[Node, list[Node]] | None:
     """The node whose result only `reader` sees, and the views between them, the last first."""
-    views = []
+    views: list[Node] = []
     while uses[y] == 1 and (node := y.producer) and node.guard is reader.guard:
         if node.op not in ("Reshape", "Transpose"):
             takes_more = (

@@ -81,7 +81,8 @@ def _standard_function(
         )
     else:
         return None
-    return onnx.FunctionProto.FromString(body)
+    function: onnx.FunctionProto = onnx.FunctionProto.FromString(body)
+    return function
 
 
 class _Walk:
@@ -156,6 +157,8 @@ class _Walk:
         )
 
     def _results(self, node: onnx.NodeProto, context: _Context) -> dict[str, Value]:
+        texts = node.op_type, node.domain, *node.output  # Protobuf gives other text as bytes.
+        require(all(isinstance(text, str) for text in texts), "a name is not UTF-8")
         opset = context.opsets.get(_domain(node.domain), 1)
         if not self._is_known(node, opset):
             self._translation.require_supplier()

@@ -39,7 +39,8 @@ def _scales_and_sizes(layer: Layer, lengths: list[int]) -> tuple[list[float], li
 
 def _positions(transform: str, length: int, count: int, scale: float, region: list[float]) -> Array:
     """Where each output lies in the input. They are floats, since their ties decide the nearest."""
-    at, step = np.arange(count, dtype="float32"), np.float32(scale)
+    at: Array = np.arange(count, dtype="float32")
+    step = np.float32(scale)
     match transform:
         case "asymmetric":
             return at / step
@@ -48,7 +49,7 @@ def _positions(transform: str, length: int, count: int, scale: float, region: li
         case "align_corners":
             return at * (length - 1) / max(count - 1, 1)
         case "tf_crop_and_resize":
-            start, end = region
+            start, end = float(region[0]), float(region[1])
             return (start + (end - start) * (at / (count - 1) if count > 1 else at + 0.5)) * (
                 length - 1
             )

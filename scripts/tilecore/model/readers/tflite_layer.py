@@ -36,7 +36,8 @@ def affine_of(tensor: Tensor) -> Affine:
 def _dense(tensor: Tensor, sparsity: Sparsity, stored: Array) -> Array:
     rank, count = len(tensor.shape), math.prod(tensor.shape)
     reserve(count, tensor.dtype)
-    dense, places, entries = np.zeros(tensor.shape, tensor.dtype), {}, 1
+    dense, entries = np.zeros(tensor.shape, tensor.dtype), 1
+    places: dict[int, Array] = {}
     for axis, level in zip(sparsity.order, sparsity.levels, strict=True):
         if isinstance(level, int):
             require(entries * level <= count, "a sparse tensor is larger than its shape")

@@ -125,7 +125,10 @@ class _Walk:
             return _translator(layer)(layer)
         return self._translation.require_supplier()(
             layer.name[len("CUSTOM '") : -1],
-            [tensor and layer[index] for index, tensor in enumerate(layer.operation.inputs)],
+            [
+                layer[index] if tensor else None
+                for index, tensor in enumerate(layer.operation.inputs)
+            ],
             _custom_attributes(layer.operation.custom_options),
             [tensor.dtype for tensor in layer.operation.outputs],
         )

@@ -29,7 +29,8 @@ def _ratio(layer: Layer, length: int, count: int) -> tuple[int, int]:
 
 
 def _float_positions(layer: Layer, length: int, count: int) -> Array:
-    scale = np.divide(*map(np.float32, _ratio(layer, length, count)))
+    above, below = _ratio(layer, length, count)
+    scale = np.float32(above) / np.float32(below)
     return np.asarray(
         (np.arange(count, dtype="float32") + layer.option("HalfPixelCenters") / 2) * scale
     )
@@ -49,7 +50,7 @@ def _taps(layer: Layer, length: int, count: int) -> Taps:
     if layer[0].dtype == "int8":
         one, (above, below) = 1 << FRACTION_BITS, _ratio(layer, length, count)
         step = (one * above + below // 2) // below
-        positions = np.arange(count) * step + centres * (step // 2 - one // 2)
+        positions: Array = np.arange(count) * step + centres * (step // 2 - one // 2)
     else:
         positions = _float_positions(layer, length, count) - np.float32(centres / 2)
     ends = np.clip([np.floor(positions / one), np.ceil(positions / one)], 0, length - 1)

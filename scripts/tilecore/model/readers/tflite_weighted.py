@@ -24,7 +24,7 @@ def _scales(layer: Layer, index: int, outputs: int, axis: int) -> Array:
 def _arithmetic(
     layer: Layer, weights: Value, scales: Array, data: int = 0, bias: int = 2
 ) -> int8.Weighted:
-    """For input 1, which `weights` is with its outputs last. The indices are of the other inputs."""
+    """`weights` is input 1 with its outputs last. `data` and `bias` number other inputs."""
     source, target, tensor = layer.affine(data), layer.result_affine, layer.tensor(1)
     require(
         weights.dtype in int8.BYTES, f"its data is quantised, and its weights are {weights.dtype}"
