@@ -143,11 +143,11 @@ static tc_status infer(const tc_call *call)
 {
     tc_chain_plan plan = {0};
     tc_read_chain(&plan, call);
-    tc_tensor broadcast = {0}; /* It gets the right shape, but the type of x0. */
+    tc_tensor broadcast = {.dtype = plan.step[plan.steps - 1].result_dtype};
     tc_call plain = *call;
     plain.args.out[0] = &broadcast;
     TC_TRY(tc_elementwise_infer(&plain));
-    return tc_set_output(call, 0, plan.step[plan.steps - 1].result_dtype, &broadcast.shape);
+    return tc_set_output(call, 0, broadcast.dtype, &broadcast.shape);
 }
 
 static tc_status tile(const tc_call *call, tc_tiling *tiling)

@@ -148,8 +148,7 @@ def _unscaled(y: Value) -> tuple[Value, float]:
     node = y.made_by("Mul", "Div")
     if not node or not (number := node[1].scalar()) or node[0].shape != y.shape:
         return y, 1.0
-    x, scale = _unscaled(node[0])
-    return x, scale * number if node.op == "Mul" else scale / number
+    return node[0], number if node.op == "Mul" else 1 / number
 
 
 def _with_scaled_queries(
