@@ -143,11 +143,15 @@ static tc_status infer(const tc_call *call)
 {
     tc_chain_plan plan = {0};
     tc_read_chain(&plan, call);
-    tc_tensor broadcast = {.dtype = plan.step[plan.steps - 1].result_dtype};
-    tc_call plain = *call;
-    plain.args.out[0] = &broadcast;
-    TC_TRY(tc_elementwise_infer(&plain));
-    return tc_set_output(call, 0, broadcast.dtype, &broadcast.shape);
+    tc_shape shape = {0};
+    for (unsigned port = 0; port < CHAIN_INPUTS; port++) {
+        const tc_shape before = shape;
+        if (call->args.in[port] && !tc_shape_broadcast(&shape, &call->args.in[port]->shape))
+            return tc_fail(TC_ERROR_SHAPE, "x%u has shape %s, and those before it make %s", port,
+                           tc_shape_format(&call->args.in[port]->shape).text,
+                           tc_shape_format(&before).text);
+    }
+    return tc_set_output(call, 0, plan.step[plan.steps - 1].result_dtype, &shape);
 }
 
 static tc_status tile(const tc_call *call, tc_tiling *tiling)

@@ -20,7 +20,7 @@ LEAST_STREAMED, LEAST_STREAMED_SIDE = 1 << 16, 64
 
 
 def _activation(node: Node) -> Value | None:
-    for x in probing.sole_sources(node.output):
+    for x in probing.sole_sources(node.output, bending=True):
         if x.dtype == node.output.dtype:
             found = probing.evaluate(node.output, x, PROBES)
             for name in ACTIVATIONS:

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tilecore.model.graph import Array, Value, ancestors
+from tilecore.model.graph import Allowance, Array, Value, ancestors, within
 from tilecore.model.ops.elementwise import ELEMENTWISE
 
 MOST_NODES = 16  # The longest spelling of GELU has 10.
 
 
-def sole_sources(y: Value) -> Iterator[Value]:
-    """Each value that y is an elementwise function of, and of nothing else. The nearest first."""
-    frontier = {y}
+def sole_sources(y: Value, bending: bool = False) -> Iterator[Value]:
+    """Each value that y is an elementwise function of, and of nothing else. The nearest first.
+    With `bending`, only those from which more than arithmetic leads there."""
+    frontier, bends = {y}, False
     for _ in range(MOST_NODES):
         latest = max(
             frontier, key=lambda value: value.producer.place if value.producer else (-1, 0)
@@ -23,7 +24,8 @@ def sole_sources(y: Value) -> Iterator[Value]:
         frontier |= {value for value in node.inputs if value and value.scalar() is None}
         if any(value.data is not None or value.shape != y.shape for value in frontier):
             return
-        if len(frontier) == 1:
+        bends |= node.op not in ("Add", "Sub", "Mul", "Div")
+        if len(frontier) == 1 and (bends or not bending):
             yield next(iter(frontier))
 
 
@@ -37,5 +39,6 @@ def evaluate(y: Value, source: Value, points: Array) -> Array:
         operands = [
             arrays[v] if v in arrays else np.asarray(v.scalar(), v.dtype) for v in node.inputs if v
         ]
-        arrays[node.output] = node.evaluate(*operands)
+        with within(allowance=Allowance(0)):  # Nothing here is kept.
+            arrays[node.output] = node.evaluate(*operands)
     return arrays[y]
