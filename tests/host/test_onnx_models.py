@@ -200,9 +200,9 @@ def test_recurrent_layers(launches, name):
         net.weights(2, gates * 18),
     ]
     inputs = [
-        net.input(6, 3, 5),
+        net.input(70, 3, 5),
         *stored,
-        net.input(data=np.array([6, 2, 4], "int32")),
+        net.input(data=np.array([70, 2, 66], "int32")),
         net.input(2, 3, 9),
     ]
     common = {"hidden_size": 9, "direction": "bidirectional", "clip": 1.5, "outputs": 2}

@@ -16,6 +16,7 @@ from tilecore.model.source import Traced
 # Of a tensor's range. Once a model has quantised its floats, one may round the other way and move
 # what follows by a step.
 TOLERANCES = {"float": 1e-4, "half": 1e-2, "quantised": 1 / 128}
+SIGMOID_ERROR = 3e-7  # onnxruntime's has this much, however small the result is.
 
 
 class Difference(NamedTuple):
@@ -32,6 +33,10 @@ class Comparison:
         halves = any("float16" in view.dtype for view in views)
         kind = "half" if halves else "quantised" if rounds or self._steps else "float"
         self._tolerance = TOLERANCES[kind] if tolerance is None else tolerance
+        squashes = any(
+            "Sigmoid" in f"{each.operator}{each.attributes}" for each in program.launches
+        )
+        self._floor = SIGMOID_ERROR * (is_onnx and squashes)
         self._request, self._program = request, program
         self.runtime = references.NAMES[request.source.kind]
 
@@ -59,7 +64,7 @@ class Comparison:
         share = gap / max(finite.max(initial=0) - finite.min(initial=0), np.finfo(float).tiny)
         return Difference(
             f"differs by up to {share:.1e} of its range ({place})",
-            share / max(self._tolerance, 1e-300),
+            share / max(self._tolerance, 1e-300) * (gap > self._floor),
         )
 
     def of_outputs(self, results: list[list[Array]]) -> list[Difference]:

@@ -8,6 +8,9 @@ from tilecore.model.ops import moving
 from tilecore.model.ops.elementwise import add, greater, mul, sub, where
 from tilecore.model.ops.products import dense
 
+# Placing a buffer in the arena costs by how many others are alive, so results join in stretches.
+STEPS_STACKED = 64
+
 Activation = Callable[[Value], Value]
 # From a step's share of the inputs' product, and the states, to the next states. The first is h.
 Cell = Callable[[Value, list[Value]], list[Value]]
@@ -22,16 +25,20 @@ def unroll(
 ) -> tuple[Value, list[Value]]:
     """`inputs` is [steps, batch, ...]. Past its length, a sequence gives zeros and keeps its state.
     Returns every step's h, and the last states."""
-    outputs = {}
-    for step in range(inputs.shape[0])[:: -1 if backwards else 1]:
-        following = cell(moving.pick(inputs, 0, step), states)
-        outputs[step] = following[0]
-        going = lengths and greater(moving.reshape(lengths, (-1, 1)), step)
-        if going and (going.data is None or not going.data.all()):
-            outputs[step] = where(going, following[0], 0)
-            following = [where(going, *pair) for pair in zip(following, states, strict=True)]
-        states = following
-    return moving.stack([outputs[step] for step in sorted(outputs)], 0), states
+    direction, stretches = -1 if backwards else 1, []
+    steps = range(inputs.shape[0])[::direction]
+    for start in range(0, len(steps), STEPS_STACKED):
+        outputs = []
+        for step in steps[start : start + STEPS_STACKED]:
+            following = cell(moving.pick(inputs, 0, step), states)
+            outputs.append(following[0])
+            going = lengths and greater(moving.reshape(lengths, (-1, 1)), step)
+            if going and (going.data is None or not going.data.all()):
+                outputs[-1] = where(going, following[0], 0)
+                following = [where(going, *pair) for pair in zip(following, states, strict=True)]
+            states = following
+        stretches.append(moving.stack(outputs[::direction], 0))
+    return moving.concat(stretches[::direction], 0), states
 
 
 def _unchanged(x: Value) -> Value:
