@@ -188,7 +188,7 @@ def test_constants_that_multiply_are_refused_in_little_memory(tmp_path, name, co
         layers.append(Layer(name, [grown] * copies, grown := Tensor("float32", (1,)), {}))
     tracemalloc.start()
     try:
-        with pytest.raises(TilecoreError, match="would take over (128 MiB|1 GiB)"):
+        with pytest.raises(TilecoreError, match=r"would take over (128 MiB|1 GiB)"):
             compile_network(Model([x], [x], layers), tmp_path)
         assert tracemalloc.get_traced_memory()[1] < 140 << 20
     finally:

@@ -101,7 +101,8 @@ def test_refusals_are_grouped_by_cause(tilecore):
         net.Add(x, [1.0] * 3),
     )
     assert tilecore("model", "m.onnx")[1].splitlines()[1:] == [
-        "  layers 0, 2, 4 and 197 more, Det, NonZero: tilecore has no such operator; --app can supply it",
+        "  layers 0, 2, 4 and 197 more, Det, NonZero: "
+        "tilecore has no such operator; --app can supply it",
         "  layer 400, Add: its shapes do not broadcast ([4, 4] and [3])",
     ]
 

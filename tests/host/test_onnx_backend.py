@@ -20,14 +20,20 @@ from tilecore import TilecoreError, onnx_backend
 NEEDS = {
     "Types of 8-bit floats, or of under 8 bits": r"(?i)float[48]|int[24](?!\d)|e[2458]m[0-3]",
     "Strings": "string|strnorm|regex|tfidf|image_decoder",
-    "Sequences and optional values": r"(?<!reverse)sequence|_seq$|optional|_opt$",
+    "Sequences and optional values": r"(?<!reverse)sequence|_seq(_none)?$|optional|_opt$",
     "Results whose shape depends on the data": "compress|nonzero|unique|nonmaxsuppression",
-    "Training, and random numbers": r"adagrad|adam|momentum|bernoulli|training_dropout(_default)?(_mask)?$",
+    "Training, and random numbers": (
+        r"adagrad|adam|momentum|bernoulli|training_dropout(_default)?(_mask)?$"
+    ),
     "The `ai.onnx.ml` domain": "ai_onnx_ml",
-    "Sampling at computed places: GridSample, RoiAlign, DeformConv": "gridsample|roialign|deform_conv",
+    "GridSample, RoiAlign and DeformConv": "gridsample|roialign|deform_conv",
     "Spectra: DFT, STFT, MelWeightMatrix": "_dft|stft|melweight",
-    "Acos, Asin, Atan, Col2Im, Det, MaxUnpool, TensorScatter, and opset 8's Scan": r"_a(cos|sin|tan)(_|$)|col2im|_det_|maxunpool|tensorscatter|_scan_sum",
-    "`align_corners` with a fractional size, where we follow onnxruntime": r"downsample_scales_\w+_align_corners",
+    "Acos, Asin, Atan, Col2Im, Det, MaxUnpool, TensorScatter, and Scan of opset 8": (
+        r"_a(cos|sin|tan)(_|$)|col2im|_det_|maxunpool|tensorscatter|_scan_sum"
+    ),
+    "`align_corners` with a fractional size, where we follow onnxruntime": (
+        r"downsample_scales_\w+_align_corners"
+    ),
 }
 PARTS = 8
 NODE_CASES = sorted((DATA / "node").iterdir())

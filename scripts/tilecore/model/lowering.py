@@ -231,11 +231,8 @@ class _Lowering:
             for branch in 0, 1:
                 self.copy(self.view(node[branch]), results[0], self.view(node[2 + branch]))
         else:
-            self._call(
-                node,
-                [v and (self.view if strided else self.dense)(v) for v in node.inputs],
-                results,
-            )
+            view_of = self.view if strided else self.dense
+            self._call(node, [view_of(v) if v else None for v in node.inputs], results)
         return results
 
     def lower(self, node: Node) -> None:

@@ -47,7 +47,7 @@ def _positions(transform: str, length: int, count: int, scale: float, region: li
         case "tf_half_pixel_for_nn":
             return (at + 0.5) / step
         case "align_corners":
-            return at * (length - 1) / max(count - 1, 1)
+            return np.asarray(at * (length - 1) / max(count - 1, 1))
         case "tf_crop_and_resize":
             start, end = float(region[0]), float(region[1])
             return (start + (end - start) * (at / (count - 1) if count > 1 else at + 0.5)) * (
