@@ -32,7 +32,7 @@ static void take_softmax(const tc_attention_task *t)
     const bool is_short = !down && tc_is_short_row(keys, sizeof(float), tc_register_bytes());
     void *data = tc_tile_mutable_data(t->scores);
     tc_softmax_table[TC_F32](
-        &(tc_rowwise_job){.x = {data, t->rows, keys, pitch, TC_F32, down},
+        &(tc_rowwise_job){.x = {data, t->rows, keys, pitch, TC_F32, .down = down},
                           .y = data,
                           .y_pitch = pitch,
                           .centres = tc_tile_mutable_data(statistic(t, CHUNK_MAXIMA)),

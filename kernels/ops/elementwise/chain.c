@@ -117,7 +117,8 @@ static const tc_chain_step *run_in_registers(const tc_elementwise_tiles *tiles,
         }
         if (step->stored)
             add_move(&list, TC_STORE, step->to, false);
-    } while (++step < plan->step + plan->steps && (step->takes_x || step->takes_y));
+        step++;
+    } while (step < plan->step + plan->steps && (step->takes_x || step->takes_y));
     const size_t rows = tiles->out->rows, cols = tiles->out->cols;
     tc_run_in_registers(moves, list.next - 1, list.joined ? 1 : rows,
                         list.joined ? rows * cols : cols);

@@ -252,7 +252,7 @@ void tc_read_chain(tc_chain_plan *plan, const tc_call *call)
         tc_abort(TC_ERROR_ATTRIBUTE,
                  "has %zu functions and %zu constants, and takes 1 to %d and up to %d", steps,
                  r.constants, MOST_STEPS, MOST_CONSTANTS);
-    for (; plan->steps < steps; plan->steps++) {
+    for (; plan->steps < (uint8_t)steps; plan->steps++) {
         plan->step[plan->steps].function = function_named(names[plan->steps]);
         read_step(&r, &plan->step[plan->steps]);
     }
