@@ -19,6 +19,7 @@
 #include <tilecore/vector/reduce.h>
 
 #include <tilecore/ops/attention.h>
+#include <tilecore/ops/blocks.h>
 #include <tilecore/ops/elementwise.h>
 #include <tilecore/ops/int8.h>
 #include <tilecore/ops/matmul.h>

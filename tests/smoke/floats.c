@@ -35,6 +35,29 @@ TEST(attention_causal)
         CHECK_NEAR(i, (at(&v, i % COLS) + at(&v, i)) / 2, at(&y, i), TOLERANCE);
 }
 
+/* With a scale of 1, and a largest input of 127, nothing is rounded. */
+TEST(blocks_of_q8_0)
+{
+    enum { BLOCK = 32, HEAD = 2 };
+    tc_tensor x = whole_numbers(TC_F32, TC_SHAPE(BLOCK), 9),
+              y = test_tensor(TC_F32, TC_SHAPE(COLS));
+    tc_tensor stored = whole_numbers(TC_I8, TC_SHAPE(COLS, HEAD + BLOCK), 9),
+              packed = test_tensor(TC_U8, stored.shape);
+    int8_t (*blocks)[HEAD + BLOCK] = stored.data;
+    *(float *)x.data = INT8_MAX;
+    for (size_t n = 0; n < COLS; n++)
+        blocks[n][0] = 0, blocks[n][1] = 0x3c;
+    CHECK_OK(tc_blocks_pack(&packed, "Q8_0", blocks, COLS, BLOCK));
+    RUN(block_gemm, .in = {&x, &packed}, .out = {&y},
+        .attrs = TC_ATTRS(TC_STRING_ATTR("format", "Q8_0"), TC_INT_ATTR("rows", COLS)));
+    for (size_t n = 0; n < COLS; n++) {
+        int32_t sum = 0;
+        for (size_t k = 0; k < BLOCK; k++)
+            sum += blocks[n][HEAD + k] * integer_at(&x, k);
+        CHECK_NEAR(n, sum, at(&y, n), TOLERANCE);
+    }
+}
+
 static void check_mat_mul(tc_dtype dtype)
 {
     test_needs(dtype);

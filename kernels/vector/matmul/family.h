@@ -1,17 +1,9 @@
 /* All the product kernels for one type: register tiles of each width and height (register_tile.h),
  * stacks of narrow products (narrow.h), and dot products (dots.h). The includer sets WIDENS, to 1
  * for f32 sums of f16 or i32 sums of i8, and FAMILY, the name of the table. With LISTED, the steps
- * between b's rows come from a list. Integers have only the register tiles, and no alpha or c.
- *
- * The statements of the inner loops stand in the order in which an in-order core should issue them.
- * GCC's passes would undo that; docs/architecture.md has what it costs. */
-#ifndef __clang__
-#pragma GCC optimize("no-schedule-insns", "no-schedule-insns2", "no-ivopts", "no-tree-ter",        \
-                     "no-tree-sink")
-#pragma GCC optimize("no-move-loop-invariants", "no-tree-loop-im", "no-tree-scev-cprop",           \
-                     "no-tree-forwprop")
-#endif
-
+ * between b's rows come from a list. Integers have only the register tiles, and no alpha or c. */
+#include "kernels/vector/in_order.h"
+/* The rest must follow that. */
 #include <sys/param.h>
 
 #include "kernels/vector/matmul/product.h"

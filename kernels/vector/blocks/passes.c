@@ -1,0 +1,89 @@
+#include "kernels/vector/in_order.h"
+/* The rest must follow that. */
+#include "kernels/vector/blocks/passes.h"
+#include "kernels/vector/intrinsics.h"
+
+#if __riscv_v_elen_fp >= 32
+
+enum { LARGEST_GROUP = 8 };
+
+typedef struct cursor {
+    const int8_t *line, *ahead[LARGEST_GROUP], *steps[TC_MOST_TOKENS];
+    const tc_input_note *notes[TC_MOST_TOKENS];
+    char *runs[TC_MOST_TOKENS];
+    size_t pitch;
+    int8_t top, x[TC_MOST_TOKENS][LARGEST_GROUP];
+} cursor;
+
+#define INPUT(token, j) at->steps[token][(j) * TC_GROUP_BLOCKS]
+
+/* Those of a group of lines. An in-order core waits for its vector unit at each run of scalar
+ * instructions, so they are taken together. */
+INLINE void take_scalars(cursor *at, int tokens, int first, int inputs, int lines)
+{
+    UNROLL(t, tokens, UNROLL(i, inputs, at->x[t][i] = INPUT(t, first + i)));
+    UNROLL(i, lines, at->ahead[i] = at->line, at->line += at->pitch);
+}
+
+#define EACH_OF_BLOCK(j, step, ...)                                                                \
+    _Pragma("GCC unroll 32") for (int j = 0; j < TC_BLOCK; j += (step))({ __VA_ARGS__; })
+#define NAMED(name) JOIN(name, _, BYTES, )
+#define RUN_SUMS(bits, tokens)                                                                     \
+    static void NAMED(sums_##bits##_##tokens)(const tc_stretch *s)                                 \
+    {                                                                                              \
+        NAMED(run_sums)(s, bits, tokens);                                                          \
+    }
+#define SCALING(kind, form)                                                                        \
+    static void NAMED(scale_##kind)(const tc_scaling *s)                                           \
+    {                                                                                              \
+        const tc_scaling own = *s;                                                                 \
+        NAMED(scale_##form)(&own, kind);                                                           \
+    }
+
+#define PARTS                  1
+#define PART_OF(shorts, index) (shorts)
+#define BYTES                  m1
+#define SHORTS                 m2
+#define WORDS                  m4
+#include "kernels/vector/blocks/run_sums.h"
+#include "kernels/vector/blocks/scaling.h"
+#undef BYTES
+#undef SHORTS
+#undef WORDS
+
+#define BYTES  m2
+#define SHORTS m4
+#define WORDS  m8
+#include "kernels/vector/blocks/run_sums.h" // NOLINT(readability-duplicate-include)
+#include "kernels/vector/blocks/scaling.h"  // NOLINT(readability-duplicate-include)
+#undef BYTES
+#undef SHORTS
+#undef PARTS
+#undef PART_OF
+
+#define PARTS 2 /* It is only for full vectors. */
+#define PART_OF(shorts, index)                                                                     \
+    ((index) ? __riscv_vget_i16m4(shorts, 1) : __riscv_vget_i16m4(shorts, 0))
+#define BYTES  m4
+#define SHORTS m8
+#include "kernels/vector/blocks/run_sums.h" // NOLINT(readability-duplicate-include)
+
+#define WIDTHS(name) name##_m1, name##_m2
+#define UP_TO_TWO(bits)                                                                            \
+    {WIDTHS(sums_##bits##_1), sums_##bits##_1_m4},                                                 \
+    {                                                                                              \
+        WIDTHS(sums_##bits##_2)                                                                    \
+    }
+#define UP_TO_THREE(bits)                                                                          \
+    UP_TO_TWO(bits),                                                                               \
+    {                                                                                              \
+        WIDTHS(sums_##bits##_3)                                                                    \
+    }
+void (*const tc_first_passes[][TC_MOST_TOKENS][3])(const tc_stretch *) = {
+    [4] = {UP_TO_THREE(4)}, [5] = {UP_TO_THREE(5)}, [6] = {UP_TO_THREE(6)}, [8] = {UP_TO_TWO(8)}};
+#define OF_KIND(kind) [kind] = {WIDTHS(scale_##kind)}
+void (*const tc_second_passes[TC_BLOCK_KINDS][2])(const tc_scaling *) = {
+    OF_KIND(TC_Q8_0), OF_KIND(TC_Q4_0), OF_KIND(TC_Q5_0),
+    OF_KIND(TC_Q4_K), OF_KIND(TC_Q5_K), OF_KIND(TC_Q6_K)};
+
+#endif

@@ -1,0 +1,167 @@
+/* The first pass over a stretch. passes.c includes this for each width, with BYTES the registers of
+ * a line, SHORTS those of its 16-bit sums, and PARTS the groups of WORDS that its 32-bit ones take.
+ * `bits` and `tokens` are constants. Each line is loaded while the one before is multiplied. */
+
+#define bytes_t  JOIN(vint8, BYTES, _t, )
+#define shorts_t JOIN(vint16, SHORTS, _t, )
+#define words_t  JOIN(vint32, WORDS, _t, )
+
+INLINE bytes_t NAMED(next_line)(cursor *at, size_t vl)
+{
+    const bytes_t line = JOIN(__riscv_vle8_v_i8, BYTES, , )(at->line, vl);
+    at->line += at->pitch;
+    return line;
+}
+
+INLINE shorts_t NAMED(start_of)(const cursor *at, int token, int run, size_t vl)
+{
+    return JOIN(__riscv_vmv_v_x_i16, SHORTS, , )(at->notes[token]->offsets[run], vl);
+}
+
+INLINE bytes_t NAMED(line_ahead)(const cursor *at, int index, size_t vl)
+{
+    return JOIN(__riscv_vle8_v_i8, BYTES, , )(at->ahead[index], vl);
+}
+
+/* A byte is 16 times one row's weight, plus another's. Its product with an input holds both rows'
+ * terms, so only the high half need be taken out: the other's sum is what is left. */
+INLINE void NAMED(block_of_4)(cursor *at, int tokens, size_t vl)
+{
+    shorts_t w0, w1, w2, h0, h1,
+        h2, *const wholes[] = {&w0, &w1, &w2}, *const highs[] = {&h0, &h1, &h2};
+    int8_t x[TC_MOST_TOKENS];
+    bytes_t line = NAMED(next_line)(at, vl);
+    UNROLL(t, tokens, x[t] = INPUT(t, 0), *wholes[t] = NAMED(start_of)(at, t, 0, vl));
+    EACH_OF_BLOCK(j, 1, {
+        const bytes_t both = line, high = __riscv_vmulh(both, at->top, vl);
+        UNROLL(t, tokens, {
+            *wholes[t] = __riscv_vwmacc(*wholes[t], x[t], both, vl);
+            if (t == 0 && j + 1 < TC_BLOCK)
+                line = NAMED(next_line)(at, vl);
+            *highs[t] =
+                j ? __riscv_vwmacc(*highs[t], x[t], high, vl) : __riscv_vwmul(high, x[t], vl);
+            x[t] = INPUT(t, (j + 1) % TC_BLOCK);
+        });
+    });
+    UNROLL(t, tokens, {
+        __riscv_vse16((int16_t *)at->runs[t] + vl, *highs[t], vl);
+        *wholes[t] = __riscv_vnmsac(*wholes[t], at->top, *highs[t], vl);
+    });
+    UNROLL(t, tokens, __riscv_vse16((int16_t *)at->runs[t], *wholes[t], vl), at->runs[t] += 4 * vl);
+}
+
+INLINE void NAMED(add_weight)(const cursor *at, shorts_t *const sums[], int tokens, bytes_t weight,
+                              int i, size_t vl)
+{
+    UNROLL(t, tokens, *sums[t] = __riscv_vwmacc(*sums[t], at->x[t][i], weight, vl));
+}
+
+INLINE void NAMED(block_in_pieces)(cursor *at, int bits, int tokens, size_t vl)
+{
+    shorts_t s0, s1, s2, *const sums[] = {&s0, &s1, &s2};
+    bytes_t line = NAMED(next_line)(at, vl), r0, r1, r2, *const rest[] = {&r0, &r1, &r2};
+    const int bytes = TC_GROUP_BYTES(bits), group = TC_GROUP(bits);
+    EACH_OF_BLOCK(j, group, {
+        take_scalars(at, tokens, j, group, bytes - (j + group == TC_BLOCK));
+        if (j % TC_RUN(bits) == 0)
+            UNROLL(t, tokens, *sums[t] = NAMED(start_of)(at, t, j / TC_RUN(bits), vl));
+        UNROLL(b, bytes, {
+            const bytes_t byte = line;
+            const bytes_t top = JOIN(__riscv_vreinterpret_i8, BYTES, , )(__riscv_vmulhu(
+                JOIN(__riscv_vreinterpret_u8, BYTES, , )(byte), (uint8_t)at->top, vl));
+            if (j + group < TC_BLOCK || b + 1 < bytes)
+                line = NAMED(line_ahead)(at, b, vl);
+            UNROLL(i, TC_PIECES(bits), {
+                const tc_piece_of_weight p = tc_piece_at(bits, i);
+                bytes_t *weight = rest[p.weight - bytes];
+                if (p.byte == b)
+                    *weight = !p.first       ? __riscv_vmacc(*weight, p.factor, byte, vl)
+                              : p.factor > 1 ? __riscv_vmul(byte, p.factor, vl)
+                                             : byte;
+            });
+            NAMED(add_weight)(at, sums, tokens, top, b, vl);
+            UNROLL(i, TC_PIECES(bits), {
+                const tc_piece_of_weight p = tc_piece_at(bits, i);
+                if (p.byte == b && p.last)
+                    NAMED(add_weight)(
+                        at, sums, tokens,
+                        __riscv_vand(*rest[p.weight - bytes], (int8_t)((1 << bits) - 1), vl),
+                        p.weight, vl);
+            });
+        });
+        if ((j + group) % TC_RUN(bits) == 0)
+            UNROLL(t, tokens, __riscv_vse16((int16_t *)at->runs[t], *sums[t], vl),
+                   at->runs[t] += 2 * vl);
+    });
+}
+
+/* A run is only two terms, so a block's runs are added up here, in 32 bits. Where the registers
+ * allow, two runs are made together, so that neither waits: of two tokens, or of four lines. */
+INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
+{
+    words_t s0, s1, *const sums[] = {&s0, &s1}; /* for each part, or for each token */
+    shorts_t p0, p1, *const pairs[] = {&p0, &p1};
+    bytes_t l0, l1, l2, l3, *const lines[] = {&l0, &l1, &l2, &l3};
+    const int runs = 2 / PARTS, group = 2 * runs / tokens;
+    const size_t lanes[] = {PARTS > 1 ? vl / 2 : vl, vl / 2};
+    const int16_t one = at->top; /* A widening multiplication is faster than such an addition. */
+    UNROLL(i, group, *lines[i] = NAMED(next_line)(at, vl));
+    take_scalars(at, tokens, 0, group, 0);
+    EACH_OF_BLOCK(j, group, {
+        UNROLL(i, group, {
+            UNROLL(t, tokens, {
+                shorts_t *pair = pairs[t + i % (group / 2)];
+                *pair = i < group / 2 ? __riscv_vwmul(*lines[i], at->x[t][i], vl)
+                                      : __riscv_vwmacc(*pair, at->x[t][i], *lines[i], vl);
+            });
+            if (j + group < TC_BLOCK) {
+                *lines[i] = NAMED(next_line)(at, vl);
+                UNROLL(t, tokens, at->x[t][i] = INPUT(t, j + group + i));
+            }
+        });
+        UNROLL(i, 2, {
+            words_t *sum = sums[i % (tokens * PARTS)];
+            const size_t n = lanes[i % PARTS];
+            *sum = j || i >= tokens * PARTS
+                       ? __riscv_vwmacc(*sum, one, PART_OF(*pairs[i / PARTS], i), n)
+                       : __riscv_vwmul(PART_OF(*pairs[i / PARTS], i), one, n);
+        });
+    });
+    UNROLL(i, tokens * PARTS,
+           __riscv_vse32((int32_t *)at->runs[i / PARTS] + i % PARTS * lanes[0], *sums[i],
+                         lanes[i % PARTS]));
+    UNROLL(t, tokens, at->runs[t] += 4 * vl);
+}
+
+INLINE void NAMED(run_sums)(const tc_stretch *s, int bits, int tokens)
+{
+    cursor at = {.line = s->lines, .pitch = s->pitch, .top = s->top};
+    const size_t vl = s->lanes, blocks = s->blocks;
+    const size_t heads = s->head_lines * at.pitch;
+    UNROLL(t, tokens, at.runs[t] = s->runs + t * s->run_bytes);
+    for (size_t b = 0; b < blocks; b++) {
+        at.line += b == 0 || s->has_block_heads ? heads : 0;
+        UNROLL(t, tokens, {
+            const size_t block = s->first_block + t * s->blocks_apart + b;
+            at.steps[t] = &s->inputs[block / TC_GROUP_BLOCKS].steps[0][block % TC_GROUP_BLOCKS];
+            at.notes[t] = &s->notes[block];
+        });
+        if (bits == 4)
+            NAMED(block_of_4)(&at, tokens, vl);
+        else if (bits == 8)
+            NAMED(block_of_8)(&at, tokens, vl);
+        else
+            NAMED(block_in_pieces)(&at, bits, tokens, vl);
+    }
+}
+
+RUN_SUMS(4, 1)
+RUN_SUMS(5, 1) RUN_SUMS(6, 1) RUN_SUMS(8, 1)
+#if PARTS == 1
+    RUN_SUMS(4, 2) RUN_SUMS(5, 2) RUN_SUMS(6, 2) RUN_SUMS(8, 2) RUN_SUMS(4, 3) RUN_SUMS(5, 3)
+        RUN_SUMS(6, 3)
+#endif
+
+#undef bytes_t
+#undef shorts_t
+#undef words_t

@@ -1,0 +1,59 @@
+/* Products of packed weights with some tokens' inputs. The lanes of a vector hold rows of the
+ * weights, and an input is a scalar, so nothing is ever added across lanes.
+ *
+ * Quantised weights go a stretch at a time, in two passes. The first multiplies bytes and leaves a
+ * sum for each run (run_sums.h). The second applies the scales (scaling.h). */
+#ifndef KERNELS_VECTOR_BLOCKS_STRIP_H
+#define KERNELS_VECTOR_BLOCKS_STRIP_H
+
+#include "kernels/vector/blocks/formats.h"
+
+/* Blocks of inputs, each in a column, as they were quantised: with a lane for each. */
+enum { TC_GROUP_BLOCKS = 32, TC_MOST_RUNS = 4, TC_MOST_TOKENS = 3 };
+typedef struct tc_input_group {
+    int8_t steps[TC_BLOCK][TC_GROUP_BLOCKS];
+} tc_input_group;
+
+/* One for each block. */
+typedef struct tc_input_note {
+    float scale;
+    /* What each run's sum starts from, as unsigned weights stand for less than they are. */
+    int16_t offsets[TC_MOST_RUNS];
+} tc_input_note;
+
+/* Quantises `count` blocks into the columns from `first` on. x has a row of `count` for each of the
+ * places in a block. */
+void tc_quantize_blocks(tc_input_group *group, size_t first, tc_input_note *notes, const float *x,
+                        size_t count, unsigned bits);
+
+typedef struct tc_strip {
+    const tc_block_format *format;
+    const void *weights;
+    size_t pitch; /* elements from line to line */
+    size_t lanes, units, tokens;
+    /* Groups, or else f16 or f32. Token t's start at block, or element, `first + t * apart`. */
+    const void *inputs;
+    size_t first, apart;
+    const tc_input_note *notes;
+    const float *shrunk; /* for f16: the power of two that each token was multiplied by */
+    float *totals;       /* [tokens][rows in a lane][lanes], which are added to */
+    void *runs;          /* scratch */
+} tc_strip;
+
+static inline size_t tc_tokens_together(const tc_block_format *f)
+{
+    return f->bits == 8 ? 2 : TC_MOST_TOKENS; /* as the registers allow */
+}
+
+/* Four go as two pairs, since one token alone is the slowest. */
+static inline size_t tc_next_tokens(const tc_block_format *f, size_t left)
+{
+    return left == 4 ? 2 : left < tc_tokens_together(f) ? left : tc_tokens_together(f);
+}
+
+/* Of `runs`, for strips of up to so many lanes, units and tokens. */
+size_t tc_run_bytes(const tc_block_format *format, size_t lanes, size_t units, size_t tokens);
+void tc_multiply_quantized_strip(const tc_strip *strip);
+void tc_multiply_float_strip(const tc_strip *strip);
+
+#endif
