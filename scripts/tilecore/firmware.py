@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from tilecore import runner, sources
@@ -50,13 +50,20 @@ def qemu_command(variables: Variables) -> list[str]:
     return make("qemu-command", variables).splitlines()
 
 
-def run(command: Sequence[str], timeout: float) -> str:
-    """Boots an image to its end and returns its console. Raises unless its status is 0."""
+def run(
+    command: Sequence[str], timeout: float, watch: Callable[[bytes], None] | None = None
+) -> str:
+    """Boots an image to its end and returns its console, which `watch` gets as it is printed.
+    Raises unless its status is 0."""
     console = bytearray()
+
+    def take(printed: bytes) -> None:
+        console.extend(printed)
+        if watch:
+            watch(printed)
+
     try:
-        status = runner.run(
-            runner.with_console(command), timeout, console.extend, subprocess.DEVNULL
-        )
+        status = runner.run(runner.with_console(command), timeout, take, subprocess.DEVNULL)
         failure = f"the firmware exited with status {status}" if status else ""
     except runner.RunError as error:
         failure = str(error)

@@ -132,3 +132,35 @@ def test_large_values_do_not_overflow():
 def test_refusals(shapes, complaint):
     with pytest.raises(DeviceError, match=complaint):
         device("tight").run("Attention", *(np.ones(shape, "float32") for shape in shapes))
+
+
+@for_examples(30)
+def test_rotary_embedding(case):
+    dtype, interleaved = case.pick("float32", "float16"), case.pick(0, 1)
+    batch, heads, tokens = case.pick(1, 2), case.pick(3, 1, 40), case.pick(1, 5)
+    size = case.pick(8, 2, 64, 1030)
+    turned = case.pick(size, 2, size // 4 * 2 or 2)
+    x = case.array(dtype, (batch, heads, tokens, size), -2, 2)
+    positions = case.pick(None, case.laid_out(case.random.integers(0, 7, (batch, tokens))))
+    shape = (batch, tokens, turned // 2) if positions is None else (7, turned // 2)
+    tables = [case.array(dtype, shape, -1, 1) for _ in range(2)]
+    cos, sin = (wide(t if positions is None else t[positions])[:, None] for t in tables)
+    parts = np.s_[..., 0:turned:2], np.s_[..., 1:turned:2]
+    parts = parts if interleaved else (np.s_[..., : turned // 2], np.s_[..., turned // 2 : turned])
+    exact = wide(x)
+    pairs = (exact[parts[0]] + 1j * exact[parts[1]]) * (cos + 1j * sin)
+    exact[parts[0]], exact[parts[1]] = pairs.real, pairs.imag
+    flags = {"interleaved": interleaved, "rotary_embedding_dim": turned % size, "num_heads": heads}
+    if case.pick(False, True):
+        x, exact = (each.swapaxes(1, 2).reshape(batch, tokens, -1) for each in (x, exact))
+    assert_near(case.call("RotaryEmbedding", x, *tables, positions, **flags), exact, x)
+
+
+@pytest.mark.parametrize(
+    ("size", "position", "complaint"),
+    [(8, 5, "holds 5, but cos_cache has 5 rows"), (7, 0, "whole pairs"), (6, 0, "cos_cache must")],
+)
+def test_rotary_refusals(size, position, complaint):
+    x, table = np.ones((1, 1, 1, size), "float32"), np.ones((5, 4), "float32")
+    with pytest.raises(DeviceError, match=complaint):
+        device().run("RotaryEmbedding", x, table, table, np.array([[position]]))

@@ -6,6 +6,7 @@ import pytest
 
 from arrays import for_examples
 from devices import device
+from support import ROOT, make
 from tilecore import DeviceError
 from tilecore.blocks import FORMATS, pack
 
@@ -124,3 +125,25 @@ def test_a_row_that_is_not_there_is_refused(index):
     weights, attributes = np.ones(272, "uint8"), {"format": "Q8_0", "rows": 4, "depth": 64}
     with pytest.raises(DeviceError, match=f"indices holds {index}, but the weights have 4 rows"):
         device().run("BlockGather", weights, np.array([0, index]), **attributes)
+
+
+def test_the_firmware_packs_as_the_host_does():
+    printed = make("run", APP="tests/programs/packs_blocks").stdout.splitlines()
+    for name, form in FORMATS.items():
+        places = np.arange(301 * 512 // form.unit * form.stored_bytes, dtype=np.uint32)
+        stored = (places * places * np.uint32(2654435761) >> 24).astype(np.uint8)
+        packed = pack(name, stored.reshape(301, -1))
+        factors = 2 * np.arange(packed.nbytes, dtype=np.uint32) + 1
+        assert f"{name} u{8 * packed.itemsize} {packed.view(np.uint8) @ factors}" in printed
+        assert packed.nbytes <= 1.03 * stored.nbytes * 302 / 301
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_weights_that_were_packed_to_version_1(name):
+    sample = np.load(ROOT / "tests/host/samples/blocks_version_1.npz")
+    exact = dequantized(name, sample[f"{name} stored"])
+    attributes = {"format": name, "rows": len(exact), "depth": exact.shape[1]}
+    rows = device().run(
+        "BlockGather", sample[f"{name} packed"], np.arange(len(exact)), **attributes
+    )
+    np.testing.assert_array_equal(rows, exact)

@@ -14,7 +14,7 @@ OPERATORS = """
     LeakyRelu Gelu HardSwish Clip Floor Ceil Round Equal Less Greater Where Cast ReduceSum
     ReduceMean ReduceMax ReduceMin ArgMax Softmax LogSoftmax LayerNormalization RMSNormalization
     Transpose Concat Gather Pad Slice MatMul Gemm Conv MaxPool AveragePool GlobalAveragePool
-    Attention TopK CumSum
+    Attention RotaryEmbedding TopK CumSum
 """
 TYPES = ["FLOAT16", "BFLOAT16", "FLOAT", "DOUBLE", "BOOL"]
 TYPES += [f"{sign}INT{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)]

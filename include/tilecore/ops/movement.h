@@ -18,7 +18,7 @@ extern const tc_op tc_op_gather;
 
 /* data [R,C], indices [N], updates [N,C] -> output: data, with each row of updates put at its
  * index, in order. The string "reduction" is ScatterND's: none, add, mul, max or min. ONNX has no
- * such one. */
+ * such one. If output is data itself, only those rows are touched. */
 extern const tc_op tc_op_scatter_rows;
 
 /* data, pads, [constant_value], [axes] -> output, with the string attribute "mode" */

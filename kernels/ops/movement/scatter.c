@@ -107,8 +107,10 @@ static __attribute__((noinline)) void copy_data(const tc_block *block)
 static void kernel(const tc_block *block)
 {
     tc_check_indices(block, 0);
-    copy_data(block);
-    tc_barrier();
+    if (block->call->args.in[PORT_DATA]->data != block->call->args.out[0]->data) {
+        copy_data(block);
+        tc_barrier();
+    }
     tc_sweep_run(block->sweep, block, compute, (void *)block->tiling);
 }
 
@@ -119,6 +121,7 @@ TC_OPERATOR(tc_op_scatter_rows) = {
     .outputs = TC_PORTS({.name = "output"}),
     .attrs = TC_ATTRS(TC_STRING_ATTR("reduction", "none")),
     .strided = true,
+    .in_place = 1U << PORT_DATA,
     .infer = infer,
     .tiling = tile,
     .kernel = kernel,

@@ -1,7 +1,9 @@
-"""Compile a TFLite or ONNX model to firmware, and run it."""
+"""Compile a TFLite, ONNX or GGUF model to firmware, and run it."""
 
 import argparse
 import re
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from tilecore import firmware
@@ -13,6 +15,7 @@ from tilecore.options import add_configuration, variables
 SMALL_ARCH, SMALL_BOARD = "rv32%_zve32x", "virt-rv32-int"
 # The variables that change an image's size. To give one asks for a link.
 SIZING = {"BOARD", "ARCH", "COPY", "LOCAL_KIB", "STACK_KIB", "CHECK"}
+USUAL_STEPS = 32
 
 
 def _share(text: str) -> float:
@@ -21,8 +24,14 @@ def _share(text: str) -> float:
     return share
 
 
+def _count(text: str) -> int:
+    if (count := int(text)) <= 0:
+        raise ValueError
+    return count
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", type=Path, help="a .tflite or .onnx file")
+    parser.add_argument("model", metavar="MODEL", type=Path, help="a .tflite, .onnx or .gguf file")
     parser.add_argument(
         "inputs", nargs="*", metavar="IN.npy", type=Path, help="one for each input, in order"
     )
@@ -51,6 +60,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="of a float output's range, for --verify (default 1e-4)",
     )
+    group = parser.add_argument_group("a GGUF language model")
+    group.add_argument("--prompt", metavar="TEXT", help="continue this; -o saves the logits")
+    group.add_argument(
+        "--steps", type=_count, metavar="N", help=f"the most tokens to add (default {USUAL_STEPS})"
+    )
+    group.add_argument(
+        "--context",
+        type=_count,
+        metavar="N",
+        help="tokens that the cache holds (default: the model's, up to 2048)",
+    )
     add_model_options(parser)
     add_configuration(parser, timeout=600)
 
@@ -71,7 +91,7 @@ def _check_outputs(options: argparse.Namespace, count: int) -> None:
         npy.check_destination(path)
 
 
-def _make_files() -> dict[str, str]:
+def _make_files(defaults: Mapping[str, object]) -> dict[str, str]:
     from tilecore.generator import templates
 
     small_board = (
@@ -79,7 +99,9 @@ def _make_files() -> dict[str, str]:
         f"ifneq ($(filter {SMALL_ARCH},$(ARCH)),)\nBOARD ?= {SMALL_BOARD}\nendif\n"
     )
     return {
-        "Makefile": templates.read("Makefile").replace("$$", "$") + small_board,
+        "Makefile": templates.read("Makefile").replace("$$", "$")
+        + small_board
+        + "".join(f"\n{name} ?= {value}\n" for name, value in defaults.items()),
         ".tilecore": f"{firmware.PROJECT_MAKEFILE}\n",
     }
 
@@ -91,15 +113,65 @@ def _variables(options: argparse.Namespace) -> dict[str, object]:
     return {"ARCH": options.arch, **({"BOARD": SMALL_BOARD} if small else {}), **variables(options)}
 
 
+def _generate(options: argparse.Namespace, chosen: firmware.Variables) -> None:
+    from tilecore import npy
+    from tilecore.model import emitter, execution, report
+    from tilecore.model.generation import Generation
+
+    others = {"IN.npy": options.inputs, "--app": options.operators}
+    others |= {
+        f"--{name}": vars(options)[name]
+        for name in ("verify", "tolerance", "shape", "dim", "stream")
+    }
+    if given := [flag for flag, value in others.items() if value]:
+        raise TilecoreError(f"a GGUF model takes --prompt, and not {' or '.join(given)}")
+    prompt, steps = options.prompt, options.steps or USUAL_STEPS
+    if prompt is None and (options.output or options.steps):
+        raise TilecoreError("-o and --steps need --prompt")
+    if re.search("[\ud800-\udfff]", prompt or ""):
+        raise TilecoreError("the prompt is not UTF-8")
+    _check_outputs(options, 1)
+    generation = Generation(options.model, prompt, steps, options.context)
+    if options.emit:
+        make_files = _make_files(execution.memory_for(generation.program))
+        emitter.write(generation.project(options.name) | make_files, options.emit)
+    if prompt is None or (options.emit and not options.output):
+        print(*report.memory(generation.program, None, None, linkable=False), sep="\n")
+        return
+    print(prompt, end="", flush=True)
+    try:
+        logits = generation.run(
+            chosen,
+            options.timeout,
+            lambda text: print(text, end="", flush=True),
+            bool(options.output),
+        )
+    finally:
+        print()
+    if logits is not None:
+        npy.save_all([(options.output[0], logits)])
+    if generation.steps < steps and not generation.has_ended:
+        print(
+            f"The context was full after {generation.steps} tokens; see --context.", file=sys.stderr
+        )
+
+
 def run(options: argparse.Namespace) -> int:
     import numpy as np
 
     from tilecore import npy
-    from tilecore.model import emitter, references, report, verify
+    from tilecore.model import emitter, reader, references, report, verify
     from tilecore.model.request import Request
 
     emitter.check_name(options.name)
     chosen = _variables(options)
+    if reader.is_gguf(options.model):
+        _generate(options, chosen)
+        return 0
+    if options.prompt is not None or options.steps or options.context:
+        raise TilecoreError(
+            f"--prompt, --steps and --context are for GGUF, which {options.model} is not"
+        )
     request = Request(options.model, options, chosen)
     if options.verify:
         references.package(request.source)
@@ -113,7 +185,7 @@ def run(options: argparse.Namespace) -> int:
     )
 
     if options.emit:
-        emitter.write(request.project(program, options.name) | _make_files(), options.emit)
+        emitter.write(request.project(program, options.name) | _make_files({}), options.emit)
     image, result = None, None
     if options.output or options.verify:
         request.make_up_sample()

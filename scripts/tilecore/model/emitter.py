@@ -201,13 +201,13 @@ def _port(prefix: str, port: Port) -> str:
     return text
 
 
-def _fill(template: str, name: str, **fields: object) -> str:
+def fill(template: str, name: str, **fields: object) -> str:
     text = resources.files("tilecore.model").joinpath("templates", f"{template}.in").read_text()
     return Template(text).substitute(fields, marker=MARKER, name=name, NAME=name.upper())
 
 
 def _header(program: Program, name: str, constant_bytes: int) -> str:
-    return _fill(
+    return fill(
         "model.h",
         name,
         format_version=FORMAT_VERSION,
@@ -245,7 +245,7 @@ def _source(program: Program, name: str) -> str:
         + "".join(map(tables.launch, layer.launches))
         for layer in program.layers
     )
-    return _fill(
+    return fill(
         "model.c",
         name,
         pack_version=PACK_VERSION,
@@ -255,7 +255,8 @@ def _source(program: Program, name: str) -> str:
         inputs="".join(_tensor(port.view) for port in program.inputs) or NOTHING,
         outputs="".join(_tensor(port.view) for port in program.outputs),
         states="".join(
-            f"    {{{at.offset}, {initial.offset}, {at.size}}},\n" for at, initial in program.states
+            f"    {{{at.offset}, {initial.offset}, {initial.size}}},\n"
+            for at, initial in program.states
         )
         or NOTHING,
         tensors="".join(tables.tensors) or NOTHING,
@@ -289,8 +290,8 @@ def sample_files(samples: Sequence[Sample], name: str, to_file: bool = False) ->
     data = raw_bytes(array for sample in samples for array in sample)
     definition, binary = data_files(f"{name}_samples", data)
     return {
-        "main.c": _fill("main.c", name),
-        "app.mk": _fill("app.mk", name) + _fill("output_file.mk", name, file=OUTPUT_FILE) * to_file,
+        "main.c": fill("main.c", name),
+        "app.mk": fill("app.mk", name) + fill("output_file.mk", name, file=OUTPUT_FILE) * to_file,
         f"{name}_samples.h": f"{MARKER}\n#define {name.upper()}_SAMPLE_COUNT {len(samples)}\n"
         + definition,
         **binary,

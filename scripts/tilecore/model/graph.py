@@ -234,7 +234,7 @@ class State(NamedTuple):
     """A tensor that is kept from one run to the next."""
 
     before: Value
-    initial: Array
+    initial: Array  # empty if it may start as anything
 
 
 Uses = collections.Counter[Value]

@@ -20,7 +20,7 @@ ENDS = Origin(-1, "outputs and state")
 
 
 def _takes_strides(node: Node) -> bool:
-    return node.op == "QGemm" or not node.op.startswith(("Q", "Dequantize", "Supplied"))
+    return node.op == "QGemm" or not node.op.startswith(("Q", "Block", "Dequantize", "Supplied"))
 
 
 def _root(value: Value) -> Value:
@@ -30,7 +30,7 @@ def _root(value: Value) -> Value:
 
 
 def _macs(node: Node) -> int:
-    if node.op in PRODUCTS:
+    if node.op in PRODUCTS | {"BlockGemm"}:
         return node.output.count * node[0].shape[-1]
     if node.op in ("Conv", "QConv", "QDepthwiseConv", "QFullyConnected"):
         return node.output.count * node[1].count // node[1].shape[0 if node.op == "Conv" else -1]
@@ -220,6 +220,10 @@ class _Lowering:
             return [self._viewed(node)]
         if node.op in IN_PLACE | BYTEWISE:
             return self._elementwise(node)
+        if node.op == "Update":  # ScatterRows into its first input, which nothing reads after.
+            views: list[View | None] = [self.view(value) for value in node.inputs if value]
+            self._call(replace(node, op="ScatterRows"), views, [self.view(node[0])])
+            return [self.view(node[0])]
         strided = _takes_strides(node)
         results = [
             View.fresh(y.dtype, y.shape, self._order(node) if strided else None)
@@ -278,7 +282,8 @@ def lower(graph: Graph) -> Program:
         if node:
             lowering.lower(node)
         for after, before in updates[node]:
-            lowering.copy(lowering.view(after), lowering.view(before))
+            if lowering.view(after) != lowering.view(before):
+                lowering.copy(lowering.view(after), lowering.view(before))
     return Program(
         [Port("", lowering.view(value), None) for value in graph.inputs],
         [Port("", lowering.dense(value), None) for value in graph.outputs],

@@ -55,7 +55,9 @@ def times(launches: Iterable[tuple[Layer, str, float]]) -> Iterator[str]:
     yield _lead("", "total") + figures(total, all_macs)
 
 
-def memory(program: Program, image: Image | None, result: Result | None) -> Iterator[str]:
+def memory(
+    program: Program, image: Image | None, result: Result | None, linkable: bool = True
+) -> Iterator[str]:
     """With no image, it says what is left out."""
     constants, room = len(emitter.lay_out_constants(program)), linking.plan_room(program)
     alive = arena.largest_live_set(arena.lifetimes(program))
@@ -83,7 +85,7 @@ def memory(program: Program, image: Image | None, result: Result | None) -> Iter
     if image:
         yield f"  the runtime's variables: {image.variables - own:,} bytes"
         yield f"  stacks and local buffers: {image.harts:,} bytes, for the board's most harts"
-    else:
+    elif linkable:
         yield "Give --board or --arch to link it, and see the whole of both."
 
 
