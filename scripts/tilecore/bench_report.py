@@ -128,10 +128,10 @@ def number(value: int | None) -> str:
 
 
 def is_overstated(core: str, workload: str, result: Result) -> bool:
-    """Whether this is a lead over XNNPACK's int8 kernels on the X280, as the page explains."""
-    is_int8 = workload.startswith(("q", "model_"))
-    leads = result.peer_name == "XNNPACK" and (result.speed_up or 0) > 1
-    return core == "sifive-x280" and is_int8 and leads
+    """Whether this is a lead on the X280 over kernels that leave lanes idle, as the page explains."""
+    is_int8 = workload.startswith(("q", "model_", "gemm_qd8"))
+    idles = result.peer_name == "llama.cpp" or (result.peer_name == "XNNPACK" and is_int8)
+    return core == "sifive-x280" and idles and (result.speed_up or 0) > 1
 
 
 def core_table(core: str, results: Results) -> Iterator[str]:

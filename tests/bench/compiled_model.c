@@ -33,3 +33,18 @@ void bench_run_model(const void *parameters)
     CHECK_OK(status);
     check_output(model);
 }
+
+void bench_run_decoder(const void *parameters)
+{
+    const decoder_step *step = parameters;
+    size_t bytes;
+    CHECK_OK(step->init(&bytes));
+    void *workspace = test_tensor(TC_U8, TC_SHAPE(bytes)).data;
+    CHECK_OK(step->feed(step->tokens, step->position, 0, workspace, bytes));
+    tc_status status;
+    BENCH_TWICE(status =
+                    step->feed(step->tokens + step->position, 1, step->position, workspace, bytes));
+    CHECK_OK(status);
+    for (size_t i = 0; i < COUNT_OF(step->expected); i++) /* of about 1, and inputs are rounded */
+        CHECK_NEAR(i, step->expected[i], step->logits()[i], 0.05);
+}

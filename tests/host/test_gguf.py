@@ -7,16 +7,24 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import gguf_models
 from model_support import command
 from support import make
 from tilecore import firmware
+from tilecore.model.random_llama import RandomLlama
 from tilecore.model.readers.gguf_file import File
 from tilecore.model.readers.gguf_vocabulary import Vocabulary
 
 # Two batches, and some tokens left.
 PROMPT = "hi hi, naïve 12 \N{SNOWMAN} and more"
-FLOATS = dict.fromkeys(["token_embd", "output", "attn_q", "attn_k", *gguf_models.MIXED], "F32")
+TINY = RandomLlama(width=64, hidden=96, heads=4, kv_heads=2, layers=2, context=48)
+MIXED = {
+    "attn_v": "Q5_0",
+    "attn_output": "F32",
+    "ffn_gate": "Q4_0",
+    "ffn_up": "BF16",
+    "ffn_down": "F16",
+}
+FLOATS = dict.fromkeys(["token_embd", "output", "attn_q", "attn_k", *MIXED], "F32")
 
 
 @pytest.fixture
@@ -32,12 +40,12 @@ def vocabulary():
 @pytest.mark.parametrize(
     ("style", "flags", "tolerance"),
     [
-        ({"vocabulary": "llama"}, ["--vlen", 128, "--harts", 3, "--local-kib", 8], 0.1),
+        ({"formats": MIXED}, ["--vlen", 128, "--harts", 3, "--local-kib", 8], 0.1),
         ({"vocabulary": "gpt2", "formats": FLOATS, "tied": True}, [], 0.003),
     ],
 )
 def test_logits_and_text(tilecore, style, flags, tolerance):
-    weights = gguf_models.write("m.gguf", **style)
+    weights = TINY.write("m.gguf", **style)
     status, printed = tilecore(
         "model", "m.gguf", "--prompt", PROMPT, "--steps", 12, "-o", "y.npy", *flags
     )
@@ -45,7 +53,7 @@ def test_logits_and_text(tilecore, style, flags, tolerance):
     logits, words = np.load("y.npy"), vocabulary()
     chosen = logits.argmax(1).tolist()
     assert len(chosen) == 12 or chosen[-1] in words.ends
-    exact = gguf_models.logits(weights, words.encode(PROMPT) + chosen[:-1])[-len(chosen) :]
+    exact = TINY.logits(weights, words.encode(PROMPT) + chosen[:-1])[-len(chosen) :]
     np.testing.assert_allclose(logits, exact, 0, tolerance * exact.std())
     assert printed.endswith(
         f"{PROMPT}{b''.join(map(words.bytes_of, chosen)).decode(errors='replace')}\n"
@@ -53,7 +61,7 @@ def test_logits_and_text(tilecore, style, flags, tolerance):
 
 
 def test_an_emitted_project_stops_at_the_end_of_its_context(tilecore):
-    weights = gguf_models.write("m.gguf", formats=FLOATS)
+    weights = TINY.write("m.gguf", formats=FLOATS)
     assert (
         tilecore(
             "model", "m.gguf", "--prompt", "hi hi", "--context", 6, "--emit", "out", "--name", "lm"
@@ -62,7 +70,7 @@ def test_an_emitted_project_stops_at_the_end_of_its_context(tilecore):
     )
     tokens = vocabulary().encode("hi hi")
     while len(tokens) <= 6:
-        tokens.append(int(gguf_models.logits(weights, tokens)[-1].argmax()))
+        tokens.append(int(TINY.logits(weights, tokens)[-1].argmax()))
     printed = make("run", APP=Path("out").resolve()).stdout
     assert list(map(int, re.findall(r"token (\d+)", printed))) == tokens[3:]
 
@@ -75,7 +83,7 @@ def test_an_emitted_project_stops_at_the_end_of_its_context(tilecore):
     ],
 )
 def test_vocabularies(tilecore, kind, text, tokens, back):
-    gguf_models.write("m.gguf", kind)
+    TINY.write("m.gguf", kind)
     assert vocabulary().encode(text) == tokens
     assert b"".join(map(vocabulary().bytes_of, tokens)).decode() == back
 
@@ -86,15 +94,15 @@ def test_vocabularies(tilecore, kind, text, tokens, back):
         ({"architecture": "qwen2"}, [], "its architecture is 'qwen2'"),
         ({"formats": {"ffn_up": "Q4_1"}}, [], "it has blocks of Q4_1"),
         ({"vocabulary": "bert"}, [], "its vocabulary is 'bert'"),
-        ({"blk.0.ffn_gate_inp": (2, 64)}, [], "no tensor blk.0.ffn_gate_inp.weight"),
-        ({"output_norm": (32,)}, [], "output_norm.weight has shape [32], not [64]"),
+        ({"shapes": {"blk.0.ffn_gate_inp": (2, 64)}}, [], "no tensor blk.0.ffn_gate_inp.weight"),
+        ({"shapes": {"output_norm": (32,)}}, [], "output_norm.weight has shape [32], not [64]"),
         ({}, ["--context", 2], "the prompt has 3 tokens, and the context holds 2"),
         ({}, ["--context", 49], "trained for a context of 48"),
         ({}, ["--verify"], "not --verify"),
     ],
 )
 def test_refusals_come_before_any_build(tilecore, monkeypatch, style, flags, complaint):
-    gguf_models.write("m.gguf", **style)
+    TINY.write("m.gguf", **style)
     monkeypatch.delattr(firmware, "make")
     status, printed = tilecore("model", "m.gguf", "--prompt", "hi hi", "--emit", "out", *flags)
     assert status and complaint in printed and not Path("out").exists()
@@ -102,7 +110,7 @@ def test_refusals_come_before_any_build(tilecore, monkeypatch, style, flags, com
 
 @pytest.mark.parametrize("kept", [6, 30, 2000, 7000, 20_000, -40])
 def test_a_truncated_file(tilecore, kept):
-    gguf_models.write("m.gguf")
+    TINY.write("m.gguf")
     Path("m.gguf").write_bytes(Path("m.gguf").read_bytes()[:kept])
     status, printed = tilecore("model", "m.gguf", "--prompt", "hi")
     assert status and "m.gguf: it is truncated" in printed

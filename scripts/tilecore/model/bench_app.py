@@ -19,11 +19,14 @@ MODELS = {
     **dict.fromkeys(
         ("ocr_classifier", "ocr_classifier_unfused", "minilm_layer", "minilm_layer_unfused"), ""
     ),
+    "smollm2_layer": "",
 }
 
 
 def _rows(name: str) -> dict[str, int]:
     """Its workloads, and their harts."""
+    if name == "smollm2_layer":
+        return {f"model_{name}_at_{position}": 1 for position in (32, 512)}
     return {f"model_{name}": 1} | ({f"model_{name}_8_harts": 8} if name == "resnet8" else {})
 
 

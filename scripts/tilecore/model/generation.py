@@ -11,9 +11,24 @@ from tilecore import blocks, firmware
 from tilecore.errors import TilecoreError
 from tilecore.model import compiler, emitter, execution
 from tilecore.model.graph import Array
+from tilecore.model.program import Program
 from tilecore.model.readers.gguf_file import File
 from tilecore.model.readers.gguf_llama import BATCH, Llama
 from tilecore.model.readers.gguf_vocabulary import Vocabulary
+
+
+def model_files(model: Llama, program: Program, ends: list[int], name: str) -> emitter.Files:
+    """The model and its interface of tokens. `ends` are those that end a text."""
+    header = emitter.fill(
+        "tokens.h",
+        name,
+        pack_version=blocks.PACK_VERSION,
+        vocabulary=model.vocabulary,
+        context=model.context,
+        batch=BATCH,
+        ends=" || ".join(f"token == {end}" for end in ends or [-1]),
+    )
+    return emitter.model_files(program, name) | {f"{name}_tokens.h": header}
 
 
 class Generation:
@@ -39,16 +54,7 @@ class Generation:
 
     def project(self, name: str = "model", to_file: bool = False) -> emitter.Files:
         prompt = "".join(f"    {token},\n" for token in self._prompt)
-        return emitter.model_files(self.program, name) | {
-            f"{name}_tokens.h": emitter.fill(
-                "tokens.h",
-                name,
-                pack_version=blocks.PACK_VERSION,
-                vocabulary=self._model.vocabulary,
-                context=self._model.context,
-                batch=BATCH,
-                ends=" || ".join(f"token == {end}" for end in self._vocabulary.ends or [-1]),
-            ),
+        return model_files(self._model, self.program, self._vocabulary.ends, name) | {
             f"{name}_prompt.h": f"{emitter.MARKER}\n#include <stdint.h>\n\n"
             f"#define {name.upper()}_STEPS {self.steps}\n"
             f"static const int32_t {name}_prompt[] = {{\n{prompt}}};\n",

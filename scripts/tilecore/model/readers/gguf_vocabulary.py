@@ -49,7 +49,7 @@ def _byte_pairs(file: File, pieces: list[str]) -> Encoder:
 
 
 def _sentence_pieces(file: File, pieces: list[str], kinds: list[int]) -> Encoder:
-    model = sentencepiece_model_pb2.ModelProto()
+    model = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
     model.trainer_spec.model_type = model.trainer_spec.BPE
     model.trainer_spec.byte_fallback = TokenType.BYTE in kinds
     model.normalizer_spec.remove_extra_whitespaces = False
