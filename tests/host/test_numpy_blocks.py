@@ -127,6 +127,13 @@ def test_a_row_that_is_not_there_is_refused(index):
         device().run("BlockGather", weights, np.array([0, index]), **attributes)
 
 
+@pytest.mark.parametrize("name", FORMATS)
+def test_the_checker_finds_nothing(name):
+    random = np.random.default_rng(0)
+    stored = stored_matrix(random, name, 261, 512 // FORMATS[name].unit)
+    assert_product(device("checked").run, name, random.standard_normal((3, 512), "float32"), stored)
+
+
 def test_the_firmware_packs_as_the_host_does():
     printed = make("run", APP="tests/programs/packs_blocks").stdout.splitlines()
     for name, form in FORMATS.items():

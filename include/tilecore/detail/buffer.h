@@ -51,7 +51,7 @@ TC_INLINE void tc_copy_in(tc_tile to, tc_global from)
 {
     tc_require_match("tc_copy_in", to, from);
     tc_require_mutable(to);
-    if (__builtin_constant_p(to.owner) && !to.owner) { /* It is in no queue. */
+    if (TC_WORTH_TESTING(to.owner) && !to.owner) { /* It is in no queue. */
         tc_start_copy(to, from, true);
         return;
     }

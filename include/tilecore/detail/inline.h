@@ -7,8 +7,12 @@
  * the caller. Not where size, or the time to compile, matters more. */
 #if defined __OPTIMIZE_SIZE__ || !defined __OPTIMIZE__ || defined TC_CHECK
 #define TC_INLINE static inline
+/* Whether a test of x, an argument, is worth making only to skip other tests. Unless inlining is
+ * forced, GCC 14 may answer __builtin_constant_p twice, differently, and drop both branches. */
+#define TC_WORTH_TESTING(x) 1
 #else
-#define TC_INLINE static inline __attribute__((always_inline))
+#define TC_INLINE           static inline __attribute__((always_inline))
+#define TC_WORTH_TESTING(x) __builtin_constant_p(x)
 #endif
 
 /* An inline call only notices a misuse. A function marked so explains it, and ends the block. */

@@ -24,10 +24,10 @@ def _share(text: str) -> float:
     return share
 
 
-def _count(text: str) -> int:
-    if (count := int(text)) <= 0:
+def positive(text: str) -> int:
+    if (number := int(text)) <= 0:
         raise ValueError
-    return count
+    return number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -63,11 +63,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("a GGUF language model")
     group.add_argument("--prompt", metavar="TEXT", help="continue this; -o saves the logits")
     group.add_argument(
-        "--steps", type=_count, metavar="N", help=f"the most tokens to add (default {USUAL_STEPS})"
+        "--steps", type=positive, metavar="N", help=f"the most tokens to add (default {USUAL_STEPS})"
     )
     group.add_argument(
         "--context",
-        type=_count,
+        type=positive,
         metavar="N",
         help="tokens that the cache holds (default: the model's, up to 2048)",
     )
