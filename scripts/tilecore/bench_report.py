@@ -128,7 +128,7 @@ def number(value: int | None) -> str:
 
 
 def is_overstated(core: str, workload: str, result: Result) -> bool:
-    """Whether this is a lead on the X280 over kernels that leave lanes idle, as the page explains."""
+    """Whether this is a lead on the X280 over kernels with idle lanes, as the page explains."""
     is_int8 = workload.startswith(("q", "model_", "gemm_qd8"))
     idles = result.peer_name == "llama.cpp" or (result.peer_name == "XNNPACK" and is_int8)
     return core == "sifive-x280" and idles and (result.speed_up or 0) > 1

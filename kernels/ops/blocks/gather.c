@@ -78,7 +78,8 @@ static void decode_unit(const tc_block_format *f, float *y, const uint8_t *unit,
                            : f->kind == TC_Q6_K ? (int8_t)head[TC_SIGNED_FACTORS + k / 16]
                                                 : 1;
         y[k] = scale * (float)(factor * (weight_at(f->bits, quants, k, half) - zero));
-        y[k] -= has_minima ? of_minima * (float)head[TC_MINIMA + k / TC_BLOCK] : 0;
+        const int minimum = has_minima ? head[TC_MINIMA + k / TC_BLOCK] : 0;
+        y[k] -= of_minima * (float)minimum;
     }
 }
 

@@ -9,7 +9,7 @@ tc_status tc_describe_packed(tc_packed_matrix *matrix, const char *format, size_
                              size_t depth)
 {
     const tc_block_format *f = tc_block_formats;
-    while (f < tc_block_formats + TC_BLOCK_KINDS && (!format || strcasecmp(format, f->name)))
+    while (f < tc_block_formats + TC_BLOCK_KINDS && (!format || strcasecmp(format, f->name) != 0))
         f++;
     if (f == tc_block_formats + TC_BLOCK_KINDS)
         return tc_fail(TC_ERROR_ATTRIBUTE,

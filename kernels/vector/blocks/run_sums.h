@@ -102,9 +102,10 @@ INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
     words_t s0, s1, *const sums[] = {&s0, &s1}; /* for each part, or for each token */
     shorts_t p0, p1, *const pairs[] = {&p0, &p1};
     bytes_t l0, l1, l2, l3, *const lines[] = {&l0, &l1, &l2, &l3};
-    const int runs = 2 / PARTS, group = 2 * runs / tokens;
+    const int runs = PARTS > 1 ? 1 : 2, group = 2 * runs / tokens;
     const size_t lanes[] = {PARTS > 1 ? vl / 2 : vl, vl / 2};
-    const int16_t one = at->top; /* A widening multiplication is faster than such an addition. */
+    const int16_t one =
+        (uint8_t)at->top; /* A widening multiplication is faster than such an addition. */
     UNROLL(i, group, *lines[i] = NAMED(next_line)(at, vl));
     take_scalars(at, tokens, 0, group, 0);
     EACH_OF_BLOCK(j, group, {
@@ -156,10 +157,17 @@ INLINE void NAMED(run_sums)(const tc_stretch *s, int bits, int tokens)
 }
 
 RUN_SUMS(4, 1)
-RUN_SUMS(5, 1) RUN_SUMS(6, 1) RUN_SUMS(8, 1)
+RUN_SUMS(5, 1)
+RUN_SUMS(6, 1)
+RUN_SUMS(8, 1)
 #if PARTS == 1
-    RUN_SUMS(4, 2) RUN_SUMS(5, 2) RUN_SUMS(6, 2) RUN_SUMS(8, 2) RUN_SUMS(4, 3) RUN_SUMS(5, 3)
-        RUN_SUMS(6, 3)
+RUN_SUMS(4, 2)
+RUN_SUMS(5, 2)
+RUN_SUMS(6, 2)
+RUN_SUMS(8, 2)
+RUN_SUMS(4, 3)
+RUN_SUMS(5, 3)
+RUN_SUMS(6, 3)
 #endif
 
 #undef bytes_t

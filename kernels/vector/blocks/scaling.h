@@ -114,7 +114,10 @@ INLINE void NAMED(scale_unit)(const tc_scaling *s, int kind)
 }
 
 SCALING(TC_Q8_0, blocks)
-SCALING(TC_Q4_0, blocks) SCALING(TC_Q5_0, blocks) SCALING(TC_Q4_K, unit) SCALING(TC_Q5_K, unit)
-    SCALING(TC_Q6_K, unit)
+SCALING(TC_Q4_0, blocks)
+SCALING(TC_Q5_0, blocks)
+SCALING(TC_Q4_K, unit)
+SCALING(TC_Q5_K, unit)
+SCALING(TC_Q6_K, unit)
 
 #undef floats_t

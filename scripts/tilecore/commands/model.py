@@ -63,7 +63,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("a GGUF language model")
     group.add_argument("--prompt", metavar="TEXT", help="continue this; -o saves the logits")
     group.add_argument(
-        "--steps", type=positive, metavar="N", help=f"the most tokens to add (default {USUAL_STEPS})"
+        "--steps",
+        type=positive,
+        metavar="N",
+        help=f"the most tokens to add (default {USUAL_STEPS})",
     )
     group.add_argument(
         "--context",

@@ -54,7 +54,8 @@ def _decoder_files(name: str, rows: Mapping[str, int], app: Path) -> emitter.Fil
     for row, harts in rows.items():
         position = int(row.rpartition("_")[2])
         text += (
-            f"\nWORKLOADS({row})\n{{\n    static const decoder_step step = {{{name}_init, {name}_feed, "
+            f"\nWORKLOADS({row})\n{{\n    static const decoder_step step = "
+            f"{{{name}_init, {name}_feed, "
             f"{name}_logits, tokens, {position}, {{{str(logits[position].tolist())[1:-1]}}}}};\n"
             f'    bench_register((workload){{"{row}", {harts}, bench_run_decoder, &step}});\n}}\n'
         )
