@@ -180,6 +180,7 @@ def test_a_stock_link_with_and_without_the_registry(sdk, collecting, tmp_path):
         for row in table
         if "zve32x" not in sdk.arch or not re.search(only_floats, row)
     }
+    usable -= {"BlockGather"} if "zve32x" in sdk.arch else set()  # It gives f32.
     usable -= {"ArgMax", "TopK"} if "zve32" in sdk.arch else set()  # They give i64.
     assert usable | {"Triple"} == set(re.findall(r"has (\w+)", output))
 

@@ -83,8 +83,10 @@ def test_killing_make_as_it_compiles(endless):
 
 
 def test_stopping_tilecore_model(tmp_path):
-    x, y = Tensor("float32", (1, 64, 64, 64)), Tensor("float32", (1, 64, 64, 64))
-    (tmp_path / "m").write_bytes(serialize(Model([x], [y], [Layer("RELU", [x], y, {})])))
+    """The product keeps QEMU busy for far longer than it takes to notice it."""
+    x, y = Tensor("float32", (2048, 2048)), Tensor("float32", (2048, 2048))
+    layer = Layer("BATCH_MATMUL", [x, x], y, {})
+    (tmp_path / "m").write_bytes(serialize(Model([x], [y], [layer])))
     np.save(tmp_path / "x", np.zeros(x.shape, x.dtype))
     stop([TILECORE, "model", "m", "x.npy", "-o", "y"], signal.SIGTERM, "qemu-system", tmp_path)
     assert not (tmp_path / "y").exists()
