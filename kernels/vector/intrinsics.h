@@ -17,4 +17,12 @@
 #define UNROLL(i, count, ...)                                                                      \
     _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++)({ __VA_ARGS__; })
 
+/* Keeps the compiler from knowing a value. */
+#define OPAQUE(value)                                                                              \
+    ({                                                                                             \
+        __auto_type hidden = (value) + 0;                                                          \
+        __asm__("" : "+r"(hidden));                                                                \
+        hidden;                                                                                    \
+    })
+
 #endif

@@ -91,7 +91,7 @@ def _panel(name: str, rows: Bytes) -> Bytes:
         low, high = np.split(weights, 2)
         signed = (high ^ 8) * 16
         signed[len(signed) - padding * len(signed) // lanes :] = 0
-        heads, weights = np.hstack(np.split(heads, 2)), low + signed
+        heads, weights = np.dstack(np.split(heads, 2)).reshape(len(low), -1), low + signed
     elif form.bits in PIECES:
         weights = _in_pieces(weights, form.bits)
     return np.hstack([heads, weights]).reshape(lanes, -1)

@@ -28,6 +28,18 @@ void tc_stage_only_step(const tc_step *step, tc_tile *tiles);
 void tc_drain_only_step(const tc_step *step);
 extern const size_t tc_origin[TC_SWEEP_AXES];
 
+/* A plan keeps a sweep without its unused operands. */
+static inline size_t tc_kept_bytes(const tc_sweep *sweep)
+{
+    const size_t bytes = offsetof(tc_sweep, operand) + sweep->operands * sizeof(tc_operand);
+    return (bytes + __alignof__(tc_sweep) - 1) & -__alignof__(tc_sweep);
+}
+
+static inline const tc_sweep *tc_sweep_after(const tc_sweep *kept)
+{
+    return (const tc_sweep *)((const char *)kept + tc_kept_bytes(kept));
+}
+
 /* A call's outputs follow its inputs, as ports do. */
 TC_INLINE const tc_tensor *tc_operand_tensor(const tc_call *call, const tc_operand *operand)
 {

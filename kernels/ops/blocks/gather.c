@@ -67,8 +67,10 @@ static int weight_at(unsigned bits, const uint8_t *quants, unsigned k, size_t ha
 
 static void decode_unit(const tc_block_format *f, float *y, const uint8_t *unit, size_t half)
 {
-    const uint8_t *head = unit + half * f->head_lines,
-                  *quants = unit + (size_t)f->rows_in_lane * f->head_lines;
+    const uint8_t *quants = unit + (size_t)f->rows_in_lane * f->head_lines;
+    uint8_t head[TC_MOST_HEAD_LINES] = {0};
+    for (size_t line = 0; line < f->head_lines; line++)
+        head[line] = unit[line * f->rows_in_lane + half];
     const bool has_minima = f->kind == TC_Q4_K || f->kind == TC_Q5_K;
     const float scale = half_at(head, TC_F16),
                 of_minima = has_minima ? half_at(head + TC_MINIMA_SCALE, TC_F16) : 0;

@@ -97,7 +97,7 @@ static void pack_unit(const tc_block_format *f, const uint8_t *block, uint8_t *l
                       size_t half)
 {
     for (unsigned line = 0; line < f->head_lines; line++)
-        lane[(half * f->head_lines + line) * pitch] = (uint8_t)stored_head(f->kind, block, line);
+        lane[(line * f->rows_in_lane + half) * pitch] = (uint8_t)stored_head(f->kind, block, line);
     lane += (size_t)f->rows_in_lane * f->head_lines * pitch;
     const unsigned bits = f->bits, bytes = TC_GROUP_BYTES(bits), group = TC_GROUP(bits);
     for (unsigned k = 0; k < f->unit; k++) {

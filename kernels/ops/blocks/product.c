@@ -1,7 +1,6 @@
 /* BlockGemm's checks and tiles. */
 #include "kernels/ops/blocks/product.h"
 
-#include <string.h>
 #include <tilecore/ops/blocks.h>
 
 enum {
@@ -37,30 +36,31 @@ static tc_status infer(const tc_call *call)
     return tc_set_output(call, 0, TC_F32, &shape);
 }
 
-void tc_describe_panels(tc_sweep *sweep, const tc_call *call, const tc_block_plan *plan, bool last)
+/* Of the full panels, or else of the last. A tile of whole lines has a row for each panel. */
+static tc_sweep sweep_of(const tc_call *call, const tc_block_plan *plan, bool last)
 {
     const tc_packed_matrix *m = &plan->matrix;
     const size_t lines = tc_unit_lines(m->format),
                  lanes = last ? m->last_lanes : m->format->panel_lanes;
     const size_t in_panel = m->units * lines * m->format->panel_lanes;
-    memset(sweep, 0, offsetof(tc_sweep, operand[1])); /* The rest is never read. */
-    sweep->call = call;
-    sweep->axes = BLOCK_AXES;
-    sweep->operands = sweep->blocks = 1;
-    sweep->length[LANES] = lanes;
-    sweep->length[LINES] = sweep->part[LINES] = sweep->tile[LINES] = lines;
-    sweep->length[UNITS] = m->units;
-    sweep->length[PANELS] = last ? 1 : m->panels;
-    sweep->part[LANES] = sweep->tile[LANES] = plan->strip_lanes;
-    sweep->part[UNITS] = plan->piece_units;
-    sweep->tile[UNITS] = plan->unit_tile;
-    sweep->part[PANELS] = sweep->tile[PANELS] = 1;
-    sweep->operand[0] = (tc_operand){
-        .port = TC_INPUT(IN_WEIGHTS),
-        .cols = TC_AXES(LANES),
-        .rows = TC_AXES(LINES, UNITS),
-        .offset = last ? (ptrdiff_t)(m->panels * in_panel) : 0,
-        .stride = {1, (ptrdiff_t)lanes, (ptrdiff_t)(lines * lanes), (ptrdiff_t)in_panel}};
+    const size_t totals =
+        plan->token_tile * m->format->rows_in_lane * plan->strip_lanes * sizeof(float);
+    const bool whole = plan->strip_lanes >= lanes;
+    return (tc_sweep){
+        .call = call,
+        .axes = BLOCK_AXES,
+        .operands = 1,
+        .blocks = 1,
+        .length = {lanes, lines, m->units, last ? 1 : m->panels},
+        .part = {plan->strip_lanes, lines, plan->share_units, 1},
+        .tile = {plan->strip_lanes, lines, plan->unit_tile, 1},
+        .scratch = plan->input_bytes + plan->scratch_bytes + totals + 3 * TC_LOCAL_ALIGN,
+        .operand = {
+            {.port = TC_INPUT(IN_WEIGHTS),
+             .cols = whole ? TC_AXES(LANES, LINES, UNITS) : TC_AXES(LANES),
+             .rows = whole ? TC_AXES(PANELS) : TC_AXES(LINES, UNITS),
+             .offset = last ? (ptrdiff_t)(m->panels * in_panel) : 0,
+             .stride = {1, (ptrdiff_t)lanes, (ptrdiff_t)(lines * lanes), (ptrdiff_t)in_panel}}}};
 }
 
 static size_t input_bytes(const tc_block_format *f, size_t tokens, size_t units)
@@ -108,28 +108,26 @@ static void share_out(tc_block_plan *plan, size_t blocks)
 static void choose_pieces(tc_block_plan *plan)
 {
     const tc_packed_matrix *m = &plan->matrix;
-    const size_t room = tc_device()->local_bytes / 3, share = howmany(m->units, plan->shares);
-    for (plan->pieces = 1; input_bytes(m->format, 1, howmany(share, plan->pieces)) > room;)
-        plan->pieces *= 2;
-    plan->piece_units = howmany(share, plan->pieces);
-    plan->shares = howmany(m->units, plan->pieces * plan->piece_units);
+    const size_t room = tc_device()->local_bytes / 3;
+    plan->piece_units = plan->share_units = howmany(m->units, plan->shares);
+    plan->shares = howmany(m->units, plan->share_units);
+    while (input_bytes(m->format, 1, plan->piece_units) > room)
+        plan->piece_units = howmany(plan->piece_units, 2);
     while (input_bytes(m->format, plan->token_tile, plan->piece_units) > room)
         plan->token_tile--;
 }
 
-static bool fits(tc_sweep *sweep, const tc_call *call, tc_block_plan *plan)
+static bool fits(const tc_call *call, tc_block_plan *plan)
 {
     const tc_block_format *f = plan->matrix.format;
     const size_t local = tc_device()->local_bytes;
-    const size_t raw_bytes = MIN(local / 8, TC_GROUP_BLOCKS * TC_BLOCK * sizeof(float));
+    const size_t raw_bytes = MIN(local / 8, 2 * TC_GROUP_BLOCKS * TC_BLOCK * sizeof(float));
     plan->input_bytes = input_bytes(f, plan->token_tile, plan->piece_units);
     plan->scratch_bytes = MAX(
         raw_bytes,
         f->unit > 1 ? tc_run_bytes(f, plan->strip_lanes, plan->unit_tile, plan->token_tile) : 0);
-    const size_t totals = plan->token_tile * f->rows_in_lane * plan->strip_lanes * sizeof(float);
-    tc_describe_panels(sweep, call, plan, plan->matrix.panels == 0);
-    sweep->scratch = plan->input_bytes + plan->scratch_bytes + totals + 3 * TC_LOCAL_ALIGN;
-    return tc_sweep_bytes(sweep) <= local;
+    tc_sweep sweep = sweep_of(call, plan, plan->matrix.panels == 0);
+    return tc_sweep_bytes(&sweep) <= local;
 }
 
 /* Shortens whichever costs least: the tile, down to a few blocks; the tokens; the strip; the rest.
@@ -148,26 +146,56 @@ static bool shrink(tc_block_plan *plan)
     return can;
 }
 
+/* As many as leave the blocks even, since each task costs a start of the sweep. */
+static size_t panels_together(const tc_block_plan *plan, size_t blocks)
+{
+    const size_t lots = howmany(plan->tokens, plan->token_tile) * plan->shares;
+    if (lots % blocks == 0)
+        return TC_WHOLE;
+    const bool alike = !plan->matrix.last_lanes && plan->strip_lanes == plan->matrix.format->panel_lanes;
+    return alike && blocks % lots == 0 ? howmany(plan->matrix.panels, blocks / lots) : 1;
+}
+
+static tc_status plan_sweep(const tc_call *call, tc_tiling *tiling, unsigned which)
+{
+    tc_block_plan *plan = tiling->data;
+    tc_sweep sweep = sweep_of(call, plan, which || plan->matrix.panels == 0);
+    sweep.part[PANELS] = panels_together(plan, tiling->blocks);
+    /* A step may take them all if it finishes each, as only one panel's totals have room. */
+    if (sweep.operand[0].rows == TC_AXES(PANELS) && plan->unit_tile == plan->share_units) {
+        sweep.tile[PANELS] = sweep.part[PANELS];
+        if (tc_sweep_bytes(&sweep) > tc_device()->local_bytes)
+            sweep.tile[PANELS] = 1;
+    }
+    TC_TRY(tc_sweep_plan(&sweep, NULL));
+    plan->tasks[which] = (uint32_t)(sweep.plan.tasks / plan->shares);
+    plan->strips[which] = (uint32_t)howmany(sweep.length[LANES], plan->strip_lanes);
+    plan->all_tasks += howmany(plan->tokens, plan->token_tile) * sweep.plan.tasks;
+    return tc_sweep_keep(&sweep, tiling)
+               ? TC_OK
+               : tc_fail(TC_ERROR_UNSUPPORTED, "the plan has no room for its sweeps");
+}
+
 static tc_status tile(const tc_call *call, tc_tiling *tiling)
 {
     tc_block_plan *plan = TC_TILING_DATA(tiling, tc_block_plan);
     const tc_packed_matrix *m = &plan->matrix;
-    plan->matrix = tc_packed_input(call, IN_WEIGHTS, depth_of(call));
+    *plan = (tc_block_plan){.matrix = tc_packed_input(call, IN_WEIGHTS, depth_of(call))};
     plan->tokens = tc_tensor_count(call->args.out[0]) / m->rows;
     if (plan->tokens == 0)
         return TC_OK;
     plan->token_tile = howmany(plan->tokens, howmany(plan->tokens, ENOUGH_TOKENS));
-    const size_t blocks =
+    tiling->blocks =
         tc_blocks_for((float)plan->tokens * (float)m->rows * (float)depth_of(call) * COST_WEIGHT);
-    share_out(plan, blocks);
+    share_out(plan, tiling->blocks);
     choose_pieces(plan);
     plan->unit_tile = plan->piece_units;
-    tc_sweep sweep;
-    while (!fits(&sweep, call, plan))
+    while (!fits(call, plan))
         if (!shrink(plan))
             return tc_fail(TC_ERROR_LOCAL_MEMORY, "a unit of %s does not fit", m->format->name);
-    TC_TRY(tc_sweep_plan(&sweep, tiling));
-    tiling->blocks = blocks;
+    TC_TRY(plan_sweep(call, tiling, 0));
+    if (m->panels && m->last_lanes)
+        TC_TRY(plan_sweep(call, tiling, 1));
     tiling->workspace_bytes =
         plan->shares > 1 ? plan->shares * plan->tokens * m->rows * sizeof(float) : 0;
     return TC_OK;

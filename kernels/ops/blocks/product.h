@@ -1,9 +1,9 @@
 /* BlockGemm: what its planning (product.c), its kernel (kernel.c) and the other users of packed
  * weights share.
  *
- * A task takes some tokens, a share of the depth and a strip of one panel. Its inputs are prepared
- * a piece at a time, and are kept for the next task if one piece is all of them. A sweep brings
- * each piece's weights; a narrower last panel has a sweep of its own. Results do not depend on the
+ * A task takes some tokens, a share of the depth, and some panels or a strip of one. Its inputs are
+ * prepared a piece at a time, and are kept for the next panel if one piece is all of them. A sweep
+ * brings the weights; a narrower last panel has a sweep of its own. Results do not depend on the
  * tiles, the strips or the tokens that go together, so those may follow the copy engine. */
 #ifndef KERNELS_OPS_BLOCKS_PRODUCT_H
 #define KERNELS_OPS_BLOCKS_PRODUCT_H
@@ -41,14 +41,15 @@ enum { LANES, LINES, UNITS, PANELS, BLOCK_AXES };
 typedef struct tc_block_plan {
     tc_packed_matrix matrix;
     size_t tokens, token_tile;
-    size_t shares, pieces,
-        piece_units; /* each share has so many pieces, though the last may lack some */
+    size_t shares, share_units, piece_units;
     size_t strip_lanes, unit_tile;
+    /* For each tile of tokens and each share, of the first sweep and of any second: the tasks, and
+     * the strips across a panel. */
+    uint32_t tasks[2], strips[2];
+    size_t all_tasks;
     size_t input_bytes, scratch_bytes;
 } tc_block_plan;
 
-/* Of the full panels, or else of the last. */
-void tc_describe_panels(tc_sweep *sweep, const tc_call *call, const tc_block_plan *plan, bool last);
 void tc_block_product_kernel(const tc_block *block);
 
 #endif

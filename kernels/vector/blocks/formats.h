@@ -2,7 +2,7 @@
  *
  * A lane holds one row of the matrix, or two. A panel is up to 128 lanes (64 for bf16), stored as
  * lines that have an element for each. The lines go unit by unit along the row. Each unit has the
- * heads of its rows, which are their scales, and then its quants. */
+ * heads of its rows, which are their scales, with two rows' lines by turns; and then its quants. */
 #ifndef KERNELS_VECTOR_BLOCKS_FORMATS_H
 #define KERNELS_VECTOR_BLOCKS_FORMATS_H
 
@@ -26,6 +26,7 @@ enum { TC_BLOCK = 32, TC_STRETCH_BLOCKS = 8, TC_STRETCH = TC_BLOCK * TC_STRETCH_
  * weights. Q4_K and Q5_K have an f16 scale for minima, and for each block a factor and a minimum.
  */
 enum { TC_SIGNED_FACTORS = 2, TC_MINIMA_SCALE = 2, TC_FACTORS = 4, TC_MINIMA = 12 };
+enum { TC_MOST_HEAD_LINES = TC_MINIMA + TC_STRETCH_BLOCKS };
 
 typedef struct tc_block_format {
     const char *name;

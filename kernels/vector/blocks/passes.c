@@ -1,5 +1,7 @@
 #include "kernels/vector/in_order.h"
 /* The rest must follow that. */
+#include <sys/param.h>
+
 #include "kernels/vector/blocks/passes.h"
 #include "kernels/vector/intrinsics.h"
 
@@ -14,6 +16,18 @@ typedef struct cursor {
     size_t pitch;
     int8_t top, x[TC_MOST_TOKENS][LARGEST_GROUP];
 } cursor;
+
+/* What the second pass takes at once: one token, and the rows that fill a group of registers. */
+typedef struct scaling {
+    const uint8_t *heads;
+    size_t pitch, lanes, blocks, unit_bytes;
+    const char *runs;
+    size_t run_pitch;
+    const tc_input_note *notes;
+    float *totals;
+    bool begun;
+    uint8_t most_byte; /* A constant would be made anew amid the vector instructions. */
+} scaling;
 
 #define INPUT(token, j) at->steps[token][(j) * TC_GROUP_BLOCKS]
 
@@ -33,11 +47,10 @@ INLINE void take_scalars(cursor *at, int tokens, int first, int inputs, int line
     {                                                                                              \
         NAMED(run_sums)(s, bits, tokens);                                                          \
     }
-#define SCALING(kind, form)                                                                        \
-    static void NAMED(scale_##kind)(const tc_scaling *s)                                           \
-    {                                                                                              \
-        const tc_scaling own = *s;                                                                 \
-        NAMED(scale_##form)(&own, kind);                                                           \
+#define SCALING(kind, bits) \
+    static void NAMED(scale_##kind)(const tc_stretch *s) \
+    { \
+        NAMED(scale_stretch)(s, kind, bits); \
     }
 
 #define PARTS                  1
@@ -79,10 +92,10 @@ INLINE void take_scalars(cursor *at, int tokens, int first, int inputs, int line
     {                                                                                              \
         WIDTHS(sums_##bits##_3)                                                                    \
     }
-void (*const tc_first_passes[][TC_MOST_TOKENS][3])(const tc_stretch *) = {
+tc_pass *const tc_first_passes[][TC_MOST_TOKENS][3] = {
     [4] = {UP_TO_THREE(4)}, [5] = {UP_TO_THREE(5)}, [6] = {UP_TO_THREE(6)}, [8] = {UP_TO_TWO(8)}};
 #define OF_KIND(kind) [kind] = {WIDTHS(scale_##kind)}
-void (*const tc_second_passes[TC_BLOCK_KINDS][2])(const tc_scaling *) = {
+tc_pass *const tc_second_passes[TC_BLOCK_KINDS][2] = {
     OF_KIND(TC_Q8_0), OF_KIND(TC_Q4_0), OF_KIND(TC_Q5_0),
     OF_KIND(TC_Q4_K), OF_KIND(TC_Q5_K), OF_KIND(TC_Q6_K)};
 

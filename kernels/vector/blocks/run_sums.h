@@ -30,24 +30,30 @@ INLINE void NAMED(block_of_4)(cursor *at, int tokens, size_t vl)
     shorts_t w0, w1, w2, h0, h1,
         h2, *const wholes[] = {&w0, &w1, &w2}, *const highs[] = {&h0, &h1, &h2};
     int8_t x[TC_MOST_TOKENS];
-    bytes_t line = NAMED(next_line)(at, vl);
-    UNROLL(t, tokens, x[t] = INPUT(t, 0), *wholes[t] = NAMED(start_of)(at, t, 0, vl));
+    bytes_t both = NAMED(next_line)(at, vl), next = NAMED(next_line)(at, vl);
+    UNROLL(t, tokens, x[t] = INPUT(t, 0));
+    UNROLL(t, tokens, *wholes[t] = NAMED(start_of)(at, t, 0, vl));
+    bytes_t high = __riscv_vmulh(both, at->top, vl);
     EACH_OF_BLOCK(j, 1, {
-        const bytes_t both = line, high = __riscv_vmulh(both, at->top, vl);
-        UNROLL(t, tokens, {
-            *wholes[t] = __riscv_vwmacc(*wholes[t], x[t], both, vl);
-            if (t == 0 && j + 1 < TC_BLOCK)
-                line = NAMED(next_line)(at, vl);
-            *highs[t] =
-                j ? __riscv_vwmacc(*highs[t], x[t], high, vl) : __riscv_vwmul(high, x[t], vl);
-            x[t] = INPUT(t, (j + 1) % TC_BLOCK);
-        });
+        const bytes_t next_high = j + 1 < TC_BLOCK ? __riscv_vmulh(next, at->top, vl) : high;
+        UNROLL(t, tokens, *wholes[t] = __riscv_vwmacc(*wholes[t], x[t], both, vl));
+        both = next;
+        if (j + 2 < TC_BLOCK)
+            next = NAMED(next_line)(at, vl);
+        UNROLL(t, tokens,
+               *highs[t] =
+                   j ? __riscv_vwmacc(*highs[t], x[t], high, vl) : __riscv_vwmul(high, x[t], vl));
+        UNROLL(t, tokens, x[t] = INPUT(t, (j + 1) % TC_BLOCK));
+        high = next_high;
     });
+    int16_t *low_runs[TC_MOST_TOKENS], *high_runs[TC_MOST_TOKENS];
+    UNROLL(t, tokens, low_runs[t] = (int16_t *)at->runs[t], high_runs[t] = low_runs[t] + vl,
+           at->runs[t] += 4 * vl);
     UNROLL(t, tokens, {
-        __riscv_vse16((int16_t *)at->runs[t] + vl, *highs[t], vl);
+        __riscv_vse16(high_runs[t], *highs[t], vl);
         *wholes[t] = __riscv_vnmsac(*wholes[t], at->top, *highs[t], vl);
     });
-    UNROLL(t, tokens, __riscv_vse16((int16_t *)at->runs[t], *wholes[t], vl), at->runs[t] += 4 * vl);
+    UNROLL(t, tokens, __riscv_vse16(low_runs[t], *wholes[t], vl));
 }
 
 INLINE void NAMED(add_weight)(const cursor *at, shorts_t *const sums[], int tokens, bytes_t weight,
@@ -56,21 +62,26 @@ INLINE void NAMED(add_weight)(const cursor *at, shorts_t *const sums[], int toke
     UNROLL(t, tokens, *sums[t] = __riscv_vwmacc(*sums[t], at->x[t][i], weight, vl));
 }
 
+INLINE bytes_t NAMED(top_of)(const cursor *at, bytes_t byte, size_t vl)
+{
+    return JOIN(__riscv_vreinterpret_i8, BYTES, , )(
+        __riscv_vmulhu(JOIN(__riscv_vreinterpret_u8, BYTES, , )(byte), (uint8_t)at->top, vl));
+}
+
 INLINE void NAMED(block_in_pieces)(cursor *at, int bits, int tokens, size_t vl)
 {
     shorts_t s0, s1, s2, *const sums[] = {&s0, &s1, &s2};
-    bytes_t line = NAMED(next_line)(at, vl), r0, r1, r2, *const rest[] = {&r0, &r1, &r2};
+    bytes_t r0, r1, r2, *const rest[] = {&r0, &r1, &r2};
+    bytes_t byte = NAMED(next_line)(at, vl), next = NAMED(next_line)(at, vl);
+    bytes_t top = NAMED(top_of)(at, byte, vl);
     const int bytes = TC_GROUP_BYTES(bits), group = TC_GROUP(bits);
     EACH_OF_BLOCK(j, group, {
-        take_scalars(at, tokens, j, group, bytes - (j + group == TC_BLOCK));
+        const int left = (TC_BLOCK - j) / group * bytes; /* lines */
+        take_scalars(at, tokens, j, group, MIN(bytes, left - 2));
         if (j % TC_RUN(bits) == 0)
             UNROLL(t, tokens, *sums[t] = NAMED(start_of)(at, t, j / TC_RUN(bits), vl));
         UNROLL(b, bytes, {
-            const bytes_t byte = line;
-            const bytes_t top = JOIN(__riscv_vreinterpret_i8, BYTES, , )(__riscv_vmulhu(
-                JOIN(__riscv_vreinterpret_u8, BYTES, , )(byte), (uint8_t)at->top, vl));
-            if (j + group < TC_BLOCK || b + 1 < bytes)
-                line = NAMED(line_ahead)(at, b, vl);
+            const bytes_t next_top = b + 1 < left ? NAMED(top_of)(at, next, vl) : top;
             UNROLL(i, TC_PIECES(bits), {
                 const tc_piece_of_weight p = tc_piece_at(bits, i);
                 bytes_t *weight = rest[p.weight - bytes];
@@ -80,6 +91,9 @@ INLINE void NAMED(block_in_pieces)(cursor *at, int bits, int tokens, size_t vl)
                                              : byte;
             });
             NAMED(add_weight)(at, sums, tokens, top, b, vl);
+            byte = next, top = next_top;
+            if (b + 2 < left)
+                next = NAMED(line_ahead)(at, b, vl);
             UNROLL(i, TC_PIECES(bits), {
                 const tc_piece_of_weight p = tc_piece_at(bits, i);
                 if (p.byte == b && p.last)
@@ -106,19 +120,22 @@ INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
     const size_t lanes[] = {PARTS > 1 ? vl / 2 : vl, vl / 2};
     const int16_t one =
         (uint8_t)at->top; /* A widening multiplication is faster than such an addition. */
+    /* Lines load behind the long multiplications, where those have as many lanes as a line. */
+    const int early = PARTS > 1 ? group : group / 2;
     UNROLL(i, group, *lines[i] = NAMED(next_line)(at, vl));
-    take_scalars(at, tokens, 0, group, 0);
+    take_scalars(at, tokens, 0, group, early);
     EACH_OF_BLOCK(j, group, {
+        const bool more = j + group < TC_BLOCK;
         UNROLL(i, group, {
             UNROLL(t, tokens, {
                 shorts_t *pair = pairs[t + i % (group / 2)];
                 *pair = i < group / 2 ? __riscv_vwmul(*lines[i], at->x[t][i], vl)
                                       : __riscv_vwmacc(*pair, at->x[t][i], *lines[i], vl);
             });
-            if (j + group < TC_BLOCK) {
-                *lines[i] = NAMED(next_line)(at, vl);
-                UNROLL(t, tokens, at->x[t][i] = INPUT(t, j + group + i));
-            }
+            if (more && i < early)
+                *lines[i] = NAMED(line_ahead)(at, i, vl);
+            else if (more)
+                at->ahead[i] = at->line, at->line += at->pitch;
         });
         UNROLL(i, 2, {
             words_t *sum = sums[i % (tokens * PARTS)];
@@ -126,6 +143,12 @@ INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
             *sum = j || i >= tokens * PARTS
                        ? __riscv_vwmacc(*sum, one, PART_OF(*pairs[i / PARTS], i), n)
                        : __riscv_vwmul(PART_OF(*pairs[i / PARTS], i), one, n);
+            if (more && early + i < group)
+                *lines[early + i] = NAMED(line_ahead)(at, early + i, vl);
+            if (more && i == 0)
+                take_scalars(at, tokens, j + group, group, 0);
+            if (j + 2 * group < TC_BLOCK && i == (PARTS == 1))
+                take_scalars(at, tokens, 0, 0, early);
         });
     });
     UNROLL(i, tokens * PARTS,
@@ -136,23 +159,24 @@ INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
 
 INLINE void NAMED(run_sums)(const tc_stretch *s, int bits, int tokens)
 {
-    cursor at = {.line = s->lines, .pitch = s->pitch, .top = s->top};
-    const size_t vl = s->lanes, blocks = s->blocks;
-    const size_t heads = s->head_lines * at.pitch;
-    UNROLL(t, tokens, at.runs[t] = s->runs + t * s->run_bytes);
-    for (size_t b = 0; b < blocks; b++) {
-        at.line += b == 0 || s->has_block_heads ? heads : 0;
-        UNROLL(t, tokens, {
-            const size_t block = s->first_block + t * s->blocks_apart + b;
-            at.steps[t] = &s->inputs[block / TC_GROUP_BLOCKS].steps[0][block % TC_GROUP_BLOCKS];
-            at.notes[t] = &s->notes[block];
-        });
+    const tc_strip *strip = s->strip;
+    cursor at = {.line = s->lines + s->head_bytes, .pitch = strip->pitch, .top = s->top};
+    const int8_t *const inputs = strip->inputs;
+    const size_t vl = s->lanes, heads = s->has_block_heads ? s->head_bytes : 0;
+    UNROLL(t, tokens, {
+        at.runs[t] = (char *)strip->runs + t * s->blocks * TC_RUN_BYTES(bits) * vl;
+        at.notes[t] = strip->notes + s->first_block + t * strip->apart;
+    });
+    for (const tc_input_note *end = at.notes[0] + s->blocks; at.notes[0] != end;) {
+        UNROLL(t, tokens, at.steps[t] = inputs + at.notes[t]->place);
         if (bits == 4)
             NAMED(block_of_4)(&at, tokens, vl);
         else if (bits == 8)
             NAMED(block_of_8)(&at, tokens, vl);
         else
             NAMED(block_in_pieces)(&at, bits, tokens, vl);
+        at.line += heads;
+        UNROLL(t, tokens, at.notes[t]++);
     }
 }
 

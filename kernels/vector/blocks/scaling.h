@@ -1,19 +1,16 @@
-/* The second pass over a stretch, for one token and one of each lane's rows. passes.c includes this
- * as it does run_sums.h, for the widths whose 32-bit sums take one group. `kind` is a constant. */
+/* The second pass over a stretch. passes.c includes this as it does run_sums.h, for the widths whose 32-bit sums take one group. `kind` is a constant. */
 
 #define floats_t JOIN(vfloat32, WORDS, _t, )
+#define head_t JOIN(vuint8, BYTES, _t, )
 
-INLINE JOIN(vuint8, BYTES, _t, ) NAMED(head)(const uint8_t *line, size_t vl)
+INLINE head_t NAMED(head)(const uint8_t *line, size_t vl)
 {
     return JOIN(__riscv_vle8_v_u8, BYTES, , )(line, vl);
 }
 
-/* The f16 in two lines of a head. */
-INLINE floats_t NAMED(scale)(const uint8_t *low_line, const uint8_t *high_line, size_t vl)
+/* From the bits of an f16. */
+INLINE floats_t NAMED(scale)(JOIN(vuint16, SHORTS, _t, ) bits, size_t vl)
 {
-    const __auto_type low = NAMED(head)(low_line, vl);
-    const __auto_type high = NAMED(head)(high_line, vl);
-    const __auto_type bits = __riscv_vwmaccu(__riscv_vwaddu_vv(low, high, vl), UINT8_MAX, high, vl);
 #ifdef __riscv_zvfh
     /* The X60 multiplies twice as fast as it converts. */
     return __riscv_vfwmul(JOIN(__riscv_vreinterpret_f16, SHORTS, , )(bits), (_Float16)1, vl);
@@ -27,43 +24,66 @@ INLINE floats_t NAMED(scale)(const uint8_t *low_line, const uint8_t *high_line, 
 #endif
 }
 
+/* The f16 whose bytes are in two lines of a head. */
+INLINE floats_t NAMED(scale_at)(const uint8_t *line, size_t pitch, size_t vl)
+{
+    const head_t low = NAMED(head)(line, vl), high = NAMED(head)(line + pitch, vl);
+    return NAMED(scale)(__riscv_vwmaccu(__riscv_vwaddu_vv(low, high, vl), UINT8_MAX, high, vl), vl);
+}
+
 INLINE JOIN(vint16, SHORTS, _t, ) NAMED(run)(const char *sums, size_t vl)
 {
     return JOIN(__riscv_vle16_v_i16, SHORTS, , )((const int16_t *)sums, vl);
 }
 
-INLINE JOIN(vint16, SHORTS, _t, ) NAMED(widened)(JOIN(vuint8, BYTES, _t, ) factors, size_t vl)
+INLINE JOIN(vint16, SHORTS, _t, ) NAMED(widened)(head_t factors, size_t vl)
 {
     return __riscv_vwcvt_x(JOIN(__riscv_vreinterpret_i8, BYTES, , )(factors), vl);
 }
 
-INLINE void NAMED(scale_blocks)(const tc_scaling *s, int kind)
+INLINE floats_t NAMED(totals)(const scaling *s)
 {
-    const size_t vl = s->lanes, block_pitch = s->block_lines * s->pitch;
-    const size_t run_pitch = s->run_pitch * (kind == TC_Q4_0 ? 2 : 4);
-    const uint8_t *low = s->heads;
+    return s->begun ? JOIN(__riscv_vle32_v_f32, WORDS, , )(s->totals, s->lanes)
+                    : JOIN(__riscv_vfmv_v_f_f32, WORDS, , )(0, s->lanes);
+}
+
+/* The product of a weight's scale and an input's is exact, and takes one step `by_halves`. */
+INLINE void NAMED(scale_blocks)(const scaling *s, int kind, bool by_halves __attribute__((unused)))
+{
+    const size_t vl = s->lanes, run_pitch = s->run_pitch * (kind == TC_Q4_0 ? 2 : 4);
+    const uint8_t *low_line = s->heads, *high_line = low_line + s->pitch;
     const char *runs = s->runs;
-    floats_t totals = JOIN(__riscv_vle32_v_f32, WORDS, , )(s->totals, vl);
-    for (const tc_input_note *note = s->notes, *end = note + s->blocks; note != end;
-         note++, low += block_pitch, runs += run_pitch) {
-        const float of_input = note->scale;
-        const uint8_t *high = low + s->pitch;
+    const tc_input_note *note = s->notes, *const end = note + s->blocks;
+    floats_t totals = NAMED(totals)(s);
+    do {
+#ifdef __riscv_zvfh
+        const _Float16 half = *(const _Float16 *)&note->half;
+#endif
+        const head_t low = NAMED(head)(low_line, vl), high = NAMED(head)(high_line, vl);
+        __auto_type bits = __riscv_vwaddu_vv(low, high, vl);
+        JOIN(vint32, WORDS, _t, ) words;
+        JOIN(vint16, SHORTS, _t, ) run;
+        if (kind == TC_Q8_0)
+            words = JOIN(__riscv_vle32_v_i32, WORDS, , )((const int32_t *)runs, vl);
+        else
+            run = NAMED(run)(runs, vl);
+        bits = __riscv_vwmaccu(bits, s->most_byte, high, vl);
+        if (kind == TC_Q5_0)
+            words = __riscv_vwadd_vv(run, NAMED(run)(runs + run_pitch / 2, vl), vl);
+        const floats_t scales =
+#ifdef __riscv_zvfh
+            by_halves ? __riscv_vfwmul(JOIN(__riscv_vreinterpret_f16, SHORTS, , )(bits), half, vl) :
+#endif
+                      __riscv_vfmul(NAMED(scale)(bits, vl), note->scale, vl);
         const floats_t sums =
-            kind == TC_Q8_0
-                ? __riscv_vfcvt_f(JOIN(__riscv_vle32_v_i32, WORDS, , )((const int32_t *)runs, vl),
-                                  vl)
-            : kind == TC_Q4_0
-                ? __riscv_vfwcvt_f(NAMED(run)(runs, vl), vl)
-                : __riscv_vfcvt_f(__riscv_vwadd_vv(NAMED(run)(runs, vl),
-                                                   NAMED(run)(runs + run_pitch / 2, vl), vl),
-                                  vl);
-        const floats_t scales = NAMED(scale)(low, high, vl);
-        totals = __riscv_vfmacc(totals, of_input, __riscv_vfmul(sums, scales, vl), vl);
-    }
+            kind == TC_Q4_0 ? __riscv_vfwcvt_f(run, vl) : __riscv_vfcvt_f(words, vl);
+        totals = __riscv_vfmacc(totals, sums, scales, vl);
+        low_line += s->unit_bytes, high_line += s->unit_bytes, runs += run_pitch;
+    } while (++note != end);
     __riscv_vse32(s->totals, totals, vl);
 }
 
-INLINE void NAMED(scale_unit)(const tc_scaling *s, int kind)
+INLINE void NAMED(scale_unit)(const scaling *s, int kind)
 {
     const size_t vl = s->lanes, pitch = s->pitch, run_pitch = s->run_pitch * sizeof(int16_t);
     const bool has_minima = kind != TC_Q6_K;
@@ -106,18 +126,55 @@ INLINE void NAMED(scale_unit)(const tc_scaling *s, int kind)
             minima = __riscv_vfmacc(minima, total_input, __riscv_vfwcvt_f(factors, vl), vl);
     }
     line = s->heads + TC_MINIMA_SCALE * pitch;
-    sums = __riscv_vfmul(sums, NAMED(scale)(s->heads, s->heads + pitch, vl), vl);
+    sums = __riscv_vfmul(sums, NAMED(scale_at)(s->heads, pitch, vl), vl);
     if (has_minima)
-        sums = __riscv_vfnmsac(sums, minima, NAMED(scale)(line, line + pitch, vl), vl);
-    __riscv_vse32(s->totals,
-                  __riscv_vfadd(sums, JOIN(__riscv_vle32_v_f32, WORDS, , )(s->totals, vl), vl), vl);
+        sums = __riscv_vfnmsac(sums, minima, NAMED(scale_at)(line, pitch, vl), vl);
+    __riscv_vse32(s->totals, __riscv_vfadd(sums, NAMED(totals)(s), vl), vl);
 }
 
-SCALING(TC_Q8_0, blocks)
-SCALING(TC_Q4_0, blocks)
-SCALING(TC_Q5_0, blocks)
-SCALING(TC_Q4_K, unit)
-SCALING(TC_Q5_K, unit)
-SCALING(TC_Q6_K, unit)
+/* Where a stretch has whole lines, a lane's second rows follow its first in the heads, the runs and
+ * the totals alike, so a narrow panel can take both at once. */
+INLINE void NAMED(scale_stretch)(const tc_stretch *s, int kind, int bits)
+{
+    const tc_strip *strip = s->strip;
+    const size_t rows = bits == 4 ? 2 : 1, most = JOIN(__riscv_vsetvlmax_e8, BYTES, , )();
+    const size_t span = rows > 1 && s->lanes == strip->pitch ? rows * s->lanes : s->lanes;
+    const size_t run_bytes = bits == 8 ? 4 : 2;
+    scaling part = {.pitch = rows * strip->pitch,
+                    .blocks = s->blocks,
+                    .unit_bytes = s->unit_bytes,
+                    .run_pitch = rows * s->lanes,
+                    .begun = s->begun, .most_byte = (uint8_t)OPAQUE(UINT8_MAX)};
+    for (size_t first = 0; first < part.run_pitch; first += part.lanes) {
+        const bool second = rows > 1 && first >= span;
+        const size_t lane = second ? first - span : first;
+        part.lanes = MIN(span - lane, most);
+        part.heads = (const uint8_t *)s->lines + (second ? strip->pitch : 0) + lane;
+        part.runs = (const char *)strip->runs + first * run_bytes;
+        part.notes = strip->notes + s->first_block;
+        part.totals = s->totals + (second ? strip->lanes : 0) + lane;
+        for (size_t left = s->tokens;;) {
+            if (kind == TC_Q4_K || kind == TC_Q5_K || kind == TC_Q6_K)
+                NAMED(scale_unit)(&part, kind);
+            else if (strip->by_halves)
+                NAMED(scale_blocks)(&part, kind, true);
+            else
+                NAMED(scale_blocks)(&part, kind, false);
+            if (--left == 0)
+                break;
+            part.runs += part.blocks * TC_RUN_BYTES(bits) * s->lanes;
+            part.notes += strip->apart;
+            part.totals += rows * strip->lanes;
+        }
+    }
+}
+
+SCALING(TC_Q8_0, 8)
+SCALING(TC_Q4_0, 4)
+SCALING(TC_Q5_0, 5)
+SCALING(TC_Q4_K, 4)
+SCALING(TC_Q5_K, 5)
+SCALING(TC_Q6_K, 6)
 
 #undef floats_t
+#undef head_t

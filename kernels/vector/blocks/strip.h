@@ -17,14 +17,16 @@ typedef struct tc_input_group {
 /* One for each block. */
 typedef struct tc_input_note {
     float scale;
+    uint32_t place; /* of its first step, in bytes from the first group */
     /* What each run's sum starts from, as unsigned weights stand for less than they are. */
     int16_t offsets[TC_MOST_RUNS];
+    uint16_t half; /* the scale as an f16, if it is a normal one */
 } tc_input_note;
 
-/* Quantises `count` blocks into the columns from `first` on. x has a row of `count` for each of the
- * places in a block. */
-void tc_quantize_blocks(tc_input_group *group, size_t first, tc_input_note *notes, const float *x,
-                        size_t count, unsigned bits);
+/* Quantises `count` blocks from block `first` on, all of one group. `scratch` is as large as x.
+ * Returns whether every scale is a normal f16. */
+bool tc_quantize_blocks(tc_input_group *groups, size_t first, tc_input_note *notes, const float *x,
+                        float *scratch, size_t count, unsigned bits);
 
 typedef struct tc_strip {
     const tc_block_format *format;
@@ -35,8 +37,10 @@ typedef struct tc_strip {
     const void *inputs;
     size_t first, apart;
     const tc_input_note *notes;
+    bool by_halves; /* Every note has its `half`. */
     const float *shrunk; /* for f16: the power of two that each token was multiplied by */
-    float *totals;       /* [tokens][rows in a lane][lanes], which are added to */
+    float *totals;       /* [tokens][rows in a lane][lanes] */
+    bool begun;          /* The totals are added to; otherwise they are set. */
     void *runs;          /* scratch */
 } tc_strip;
 

@@ -22,14 +22,6 @@ INLINE size_t lanes(void)
     return __riscv_vsetvlmax_e32m4();
 }
 
-/* Keeps the compiler from knowing a value. */
-#define OPAQUE(value)                                                                              \
-    ({                                                                                             \
-        __auto_type hidden = (value) + 0;                                                          \
-        __asm__("" : "+r"(hidden));                                                                \
-        hidden;                                                                                    \
-    })
-
 /* GCC would give a widening add a new register, and copy the sum there first. */
 #define ADD_WIDENED(sum, narrow, vl) __riscv_vwmacc(sum, OPAQUE(1L), narrow, vl)
 

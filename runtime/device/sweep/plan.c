@@ -215,15 +215,26 @@ static size_t blocks_worth_waking(const tc_sweep *sweep)
     return MAX(howmany((size_t)elements, LEAST_PER_BLOCK), 1);
 }
 
-static tc_status keep(const tc_sweep *sweep, tc_tiling *tiling)
+bool tc_sweep_keep(const tc_sweep *sweep, tc_tiling *tiling)
 {
-    size_t bytes = (size_t)((const char *)&sweep->operand[sweep->operands] - (const char *)sweep);
-    tiling->sweep_bytes = round_up(bytes, _Alignof(tc_sweep));
+    const size_t bytes = tc_kept_bytes(sweep);
+    if (tiling->data_bytes + tiling->sweep_bytes + bytes > TC_PLAN_ROOM)
+        return false;
+    char *end = (char *)tiling->data + TC_PLAN_ROOM, *earlier = end - tiling->sweep_bytes;
+    memmove(earlier - bytes, earlier, tiling->sweep_bytes);
+    memcpy(end - bytes, sweep, bytes);
+    tiling->sweep_bytes += bytes;
+    return true;
+}
+
+static tc_status keep_alone(const tc_sweep *sweep, tc_tiling *tiling)
+{
+    const size_t bytes = tiling->sweep_bytes = tc_kept_bytes(sweep);
     if (tiling->sweep_bytes > TC_PLAN_ROOM)
         return tc_fail(TC_ERROR_UNSUPPORTED,
                        "a plan cannot keep a sweep of %u operands; plan it in the kernel",
                        sweep->operands);
-    memcpy((char *)tiling->data + TC_PLAN_ROOM - tiling->sweep_bytes, sweep, bytes);
+    memcpy((char *)tiling->data + TC_PLAN_ROOM - bytes, sweep, bytes);
     tiling->blocks = sweep->blocks;
     return TC_OK;
 }
@@ -259,5 +270,5 @@ tc_status tc_sweep_plan(tc_sweep *sweep, tc_tiling *tiling)
     TC_TRY(tc_validate_operands(sweep));
     sweep->plan.tasks = tasks;
     sweep->plan.steps = kind_of_steps(sweep);
-    return tiling ? keep(sweep, tiling) : TC_OK;
+    return tiling ? keep_alone(sweep, tiling) : TC_OK;
 }

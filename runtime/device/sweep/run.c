@@ -179,7 +179,7 @@ static __attribute__((noinline)) void run_replanned(const tc_sweep *planned, tc_
                                                     tc_compute *compute_step, void *state)
 {
     tc_sweep sweep;
-    memcpy(&sweep, planned, offsetof(tc_sweep, operand) + planned->operands * sizeof(tc_operand));
+    memcpy(&sweep, planned, tc_kept_bytes(planned));
     tc_status status = tc_sweep_replan(&sweep, tc_this_worker.call);
     if (status != TC_OK)
         tc_abort(status, "working in place needs smaller tiles than the sweep planned, and %s",
