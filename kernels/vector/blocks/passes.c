@@ -13,7 +13,10 @@ typedef struct cursor {
     const int8_t *line, *ahead[LARGEST_GROUP], *steps[TC_MOST_TOKENS];
     const tc_input_note *notes[TC_MOST_TOKENS];
     char *runs[TC_MOST_TOKENS];
+    float *totals[TC_MOST_TOKENS];
     size_t pitch;
+    bool by_halves;
+    uint8_t most_byte;
     int8_t top, x[TC_MOST_TOKENS][LARGEST_GROUP];
 } cursor;
 
@@ -28,6 +31,30 @@ typedef struct scaling {
     bool begun;
     uint8_t most_byte; /* A constant would be made anew amid the vector instructions. */
 } scaling;
+
+typedef struct input_scale {
+    bool is_half;
+    float single;
+#ifdef __riscv_zvfh
+    _Float16 half;
+#endif
+} input_scale;
+
+INLINE input_scale scale_of(const tc_input_note *note, bool is_half)
+{
+    return (input_scale){is_half, note->scale,
+#ifdef __riscv_zvfh
+                         *(const _Float16 *)&note->half
+#endif
+    };
+}
+
+/* Where a block's sums of 8 bits go, and what scales them. */
+typedef struct place {
+    const uint8_t *low_line, *high_line;
+    float *totals;
+    input_scale of_input;
+} place;
 
 #define INPUT(token, j) at->steps[token][(j) * TC_GROUP_BLOCKS]
 
@@ -55,11 +82,13 @@ INLINE void take_scalars(cursor *at, int tokens, int first, int inputs, int line
 
 #define PARTS                  1
 #define PART_OF(shorts, index) (shorts)
+#define ADD_SCALED NAMED(add_scaled)
 #define BYTES                  m1
 #define SHORTS                 m2
 #define WORDS                  m4
-#include "kernels/vector/blocks/run_sums.h"
 #include "kernels/vector/blocks/scaling.h"
+/* That comes first. */
+#include "kernels/vector/blocks/run_sums.h"
 #undef BYTES
 #undef SHORTS
 #undef WORDS
@@ -67,16 +96,19 @@ INLINE void take_scalars(cursor *at, int tokens, int first, int inputs, int line
 #define BYTES  m2
 #define SHORTS m4
 #define WORDS  m8
-#include "kernels/vector/blocks/run_sums.h" // NOLINT(readability-duplicate-include)
 #include "kernels/vector/blocks/scaling.h"  // NOLINT(readability-duplicate-include)
+/* That comes first. */
+#include "kernels/vector/blocks/run_sums.h" // NOLINT(readability-duplicate-include)
 #undef BYTES
 #undef SHORTS
 #undef PARTS
 #undef PART_OF
+#undef ADD_SCALED
 
 #define PARTS 2 /* It is only for full vectors. */
 #define PART_OF(shorts, index)                                                                     \
     ((index) ? __riscv_vget_i16m4(shorts, 1) : __riscv_vget_i16m4(shorts, 0))
+#define ADD_SCALED add_scaled_m2
 #define BYTES  m4
 #define SHORTS m8
 #include "kernels/vector/blocks/run_sums.h" // NOLINT(readability-duplicate-include)
@@ -96,7 +128,7 @@ tc_pass *const tc_first_passes[][TC_MOST_TOKENS][3] = {
     [4] = {UP_TO_THREE(4)}, [5] = {UP_TO_THREE(5)}, [6] = {UP_TO_THREE(6)}, [8] = {UP_TO_TWO(8)}};
 #define OF_KIND(kind) [kind] = {WIDTHS(scale_##kind)}
 tc_pass *const tc_second_passes[TC_BLOCK_KINDS][2] = {
-    OF_KIND(TC_Q8_0), OF_KIND(TC_Q4_0), OF_KIND(TC_Q5_0),
+    OF_KIND(TC_Q4_0), OF_KIND(TC_Q5_0),
     OF_KIND(TC_Q4_K), OF_KIND(TC_Q5_K), OF_KIND(TC_Q6_K)};
 
 #endif

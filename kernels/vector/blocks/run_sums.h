@@ -120,6 +120,7 @@ INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
     const size_t lanes[] = {PARTS > 1 ? vl / 2 : vl, vl / 2};
     const int16_t one =
         (uint8_t)at->top; /* A widening multiplication is faster than such an addition. */
+    const uint8_t *const heads = (const uint8_t *)at->line - 2 * at->pitch;
     /* Lines load behind the long multiplications, where those have as many lanes as a line. */
     const int early = PARTS > 1 ? group : group / 2;
     UNROLL(i, group, *lines[i] = NAMED(next_line)(at, vl));
@@ -151,10 +152,19 @@ INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
                 take_scalars(at, tokens, 0, 0, early);
         });
     });
-    UNROLL(i, tokens * PARTS,
-           __riscv_vse32((int32_t *)at->runs[i / PARTS] + i % PARTS * lanes[0], *sums[i],
-                         lanes[i % PARTS]));
-    UNROLL(t, tokens, at->runs[t] += 4 * vl);
+    place places[2];
+    UNROLL(i, tokens * PARTS, {
+        const size_t lane = i % PARTS * lanes[0];
+        places[i].low_line = heads + lane, places[i].high_line = heads + at->pitch + lane;
+        places[i].totals = at->totals[i / PARTS] + lane;
+    });
+    if (__builtin_expect(at->by_halves, 1)) {
+        UNROLL(i, tokens * PARTS, places[i].of_input = scale_of(at->notes[i / PARTS], true));
+        UNROLL(i, tokens * PARTS, ADD_SCALED(&places[i], *sums[i], at->most_byte, lanes[i % PARTS]));
+    } else {
+        UNROLL(i, tokens * PARTS, places[i].of_input = scale_of(at->notes[i / PARTS], false));
+        UNROLL(i, tokens * PARTS, ADD_SCALED(&places[i], *sums[i], at->most_byte, lanes[i % PARTS]));
+    }
 }
 
 INLINE void NAMED(run_sums)(const tc_stretch *s, int bits, int tokens)
@@ -166,7 +176,12 @@ INLINE void NAMED(run_sums)(const tc_stretch *s, int bits, int tokens)
     UNROLL(t, tokens, {
         at.runs[t] = (char *)strip->runs + t * s->blocks * TC_RUN_BYTES(bits) * vl;
         at.notes[t] = strip->notes + s->first_block + t * strip->apart;
+        at.totals[t] = s->totals + t * strip->lanes;
     });
+    at.by_halves = strip->by_halves;
+    at.most_byte = bits == 8 ? (uint8_t)OPAQUE(UINT8_MAX) : 0;
+    if (bits == 8 && !s->begun)
+        UNROLL(i, tokens * PARTS, __riscv_vse32(at.totals[i / PARTS] + i % PARTS * vl / 2, JOIN(__riscv_vfmv_v_f_f32, WORDS, , )(0, vl / PARTS), vl / PARTS));
     for (const tc_input_note *end = at.notes[0] + s->blocks; at.notes[0] != end;) {
         UNROLL(t, tokens, at.steps[t] = inputs + at.notes[t]->place);
         if (bits == 4)

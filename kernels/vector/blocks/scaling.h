@@ -1,6 +1,7 @@
 /* The second pass over a stretch. passes.c includes this as it does run_sums.h, for the widths whose 32-bit sums take one group. `kind` is a constant. */
 
 #define floats_t JOIN(vfloat32, WORDS, _t, )
+#define bits_t JOIN(vuint16, SHORTS, _t, )
 #define head_t JOIN(vuint8, BYTES, _t, )
 
 INLINE head_t NAMED(head)(const uint8_t *line, size_t vl)
@@ -9,7 +10,7 @@ INLINE head_t NAMED(head)(const uint8_t *line, size_t vl)
 }
 
 /* From the bits of an f16. */
-INLINE floats_t NAMED(scale)(JOIN(vuint16, SHORTS, _t, ) bits, size_t vl)
+INLINE floats_t NAMED(scale)(bits_t bits, size_t vl)
 {
 #ifdef __riscv_zvfh
     /* The X60 multiplies twice as fast as it converts. */
@@ -25,10 +26,28 @@ INLINE floats_t NAMED(scale)(JOIN(vuint16, SHORTS, _t, ) bits, size_t vl)
 }
 
 /* The f16 whose bytes are in two lines of a head. */
-INLINE floats_t NAMED(scale_at)(const uint8_t *line, size_t pitch, size_t vl)
+INLINE bits_t NAMED(bits_at)(const uint8_t *low_line, const uint8_t *high_line, uint8_t most_byte, size_t vl)
 {
-    const head_t low = NAMED(head)(line, vl), high = NAMED(head)(line + pitch, vl);
-    return NAMED(scale)(__riscv_vwmaccu(__riscv_vwaddu_vv(low, high, vl), UINT8_MAX, high, vl), vl);
+    const head_t low = NAMED(head)(low_line, vl), high = NAMED(head)(high_line, vl);
+    return __riscv_vwmaccu(__riscv_vwaddu_vv(low, high, vl), most_byte, high, vl);
+}
+
+/* The product of a weight's scale and an input's is exact, and takes one step if both are f16. */
+INLINE floats_t NAMED(both_scales)(bits_t bits, input_scale of_input, size_t vl)
+{
+#ifdef __riscv_zvfh
+    if (of_input.is_half)
+        return __riscv_vfwmul(JOIN(__riscv_vreinterpret_f16, SHORTS, , )(bits), of_input.half, vl);
+#endif
+    return __riscv_vfmul(NAMED(scale)(bits, vl), of_input.single, vl);
+}
+
+/* For 8 bits, whose first pass ends with a block's sums in registers. */
+INLINE void NAMED(add_scaled)(const place *at, JOIN(vint32, WORDS, _t, ) sums, uint8_t most_byte, size_t vl)
+{
+    const floats_t converted = __riscv_vfcvt_f(sums, vl);
+    const floats_t scales = NAMED(both_scales)(NAMED(bits_at)(at->low_line, at->high_line, most_byte, vl), at->of_input, vl);
+    __riscv_vse32(at->totals, __riscv_vfmacc(JOIN(__riscv_vle32_v_f32, WORDS, , )(at->totals, vl), converted, scales, vl), vl);
 }
 
 INLINE JOIN(vint16, SHORTS, _t, ) NAMED(run)(const char *sums, size_t vl)
@@ -47,8 +66,7 @@ INLINE floats_t NAMED(totals)(const scaling *s)
                     : JOIN(__riscv_vfmv_v_f_f32, WORDS, , )(0, s->lanes);
 }
 
-/* The product of a weight's scale and an input's is exact, and takes one step `by_halves`. */
-INLINE void NAMED(scale_blocks)(const scaling *s, int kind, bool by_halves __attribute__((unused)))
+INLINE void NAMED(scale_blocks)(const scaling *s, int kind, bool by_halves)
 {
     const size_t vl = s->lanes, run_pitch = s->run_pitch * (kind == TC_Q4_0 ? 2 : 4);
     const uint8_t *low_line = s->heads, *high_line = low_line + s->pitch;
@@ -56,27 +74,12 @@ INLINE void NAMED(scale_blocks)(const scaling *s, int kind, bool by_halves __att
     const tc_input_note *note = s->notes, *const end = note + s->blocks;
     floats_t totals = NAMED(totals)(s);
     do {
-#ifdef __riscv_zvfh
-        const _Float16 half = *(const _Float16 *)&note->half;
-#endif
-        const head_t low = NAMED(head)(low_line, vl), high = NAMED(head)(high_line, vl);
-        __auto_type bits = __riscv_vwaddu_vv(low, high, vl);
-        JOIN(vint32, WORDS, _t, ) words;
-        JOIN(vint16, SHORTS, _t, ) run;
-        if (kind == TC_Q8_0)
-            words = JOIN(__riscv_vle32_v_i32, WORDS, , )((const int32_t *)runs, vl);
-        else
-            run = NAMED(run)(runs, vl);
-        bits = __riscv_vwmaccu(bits, s->most_byte, high, vl);
-        if (kind == TC_Q5_0)
-            words = __riscv_vwadd_vv(run, NAMED(run)(runs + run_pitch / 2, vl), vl);
-        const floats_t scales =
-#ifdef __riscv_zvfh
-            by_halves ? __riscv_vfwmul(JOIN(__riscv_vreinterpret_f16, SHORTS, , )(bits), half, vl) :
-#endif
-                      __riscv_vfmul(NAMED(scale)(bits, vl), note->scale, vl);
+        const input_scale of_input = scale_of(note, by_halves);
+        const bits_t bits = NAMED(bits_at)(low_line, high_line, s->most_byte, vl);
+        const __auto_type run = NAMED(run)(runs, vl);
+        const floats_t scales = NAMED(both_scales)(bits, of_input, vl);
         const floats_t sums =
-            kind == TC_Q4_0 ? __riscv_vfwcvt_f(run, vl) : __riscv_vfcvt_f(words, vl);
+            kind == TC_Q4_0 ? __riscv_vfwcvt_f(run, vl) : __riscv_vfcvt_f(__riscv_vwadd_vv(run, NAMED(run)(runs + run_pitch / 2, vl), vl), vl);
         totals = __riscv_vfmacc(totals, sums, scales, vl);
         low_line += s->unit_bytes, high_line += s->unit_bytes, runs += run_pitch;
     } while (++note != end);
@@ -126,9 +129,9 @@ INLINE void NAMED(scale_unit)(const scaling *s, int kind)
             minima = __riscv_vfmacc(minima, total_input, __riscv_vfwcvt_f(factors, vl), vl);
     }
     line = s->heads + TC_MINIMA_SCALE * pitch;
-    sums = __riscv_vfmul(sums, NAMED(scale_at)(s->heads, pitch, vl), vl);
+    sums = __riscv_vfmul(sums, NAMED(scale)(NAMED(bits_at)(s->heads, s->heads + pitch, s->most_byte, vl), vl), vl);
     if (has_minima)
-        sums = __riscv_vfnmsac(sums, minima, NAMED(scale_at)(line, pitch, vl), vl);
+        sums = __riscv_vfnmsac(sums, minima, NAMED(scale)(NAMED(bits_at)(line, line + pitch, s->most_byte, vl), vl), vl);
     __riscv_vse32(s->totals, __riscv_vfadd(sums, NAMED(totals)(s), vl), vl);
 }
 
@@ -139,7 +142,6 @@ INLINE void NAMED(scale_stretch)(const tc_stretch *s, int kind, int bits)
     const tc_strip *strip = s->strip;
     const size_t rows = bits == 4 ? 2 : 1, most = JOIN(__riscv_vsetvlmax_e8, BYTES, , )();
     const size_t span = rows > 1 && s->lanes == strip->pitch ? rows * s->lanes : s->lanes;
-    const size_t run_bytes = bits == 8 ? 4 : 2;
     scaling part = {.pitch = rows * strip->pitch,
                     .blocks = s->blocks,
                     .unit_bytes = s->unit_bytes,
@@ -150,7 +152,7 @@ INLINE void NAMED(scale_stretch)(const tc_stretch *s, int kind, int bits)
         const size_t lane = second ? first - span : first;
         part.lanes = MIN(span - lane, most);
         part.heads = (const uint8_t *)s->lines + (second ? strip->pitch : 0) + lane;
-        part.runs = (const char *)strip->runs + first * run_bytes;
+        part.runs = (const char *)strip->runs + first * sizeof(int16_t);
         part.notes = strip->notes + s->first_block;
         part.totals = s->totals + (second ? strip->lanes : 0) + lane;
         for (size_t left = s->tokens;;) {
@@ -169,7 +171,6 @@ INLINE void NAMED(scale_stretch)(const tc_stretch *s, int kind, int bits)
     }
 }
 
-SCALING(TC_Q8_0, 8)
 SCALING(TC_Q4_0, 4)
 SCALING(TC_Q5_0, 5)
 SCALING(TC_Q4_K, 4)
@@ -178,3 +179,4 @@ SCALING(TC_Q6_K, 6)
 
 #undef floats_t
 #undef head_t
+#undef bits_t

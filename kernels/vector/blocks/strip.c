@@ -40,7 +40,7 @@ void tc_multiply_quantized_strip(const tc_strip *strip)
             for (size_t left = tokens;;) {
                 const size_t together = s.tokens = tc_next_tokens(f, left);
                 first[together - 1][(some > one) + (some > 2 * one)](&s);
-                second[(some == strip->pitch ? rows : some) > one](&s);
+                if (f->bits != 8) second[(some == strip->pitch ? rows : some) > one](&s);
                 if ((left -= together) == 0)
                     break;
                 s.first_block += together * strip->apart;
