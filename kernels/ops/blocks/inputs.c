@@ -8,12 +8,14 @@
 
 #if __riscv_v_elen_fp >= 32
 
-/* Rows of x that lie `depth` apart: in `room`, unless they can be read where they are. */
-static inline tc_tile fetch(tc_tile room, size_t offset, size_t depth)
+/* Rows of x that lie `depth` apart: in `room`, unless they can be read in pairs where they are. */
+TC_INLINE tc_tile fetch(tc_tile room, size_t offset, size_t depth)
 {
     const tc_global window = tc_global_matrix(tc_input(IN_X), offset, room.rows, room.cols, depth);
-    if (!tc_try_view(&room, window))
-        tc_copy_in(room, window);
+    tc_tile view;
+    if (tc_try_view(&view, window) && (uintptr_t)view.address % sizeof(uint64_t) == 0)
+        return view;
+    tc_copy_in(room, window);
     tc_copy_wait();
     return room;
 }

@@ -136,7 +136,7 @@ static bool shrink(tc_block_plan *plan)
 {
     size_t *part = plan->unit_tile > MAX(4 * TC_BLOCK / plan->matrix.format->unit, 1)
                        ? &plan->unit_tile
-                   : plan->token_tile > 2 * TC_MOST_TOKENS       ? &plan->token_tile
+                   : plan->token_tile > ENOUGH_TOKENS / 2 - 2       ? &plan->token_tile
                    : plan->strip_lanes > 2 * tc_register_bytes() ? &plan->strip_lanes
                    : plan->unit_tile > 1                         ? &plan->unit_tile
                    : plan->token_tile > 1                        ? &plan->token_tile

@@ -113,7 +113,7 @@ HALVES(halves_of_three, m8, m4, 1, 3)
 static float_kernel *kernel_for(const tc_block_format *f, size_t *lanes, size_t *tokens)
 {
     const size_t in_four = __riscv_vlenb(); /* sums in four registers */
-    *tokens = f->kind == TC_BRAINS ? MIN(*tokens, 2) : tc_next_tokens(f, *tokens);
+    *tokens = f->kind == TC_BRAINS ? MIN(*tokens, 2) : tc_next_tokens(*tokens, 3);
 #ifdef __riscv_zvfh
     if (f->kind == TC_HALVES) {
         *lanes = *tokens == 1 && *lanes >= 4 * in_four ? 4 * in_four : MIN(*lanes, 2 * in_four);

@@ -56,7 +56,7 @@ typedef struct place {
     input_scale of_input;
 } place;
 
-#define INPUT(token, j) at->steps[token][(j) * TC_GROUP_BLOCKS]
+#define INPUT(token, j) at->steps[token][(j) / 2 * 2 * TC_GROUP_BLOCKS + (j) % 2]
 
 /* Those of a group of lines. An in-order core waits for its vector unit at each run of scalar
  * instructions, so they are taken together. */
@@ -89,6 +89,7 @@ INLINE void take_scalars(cursor *at, int tokens, int first, int inputs, int line
 #include "kernels/vector/blocks/scaling.h"
 /* That comes first. */
 #include "kernels/vector/blocks/run_sums.h"
+RUN_SUMS(4, 4)
 #undef BYTES
 #undef SHORTS
 #undef WORDS
@@ -125,7 +126,7 @@ INLINE void take_scalars(cursor *at, int tokens, int first, int inputs, int line
         WIDTHS(sums_##bits##_3)                                                                    \
     }
 tc_pass *const tc_first_passes[][TC_MOST_TOKENS][3] = {
-    [4] = {UP_TO_THREE(4)}, [5] = {UP_TO_THREE(5)}, [6] = {UP_TO_THREE(6)}, [8] = {UP_TO_TWO(8)}};
+    [4] = {UP_TO_THREE(4), {sums_4_4_m1}}, [5] = {UP_TO_THREE(5)}, [6] = {UP_TO_THREE(6)}, [8] = {UP_TO_TWO(8)}};
 #define OF_KIND(kind) [kind] = {WIDTHS(scale_##kind)}
 tc_pass *const tc_second_passes[TC_BLOCK_KINDS][2] = {
     OF_KIND(TC_Q4_0), OF_KIND(TC_Q5_0),

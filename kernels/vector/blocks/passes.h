@@ -4,8 +4,8 @@
 
 #include "kernels/vector/blocks/strip.h"
 
-/* What the first pass leaves for a lane's block: four runs, two runs, two rows, or one word. */
-#define TC_RUN_BYTES(bits) ((size_t)((bits) == 6 ? 8 : 4))
+/* What the first pass leaves for a lane's block: four runs, or two runs or two rows. */
+#define TC_RUN_BYTES(bits) ((size_t)((bits) == 8 ? 0 : (bits) == 6 ? 8 : 4))
 
 /* Some lanes, blocks and tokens of a strip. */
 typedef struct tc_stretch {

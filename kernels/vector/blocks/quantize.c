@@ -1,4 +1,7 @@
-/* Inputs become bytes from -127 to 127, with a scale for each block. */
+/* Inputs become bytes from -127 to 127, with a scale for each block.
+ *
+ * Blocks are turned to lie across the lanes, so that nothing is reduced along a vector. A strided
+ * load costs the same for a pair of floats as for one, so each block gets two lanes. */
 #include "kernels/vector/in_order.h"
 /* The rest must follow that. */
 #include <sys/param.h>
@@ -9,109 +12,131 @@
 #if __riscv_v_elen_fp >= 32
 
 /* Below this, a scale's inverse could overflow. */
-#define LEAST_SIZE_BITS 0x0d800000 /* 2^-100 */
+#define LEAST_SIZE_BITS 0x0d800000U /* 2^-100 */
 /* In an f32: the last digit of an f16, and the least and the greatest normal one. */
-#define LAST_DIGIT (1U << 13)
+#define LAST_DIGIT      (1U << 13)
 #define LEAST_HALF_BITS 0x38800000U
-#define MOST_HALF_BITS 0x477fe000U
-/* So many of x's rows go together, while the next are loaded. */
-enum { ROWS = 4 };
+#define MOST_HALF_BITS  0x477fe000U
 
-/* Gives each block a lane: `turned` gets a row of `vl` for each place in a block. Returns the sizes,
- * which are compared as integers, so that NaN is the largest and spoils its block's scale. */
-#define TURN(lmul) \
-    INLINE vfloat32##lmul##_t turn_##lmul(float *turned, const float *x, size_t vl) \
-    { \
-        const ptrdiff_t apart = TC_BLOCK * sizeof *x; \
-        vuint32##lmul##_t sizes = __riscv_vmv_v_x_u32##lmul(LEAST_SIZE_BITS, vl); \
-        vuint32##lmul##_t size = sizes; \
-        vfloat32##lmul##_t row = __riscv_vlse32_v_f32##lmul(x, apart, vl); \
-        _Pragma("GCC unroll 32") for (int j = 1; j < TC_BLOCK; j++) { \
- const float *const from = x + j; \
- float *const to = turned; \
- turned += vl; \
-            sizes = __riscv_vmaxu(sizes, size, vl); \
-            __riscv_vse32(to, row, vl); \
-            size = __riscv_vreinterpret_u32##lmul(__riscv_vfabs(row, vl)); \
-            row = __riscv_vlse32_v_f32##lmul(from, apart, vl); \
-        } \
-        __riscv_vse32(turned, row, vl); \
-        sizes = __riscv_vmaxu(__riscv_vmaxu(sizes, size, vl), __riscv_vreinterpret_u32##lmul(__riscv_vfabs(row, vl)), vl); \
-        return __riscv_vreinterpret_f32##lmul(sizes); \
+enum { PAIRS = TC_BLOCK / 2, ROWS = 4 /* go together, while the next are loaded */ };
+
+/* The first pair of each of `lanes / 2` blocks. */
+INLINE vfloat32m4_t load_pairs(const float *x, size_t lanes)
+{
+#if __riscv_v_elen >= 64
+    return __riscv_vreinterpret_f32m4(__riscv_vreinterpret_u32m4(
+        __riscv_vlse64_v_u64m4((const uint64_t *)x, TC_BLOCK * sizeof *x, lanes / 2)));
+#else
+    const vuint16m2_t lane = __riscv_vid_v_u16m2(lanes);
+    const vuint16m2_t index = __riscv_vmacc(lane, TC_BLOCK - 2, __riscv_vsrl(lane, 1, lanes), lanes);
+    return __riscv_vluxei16(x, __riscv_vsll(index, 2, lanes), lanes);
+#endif
+}
+
+/* Gives `turned` a row for each pair, and `sizes` each lane's largest size. Those are compared as
+ * integers, so that NaN is the largest and spoils its block's scale. */
+static void turn(float *turned, uint32_t *sizes, const float *x, size_t lanes)
+{
+    vuint32m4_t largest = __riscv_vmv_v_x_u32m4(LEAST_SIZE_BITS, lanes), size = largest;
+    vfloat32m4_t row = load_pairs(x, lanes);
+    _Pragma("GCC unroll 16") for (int j = 1; j <= PAIRS; j++)
+    {
+        if (j > 1)
+            largest = __riscv_vmaxu(largest, size, lanes);
+        __riscv_vse32(turned, row, lanes);
+        size = __riscv_vreinterpret_u32m4(__riscv_vfabs(row, lanes));
+        turned += lanes, x += 2;
+        if (j < PAIRS)
+            row = load_pairs(x, lanes);
     }
+    __riscv_vse32(sizes, __riscv_vmaxu(largest, size, lanes), lanes);
+}
 
-/* Notes the scales, rounded to the digits of an f16, and returns their inverses. */
-#define NOTE_SCALES(lmul) \
-    INLINE vfloat32##lmul##_t note_scales_##lmul(tc_input_note *notes, vfloat32##lmul##_t sizes, bool *are_halves, size_t vl) \
-    { \
-        const __auto_type exact = __riscv_vreinterpret_u32##lmul(__riscv_vfmul(sizes, 1.0F / INT8_MAX, vl)); \
-        const __auto_type bits = __riscv_vand(__riscv_vadd(exact, LAST_DIGIT / 2, vl), -LAST_DIGIT, vl); \
-        const __auto_type inverses = __riscv_vfrdiv(__riscv_vreinterpret_f32##lmul(bits), 1, vl); \
-        __riscv_vsse32((uint32_t *)&notes->scale, sizeof *notes, bits, vl); \
-        const __auto_type above = __riscv_vsub(bits, LEAST_HALF_BITS, vl); \
-        const __auto_type abnormal = __riscv_vmsgtu(above, MOST_HALF_BITS - LEAST_HALF_BITS, vl); \
-        __riscv_vsse16(&notes->half, sizeof *notes, __riscv_vadd(__riscv_vnsrl(above, 13, vl), 1 << 10, vl), vl); \
-        *are_halves = __riscv_vfirst(abnormal, vl) < 0; \
-        return inverses; \
+/* Notes the scales, rounded to the digits of an f16, and replaces the sizes with their inverses.
+ * Returns whether all are normal f16. */
+static bool note_scales(tc_input_note *notes, uint32_t *sizes, size_t place, size_t count)
+{
+    const ptrdiff_t pair = 2 * sizeof *sizes;
+    bool are_halves = true;
+    for (size_t vl; count > 0; count -= vl, notes += vl, sizes += 2 * vl, place += 2 * vl) {
+        vl = __riscv_vsetvl_e32m2(count);
+        const vuint32m2_t first = __riscv_vlse32_v_u32m2(sizes, pair, vl);
+        const vuint32m2_t size = __riscv_vmaxu(first, __riscv_vlse32_v_u32m2(sizes + 1, pair, vl), vl);
+        const vuint32m2_t exact = __riscv_vreinterpret_u32m2(
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(size), 1.0F / INT8_MAX, vl));
+        const vuint32m2_t scale = __riscv_vand(__riscv_vadd(exact, LAST_DIGIT / 2, vl), -LAST_DIGIT, vl);
+        const vuint32m2_t above = __riscv_vsub(scale, LEAST_HALF_BITS, vl);
+        const vuint32m2_t places = __riscv_vadd(__riscv_vsll(__riscv_vid_v_u32m2(vl), 1, vl), (uint32_t)place, vl);
+        const vbool16_t abnormal = __riscv_vmsgtu(above, MOST_HALF_BITS - LEAST_HALF_BITS, vl);
+        const vfloat32m2_t inverse = __riscv_vfrdiv(__riscv_vreinterpret_f32m2(scale), 1, vl);
+        __riscv_vsse32((uint32_t *)&notes->scale, sizeof *notes, scale, vl);
+        __riscv_vsse32(&notes->place, sizeof *notes, places, vl);
+        UNROLL(i, 2, __riscv_vsse32((float *)sizes + i, pair, inverse, vl));
+        __riscv_vsse16(&notes->half, sizeof *notes, __riscv_vadd(__riscv_vnsrl(above, 13, vl), 1 << 10, vl), vl);
+        are_halves &= __riscv_vfirst(abnormal, vl) < 0;
     }
+    return are_halves;
+}
 
-#define POINT_AHEAD() UNROLL(i, ROWS, ahead[i] = next, next += vl)
-#define QUANTIZE(lmul, half, quarter) \
-    TURN(lmul) \
-    NOTE_SCALES(lmul) \
-    static bool quantize_##lmul(int8_t *steps, tc_input_note *notes, const float *blocks, float *x, \
-                                size_t vl, unsigned bits) \
-    { \
-        vfloat32##lmul##_t v0, v1, v2, v3, *const v[] = {&v0, &v1, &v2, &v3}; \
-        vint16##half##_t q0, q1, q2, q3, *const q[] = {&q0, &q1, &q2, &q3}; \
-        bool are_halves; \
-        const vfloat32##lmul##_t inverse = note_scales_##lmul(notes, turn_##lmul(x, blocks, vl), &are_halves, vl); \
-        const float *ahead[ROWS], *next = x; \
-        POINT_AHEAD(); \
-        UNROLL(i, ROWS, *v[i] = __riscv_vle32_v_f32##lmul(ahead[i], vl)); \
-        const size_t run = TC_RUN(bits); \
-        const int16_t zero = (int16_t)-(1 << (bits - 1)); \
-        int16_t *offsets = notes->offsets; \
-        vint16##half##_t sum = __riscv_vmv_v_x_i16##half(0, vl); \
-        UNROLL(group, TC_BLOCK / ROWS, { \
-            int8_t *to[ROWS]; \
-            POINT_AHEAD(); \
-            UNROLL(i, ROWS, to[i] = steps, steps += TC_GROUP_BLOCKS); \
-            UNROLL(i, ROWS, *v[i] = __riscv_vfmul(*v[i], inverse, vl)); \
-            UNROLL(i, ROWS, { \
-                *q[i] = __riscv_vfncvt_x(*v[i], vl); \
-                if (group + 1 < TC_BLOCK / ROWS) \
-                    *v[i] = __riscv_vle32_v_f32##lmul(ahead[i], vl); \
-                if (i > 0) \
-                    sum = __riscv_vadd(sum, *q[i - 1], vl); \
-            }); \
-            sum = __riscv_vadd(sum, q3, vl); \
-            vint8##quarter##_t b0, b1, b2, b3, *const bytes[] = {&b0, &b1, &b2, &b3}; \
-            UNROLL(i, ROWS, *bytes[i] = __riscv_vncvt_x(*q[i], vl)); \
-            UNROLL(i, ROWS, __riscv_vse8(to[i], *bytes[i], vl)); \
-            if (group % 2 && bits != 8 && ((group + 1) * ROWS & (run - 1)) == 0) { \
-                __riscv_vsse16(offsets++, sizeof *notes, __riscv_vmul(sum, zero, vl), vl); \
-                sum = __riscv_vmv_v_x_i16##half(0, vl); \
-            } \
-        }); \
-        return are_halves; \
-    }
+INLINE void note_offsets(int16_t *offsets, vint16m2_t sums, unsigned bits, size_t blocks)
+{
+    const vint32m2_t pairs = __riscv_vreinterpret_i32m2(sums);
+    const vint16m1_t sum = __riscv_vadd(__riscv_vncvt_x(pairs, blocks), __riscv_vnsra(pairs, 16, blocks), blocks);
+    __riscv_vsse16(offsets, sizeof(tc_input_note), __riscv_vmul(sum, (int16_t)-(1 << (bits - 1)), blocks), blocks);
+}
 
-QUANTIZE(m2, m1, mf2)
-QUANTIZE(m4, m2, m1)
+INLINE void round_rows(int8_t *steps, tc_input_note *notes, const float *next, const float *inverses,
+                       size_t vl, unsigned bits, bool has_offsets)
+{
+    vfloat32m4_t v0, v1, v2, v3, *const v[] = {&v0, &v1, &v2, &v3};
+    vint16m2_t q0, q1, q2, q3, *const q[] = {&q0, &q1, &q2, &q3}, sums;
+    vint8m1_t b0, b1, b2, b3, *const bytes[] = {&b0, &b1, &b2, &b3};
+    const float *ahead[ROWS];
+    int8_t *to[ROWS];
+    int16_t *offsets = notes->offsets;
+    UNROLL(i, ROWS, ahead[i] = next, next += vl);
+    const vfloat32m4_t inverse = __riscv_vle32_v_f32m4(inverses, vl);
+    UNROLL(i, ROWS, *v[i] = __riscv_vle32_v_f32m4(ahead[i], vl));
+    sums = __riscv_vmv_v_x_i16m2(0, vl);
+    UNROLL(group, PAIRS / ROWS, {
+        UNROLL(i, ROWS, ahead[i] = next, next += vl, to[i] = steps, steps += 2 * TC_GROUP_BLOCKS);
+        UNROLL(i, ROWS, *v[i] = __riscv_vfmul(*v[i], inverse, vl));
+        UNROLL(i, ROWS, {
+            *q[i] = __riscv_vfncvt_x(*v[i], vl);
+            if (group + 1 < PAIRS / ROWS)
+                *v[i] = __riscv_vle32_v_f32m4(ahead[i], vl);
+            if (has_offsets && i > 0)
+                sums = __riscv_vadd(sums, *q[i - 1], vl);
+        });
+        if (has_offsets)
+            sums = __riscv_vadd(sums, q3, vl);
+        UNROLL(i, ROWS, *bytes[i] = __riscv_vncvt_x(*q[i], vl));
+        UNROLL(i, ROWS, __riscv_vse8(to[i], *bytes[i], vl));
+        if (has_offsets && ((group + 1) * 2 * ROWS & (TC_RUN(bits) - 1)) == 0) {
+            note_offsets(offsets++, sums, bits, vl / 2);
+            sums = __riscv_vmv_v_x_i16m2(0, vl);
+        }
+    });
+}
 
 bool tc_quantize_blocks(tc_input_group *groups, size_t first, tc_input_note *notes, const float *x,
                         float *scratch, size_t count, unsigned bits)
 {
-    const size_t place = first / TC_GROUP_BLOCKS * sizeof *groups + first % TC_GROUP_BLOCKS;
-    bool are_halves = true;
-    for (size_t at = 0, vl; at < count; at += vl) {
-        vl = MIN(count - at, __riscv_vlenb());
-        tc_input_note *some = notes + first + at;
-        __riscv_vsse32(&some->place, sizeof *some,
-                       __riscv_vadd(__riscv_vid_v_u32m4(vl), (uint32_t)(place + at), vl), vl);
-        are_halves &= (2 * vl > __riscv_vlenb() ? quantize_m4 : quantize_m2)((int8_t *)groups + place + at, some,
-                                                               x + at * TC_BLOCK, scratch, vl, bits);
+    const size_t place = first / TC_GROUP_BLOCKS * sizeof *groups + first % TC_GROUP_BLOCKS * 2;
+    const size_t most = __riscv_vsetvlmax_e32m4() / 2;
+    uint32_t sizes[2 * TC_GROUP_BLOCKS];
+    notes += first;
+    for (size_t at = 0; at < count; at += most)
+        turn(scratch + at * TC_BLOCK, sizes + 2 * at, x + at * TC_BLOCK, 2 * MIN(count - at, most));
+    const bool are_halves = note_scales(notes, sizes, place, count);
+    for (size_t at = 0; at < count; at += most) {
+        int8_t *steps = (int8_t *)groups + place + 2 * at;
+        const float *turned = scratch + at * TC_BLOCK, *inverses = (const float *)sizes + 2 * at;
+        const size_t lanes = 2 * MIN(count - at, most);
+        if (bits == 8)
+            round_rows(steps, notes + at, turned, inverses, lanes, bits, false);
+        else
+            round_rows(steps, notes + at, turned, inverses, lanes, bits, true);
     }
     return are_halves;
 }

@@ -27,8 +27,8 @@ INLINE bytes_t NAMED(line_ahead)(const cursor *at, int index, size_t vl)
  * terms, so only the high half need be taken out: the other's sum is what is left. */
 INLINE void NAMED(block_of_4)(cursor *at, int tokens, size_t vl)
 {
-    shorts_t w0, w1, w2, h0, h1,
-        h2, *const wholes[] = {&w0, &w1, &w2}, *const highs[] = {&h0, &h1, &h2};
+    shorts_t w0, w1, w2, w3, *const wholes[] = {&w0, &w1, &w2, &w3};
+    shorts_t h0, h1, h2, h3, *const highs[] = {&h0, &h1, &h2, &h3};
     int8_t x[TC_MOST_TOKENS];
     bytes_t both = NAMED(next_line)(at, vl), next = NAMED(next_line)(at, vl);
     UNROLL(t, tokens, x[t] = INPUT(t, 0));
@@ -127,6 +127,9 @@ INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
     take_scalars(at, tokens, 0, group, early);
     EACH_OF_BLOCK(j, group, {
         const bool more = j + group < TC_BLOCK;
+        /* Or GCC moves one of the sums to other registers, by way of memory. */
+        if (j == group && tokens > 1)
+            __asm__("" : "+vr"(s0), "+vr"(s1));
         UNROLL(i, group, {
             UNROLL(t, tokens, {
                 shorts_t *pair = pairs[t + i % (group / 2)];

@@ -60,6 +60,14 @@ INLINE JOIN(vint16, SHORTS, _t, ) NAMED(widened)(head_t factors, size_t vl)
     return __riscv_vwcvt_x(JOIN(__riscv_vreinterpret_i8, BYTES, , )(factors), vl);
 }
 
+/* GCC would make them once, and then keep them in memory. */
+INLINE floats_t NAMED(zeros)(size_t vl)
+{
+    uint32_t zero = 0;
+    __asm__ volatile("" : "+r"(zero));
+    return JOIN(__riscv_vreinterpret_f32, WORDS, , )(JOIN(__riscv_vmv_v_x_u32, WORDS, , )(zero, vl));
+}
+
 INLINE floats_t NAMED(totals)(const scaling *s)
 {
     return s->begun ? JOIN(__riscv_vle32_v_f32, WORDS, , )(s->totals, s->lanes)
@@ -96,11 +104,9 @@ INLINE void NAMED(scale_unit)(const scaling *s, int kind)
                  to_next = (has_minima ? 1 : 2) * pitch;
     const uint8_t *line = s->heads + (has_minima ? TC_FACTORS : TC_SIGNED_FACTORS) * pitch;
     const char *next_run = s->runs;
-    floats_t sums = JOIN(__riscv_vfmv_v_f_f32, WORDS, , )(0, vl), minima = sums;
+        floats_t sums = NAMED(zeros)(vl), minima = NAMED(zeros)(vl);
     for (const tc_input_note *note = s->notes, *end = note + TC_STRETCH_BLOCKS; note != end;
          note++, line += to_next) {
-        const __auto_type first = NAMED(head)(line, vl);
-        __auto_type run = NAMED(run)(next_run, vl);
         const uint8_t *second_line = line + to_second;
         const char *run_at[TC_MOST_RUNS];
         UNROLL(r, runs, run_at[r] = next_run, next_run += run_pitch);
@@ -109,7 +115,9 @@ INLINE void NAMED(scale_unit)(const scaling *s, int kind)
         UNROLL(r, has_minima ? runs : 0, back[r] = (int16_t)-note->offsets[r]);
         const float scale = note->scale,
                     total_input = scale * (float)((back[0] + back[1]) >> (2 + runs));
+        const head_t first = NAMED(head)(line, vl);
         __auto_type factors = NAMED(widened)(first, vl);
+        __auto_type run = NAMED(run)(run_at[0], vl);
         __auto_type sum = __riscv_vwmul(run, factors, vl);
         UNROLL(r, runs, {
             if (r + 1 < runs)
@@ -121,18 +129,18 @@ INLINE void NAMED(scale_unit)(const scaling *s, int kind)
             if (r + 1 < runs)
                 sum = __riscv_vwmacc(sum, run, factors, vl);
         });
-        const floats_t converted = __riscv_vfcvt_f(sum, vl);
+        const head_t second = has_minima ? NAMED(head)(second_line, vl) : first;
+        sums = __riscv_vfmacc(sums, scale, __riscv_vfcvt_f(sum, vl), vl);
         if (has_minima)
-            factors = NAMED(widened)(NAMED(head)(second_line, vl), vl);
-        sums = __riscv_vfmacc(sums, scale, converted, vl);
-        if (has_minima)
-            minima = __riscv_vfmacc(minima, total_input, __riscv_vfwcvt_f(factors, vl), vl);
+            minima = __riscv_vfmacc(minima, total_input, __riscv_vfwcvt_f(NAMED(widened)(second, vl), vl), vl);
     }
     line = s->heads + TC_MINIMA_SCALE * pitch;
     sums = __riscv_vfmul(sums, NAMED(scale)(NAMED(bits_at)(s->heads, s->heads + pitch, s->most_byte, vl), vl), vl);
     if (has_minima)
         sums = __riscv_vfnmsac(sums, minima, NAMED(scale)(NAMED(bits_at)(line, line + pitch, s->most_byte, vl), vl), vl);
-    __riscv_vse32(s->totals, __riscv_vfadd(sums, NAMED(totals)(s), vl), vl);
+    if (s->begun)
+        sums = __riscv_vfadd(sums, JOIN(__riscv_vle32_v_f32, WORDS, , )(s->totals, vl), vl);
+    __riscv_vse32(s->totals, sums, vl);
 }
 
 /* Where a stretch has whole lines, a lane's second rows follow its first in the heads, the runs and

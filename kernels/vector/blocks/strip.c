@@ -4,10 +4,14 @@
 #include "kernels/vector/blocks/passes.h"
 #include "kernels/vector/intrinsics.h"
 
+static size_t most_tokens(unsigned bits, bool is_wide)
+{
+    return bits == 8 ? 2 : bits == 4 && !is_wide ? 4 : 3;
+}
+
 size_t tc_run_bytes(const tc_block_format *format, size_t lanes, size_t units, size_t tokens)
 {
-    const size_t widest =
-        (tokens > 1 ? 2 * MIN(tokens, tc_tokens_together(format)) : 4) * __riscv_vlenb();
+    const size_t widest = (tokens > 2 ? 6 : 4) * __riscv_vlenb(); /* lanes, times their tokens */
     const size_t blocks = MIN(units * format->unit / TC_BLOCK, TC_STRETCH_BLOCKS);
     return blocks * TC_RUN_BYTES(format->bits) * MIN(lanes * MIN(tokens, TC_MOST_TOKENS), widest);
 }
@@ -38,7 +42,7 @@ void tc_multiply_quantized_strip(const tc_strip *strip)
             s.first_block = strip->first + block;
             s.totals = strip->totals + lane;
             for (size_t left = tokens;;) {
-                const size_t together = s.tokens = tc_next_tokens(f, left);
+                const size_t together = s.tokens = tc_next_tokens(left, most_tokens(f->bits, some > one));
                 first[together - 1][(some > one) + (some > 2 * one)](&s);
                 if (f->bits != 8) second[(some == strip->pitch ? rows : some) > one](&s);
                 if ((left -= together) == 0)

@@ -8,10 +8,10 @@
 
 #include "kernels/vector/blocks/formats.h"
 
-/* Blocks of inputs, each in a column, as they were quantised: with a lane for each. */
-enum { TC_GROUP_BLOCKS = 32, TC_MOST_RUNS = 4, TC_MOST_TOKENS = 3 };
+/* Blocks of inputs, each in a column of pairs, as they were quantised. */
+enum { TC_GROUP_BLOCKS = 32, TC_MOST_RUNS = 4, TC_MOST_TOKENS = 4 };
 typedef struct tc_input_group {
-    int8_t steps[TC_BLOCK][TC_GROUP_BLOCKS];
+    int8_t steps[TC_BLOCK / 2][TC_GROUP_BLOCKS][2];
 } tc_input_group;
 
 /* One for each block. */
@@ -23,8 +23,8 @@ typedef struct tc_input_note {
     uint16_t half; /* the scale as an f16, if it is a normal one */
 } tc_input_note;
 
-/* Quantises `count` blocks from block `first` on, all of one group. `scratch` is as large as x.
- * Returns whether every scale is a normal f16. */
+/* Quantises `count` blocks from block `first` on, all of one group. x is aligned to 8 bytes, and
+ * `scratch` is as large. Returns whether every scale is a normal f16. */
 bool tc_quantize_blocks(tc_input_group *groups, size_t first, tc_input_note *notes, const float *x,
                         float *scratch, size_t count, unsigned bits);
 
@@ -44,15 +44,11 @@ typedef struct tc_strip {
     void *runs;          /* scratch */
 } tc_strip;
 
-static inline size_t tc_tokens_together(const tc_block_format *f)
+/* As many tokens as the registers allow go together, but never so as to leave one alone, which is
+ * the slowest. */
+static inline size_t tc_next_tokens(size_t left, size_t most)
 {
-    return f->bits == 8 ? 2 : TC_MOST_TOKENS; /* as the registers allow */
-}
-
-/* Four go as two pairs, since one token alone is the slowest. */
-static inline size_t tc_next_tokens(const tc_block_format *f, size_t left)
-{
-    return left == 4 ? 2 : left < tc_tokens_together(f) ? left : tc_tokens_together(f);
+    return left <= most ? left : left == most + 1 && most > 2 ? most - 1 : most;
 }
 
 /* Of `runs`, for strips of up to so many lanes, units and tokens. */
