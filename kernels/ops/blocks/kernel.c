@@ -15,7 +15,7 @@ typedef struct job {
     size_t token, share, first_row; /* of the task */
 } job;
 
-static void write_totals(const job *j, size_t width, size_t row)
+TC_INLINE void write_totals(const job *j, size_t width, size_t row)
 {
     const size_t rows = j->plan->matrix.rows, tokens = j->strip.tokens, lanes = j->strip.lanes;
     const size_t in_panel = j->strip.format->rows_in_lane * lanes;

@@ -74,45 +74,46 @@ INLINE void take_scalars(cursor *at, int tokens, int first, int inputs, int line
     {                                                                                              \
         NAMED(run_sums)(s, bits, tokens);                                                          \
     }
+#define BYTE_SUMS(tokens) \
+    static void NAMED(sums_8_##tokens)(const tc_stretch *s) \
+    { \
+        NAMED(byte_sums)(s, tokens); \
+    }
 #define SCALING(kind, bits) \
     static void NAMED(scale_##kind)(const tc_stretch *s) \
     { \
         NAMED(scale_stretch)(s, kind, bits); \
     }
 
-#define PARTS                  1
+#define PARTS 1
 #define PART_OF(shorts, index) (shorts)
-#define ADD_SCALED NAMED(add_scaled)
-#define BYTES                  m1
-#define SHORTS                 m2
-#define WORDS                  m4
-#include "kernels/vector/blocks/scaling.h"
-/* That comes first. */
-#include "kernels/vector/blocks/run_sums.h"
-RUN_SUMS(4, 4)
-#undef BYTES
-#undef SHORTS
-#undef WORDS
+#define OF_PART NAMED
+#define BYTES m1
+#define SHORTS m2
+#define WORDS m4
+#include "kernels/vector/blocks/width.h"
 
-#define BYTES  m2
+#define BYTES m2
 #define SHORTS m4
-#define WORDS  m8
-#include "kernels/vector/blocks/scaling.h"  // NOLINT(readability-duplicate-include)
-/* That comes first. */
-#include "kernels/vector/blocks/run_sums.h" // NOLINT(readability-duplicate-include)
-#undef BYTES
-#undef SHORTS
+#define WORDS m8
+#include "kernels/vector/blocks/width.h" // NOLINT(readability-duplicate-include)
 #undef PARTS
 #undef PART_OF
-#undef ADD_SCALED
+#undef OF_PART
 
 #define PARTS 2 /* It is only for full vectors. */
-#define PART_OF(shorts, index)                                                                     \
+#define PART_OF(shorts, index) \
     ((index) ? __riscv_vget_i16m4(shorts, 1) : __riscv_vget_i16m4(shorts, 0))
-#define ADD_SCALED add_scaled_m2
-#define BYTES  m4
+#define OF_PART(name) name##_m2
+#define BYTES m4
 #define SHORTS m8
-#include "kernels/vector/blocks/run_sums.h" // NOLINT(readability-duplicate-include)
+#define WORDS m8
+#include "kernels/vector/blocks/width.h" // NOLINT(readability-duplicate-include)
+
+static void sums_4_4_m1(const tc_stretch *s)
+{
+    run_sums_m1(s, 4, 4);
+}
 
 #define WIDTHS(name) name##_m1, name##_m2
 #define UP_TO_TWO(bits)                                                                            \

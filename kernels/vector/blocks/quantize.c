@@ -35,26 +35,28 @@ INLINE vfloat32m4_t load_pairs(const float *x, size_t lanes)
 
 /* Gives `turned` a row for each pair, and `sizes` each lane's largest size. Those are compared as
  * integers, so that NaN is the largest and spoils its block's scale. */
-static void turn(float *turned, uint32_t *sizes, const float *x, size_t lanes)
+static __attribute__((noinline)) void turn(float *turned, uint32_t *sizes, const float *x, size_t lanes)
 {
-    vuint32m4_t largest = __riscv_vmv_v_x_u32m4(LEAST_SIZE_BITS, lanes), size = largest;
-    vfloat32m4_t row = load_pairs(x, lanes);
-    _Pragma("GCC unroll 16") for (int j = 1; j <= PAIRS; j++)
-    {
-        if (j > 1)
-            largest = __riscv_vmaxu(largest, size, lanes);
-        __riscv_vse32(turned, row, lanes);
-        size = __riscv_vreinterpret_u32m4(__riscv_vfabs(row, lanes));
-        turned += lanes, x += 2;
-        if (j < PAIRS)
-            row = load_pairs(x, lanes);
-    }
+    vfloat32m4_t v0, v1, v2, v3, *const v[] = {&v0, &v1, &v2, &v3};
+    vuint32m4_t largest = __riscv_vmv_v_x_u32m4(LEAST_SIZE_BITS, lanes), size;
+    const float *from[ROWS];
+    float *to[ROWS];
+    UNROLL(group, PAIRS / ROWS, {
+        UNROLL(i, ROWS, from[i] = x, x += 2, to[i] = turned, turned += lanes);
+        UNROLL(i, ROWS, *v[i] = load_pairs(from[i], lanes));
+        UNROLL(i, ROWS, {
+            if (group || i)
+                largest = __riscv_vmaxu(largest, size, lanes);
+            __riscv_vse32(to[i], *v[i], lanes);
+            size = __riscv_vreinterpret_u32m4(__riscv_vfabs(*v[i], lanes));
+        });
+    });
     __riscv_vse32(sizes, __riscv_vmaxu(largest, size, lanes), lanes);
 }
 
 /* Notes the scales, rounded to the digits of an f16, and replaces the sizes with their inverses.
  * Returns whether all are normal f16. */
-static bool note_scales(tc_input_note *notes, uint32_t *sizes, size_t place, size_t count)
+static __attribute__((noinline)) bool note_scales(tc_input_note *notes, uint32_t *sizes, size_t place, size_t count)
 {
     const ptrdiff_t pair = 2 * sizeof *sizes;
     bool are_halves = true;
@@ -85,9 +87,10 @@ INLINE void note_offsets(int16_t *offsets, vint16m2_t sums, unsigned bits, size_
     __riscv_vsse16(offsets, sizeof(tc_input_note), __riscv_vmul(sum, (int16_t)-(1 << (bits - 1)), blocks), blocks);
 }
 
-INLINE void round_rows(int8_t *steps, tc_input_note *notes, const float *next, const float *inverses,
-                       size_t vl, unsigned bits, bool has_offsets)
+INLINE void round_to(int8_t *steps, tc_input_note *notes, const float *next, const float *inverses,
+                       size_t vl, unsigned bits)
 {
+    const bool has_offsets = bits != 8;
     vfloat32m4_t v0, v1, v2, v3, *const v[] = {&v0, &v1, &v2, &v3};
     vint16m2_t q0, q1, q2, q3, *const q[] = {&q0, &q1, &q2, &q3}, sums;
     vint8m1_t b0, b1, b2, b3, *const bytes[] = {&b0, &b1, &b2, &b3};
@@ -99,24 +102,41 @@ INLINE void round_rows(int8_t *steps, tc_input_note *notes, const float *next, c
     UNROLL(i, ROWS, *v[i] = __riscv_vle32_v_f32m4(ahead[i], vl));
     sums = __riscv_vmv_v_x_i16m2(0, vl);
     UNROLL(group, PAIRS / ROWS, {
+        const bool more = group + 1 < PAIRS / ROWS;
         UNROLL(i, ROWS, ahead[i] = next, next += vl, to[i] = steps, steps += 2 * TC_GROUP_BLOCKS);
         UNROLL(i, ROWS, *v[i] = __riscv_vfmul(*v[i], inverse, vl));
         UNROLL(i, ROWS, {
             *q[i] = __riscv_vfncvt_x(*v[i], vl);
-            if (group + 1 < PAIRS / ROWS)
+            if (more && i < ROWS / 2)
                 *v[i] = __riscv_vle32_v_f32m4(ahead[i], vl);
             if (has_offsets && i > 0)
                 sums = __riscv_vadd(sums, *q[i - 1], vl);
         });
         if (has_offsets)
             sums = __riscv_vadd(sums, q3, vl);
-        UNROLL(i, ROWS, *bytes[i] = __riscv_vncvt_x(*q[i], vl));
+        UNROLL(i, ROWS, {
+            *bytes[i] = __riscv_vncvt_x(*q[i], vl);
+            if (more && i % 2) /* Only now are there registers for the rest. */
+                *v[(ROWS + i) / 2] = __riscv_vle32_v_f32m4(ahead[(ROWS + i) / 2], vl);
+        });
         UNROLL(i, ROWS, __riscv_vse8(to[i], *bytes[i], vl));
         if (has_offsets && ((group + 1) * 2 * ROWS & (TC_RUN(bits) - 1)) == 0) {
             note_offsets(offsets++, sums, bits, vl / 2);
             sums = __riscv_vmv_v_x_i16m2(0, vl);
         }
     });
+}
+
+static __attribute__((noinline)) void round_rows(int8_t *steps, tc_input_note *notes, const float *turned, const float *inverses, size_t vl, unsigned bits)
+{
+    if (bits == 8)
+        round_to(steps, notes, turned, inverses, vl, 8);
+    else if (bits == 4)
+        round_to(steps, notes, turned, inverses, vl, 4);
+    else if (bits == 5)
+        round_to(steps, notes, turned, inverses, vl, 5);
+    else
+        round_to(steps, notes, turned, inverses, vl, 6);
 }
 
 bool tc_quantize_blocks(tc_input_group *groups, size_t first, tc_input_note *notes, const float *x,
@@ -129,15 +149,8 @@ bool tc_quantize_blocks(tc_input_group *groups, size_t first, tc_input_note *not
     for (size_t at = 0; at < count; at += most)
         turn(scratch + at * TC_BLOCK, sizes + 2 * at, x + at * TC_BLOCK, 2 * MIN(count - at, most));
     const bool are_halves = note_scales(notes, sizes, place, count);
-    for (size_t at = 0; at < count; at += most) {
-        int8_t *steps = (int8_t *)groups + place + 2 * at;
-        const float *turned = scratch + at * TC_BLOCK, *inverses = (const float *)sizes + 2 * at;
-        const size_t lanes = 2 * MIN(count - at, most);
-        if (bits == 8)
-            round_rows(steps, notes + at, turned, inverses, lanes, bits, false);
-        else
-            round_rows(steps, notes + at, turned, inverses, lanes, bits, true);
-    }
+    for (size_t at = 0; at < count; at += most)
+        round_rows((int8_t *)groups + place + 2 * at, notes + at, scratch + at * TC_BLOCK, (const float *)sizes + 2 * at, 2 * MIN(count - at, most), bits);
     return are_halves;
 }
 

@@ -1,54 +1,4 @@
-/* The second pass over a stretch. passes.c includes this as it does run_sums.h, for the widths whose 32-bit sums take one group. `kind` is a constant. */
-
-#define floats_t JOIN(vfloat32, WORDS, _t, )
-#define bits_t JOIN(vuint16, SHORTS, _t, )
-#define head_t JOIN(vuint8, BYTES, _t, )
-
-INLINE head_t NAMED(head)(const uint8_t *line, size_t vl)
-{
-    return JOIN(__riscv_vle8_v_u8, BYTES, , )(line, vl);
-}
-
-/* From the bits of an f16. */
-INLINE floats_t NAMED(scale)(bits_t bits, size_t vl)
-{
-#ifdef __riscv_zvfh
-    /* The X60 multiplies twice as fast as it converts. */
-    return __riscv_vfwmul(JOIN(__riscv_vreinterpret_f16, SHORTS, , )(bits), (_Float16)1, vl);
-#else
-    /* Its fields go to their places in an f32, and a factor makes up for the exponent's bias. */
-    const __auto_type moved =
-        __riscv_vwmul(JOIN(__riscv_vreinterpret_i16, SHORTS, , )(bits), 1 << 13, vl);
-    return __riscv_vfmul(
-        JOIN(__riscv_vreinterpret_f32, WORDS, , )(__riscv_vand(moved, INT32_MIN + 0x0fffffff, vl)),
-        0x1p112F, vl);
-#endif
-}
-
-/* The f16 whose bytes are in two lines of a head. */
-INLINE bits_t NAMED(bits_at)(const uint8_t *low_line, const uint8_t *high_line, uint8_t most_byte, size_t vl)
-{
-    const head_t low = NAMED(head)(low_line, vl), high = NAMED(head)(high_line, vl);
-    return __riscv_vwmaccu(__riscv_vwaddu_vv(low, high, vl), most_byte, high, vl);
-}
-
-/* The product of a weight's scale and an input's is exact, and takes one step if both are f16. */
-INLINE floats_t NAMED(both_scales)(bits_t bits, input_scale of_input, size_t vl)
-{
-#ifdef __riscv_zvfh
-    if (of_input.is_half)
-        return __riscv_vfwmul(JOIN(__riscv_vreinterpret_f16, SHORTS, , )(bits), of_input.half, vl);
-#endif
-    return __riscv_vfmul(NAMED(scale)(bits, vl), of_input.single, vl);
-}
-
-/* For 8 bits, whose first pass ends with a block's sums in registers. */
-INLINE void NAMED(add_scaled)(const place *at, JOIN(vint32, WORDS, _t, ) sums, uint8_t most_byte, size_t vl)
-{
-    const floats_t converted = __riscv_vfcvt_f(sums, vl);
-    const floats_t scales = NAMED(both_scales)(NAMED(bits_at)(at->low_line, at->high_line, most_byte, vl), at->of_input, vl);
-    __riscv_vse32(at->totals, __riscv_vfmacc(JOIN(__riscv_vle32_v_f32, WORDS, , )(at->totals, vl), converted, scales, vl), vl);
-}
+/* The second pass over a stretch, for one width (width.h). `kind` is a constant. */
 
 INLINE JOIN(vint16, SHORTS, _t, ) NAMED(run)(const char *sums, size_t vl)
 {
@@ -113,8 +63,7 @@ INLINE void NAMED(scale_unit)(const scaling *s, int kind)
         /* Weights with minima are meant to be unsigned, so their offsets are taken back. */
         int16_t back[2] = {0, 0};
         UNROLL(r, has_minima ? runs : 0, back[r] = (int16_t)-note->offsets[r]);
-        const float scale = note->scale,
-                    total_input = scale * (float)((back[0] + back[1]) >> (2 + runs));
+        const float scale = note->scale;
         const head_t first = NAMED(head)(line, vl);
         __auto_type factors = NAMED(widened)(first, vl);
         __auto_type run = NAMED(run)(run_at[0], vl);
@@ -130,7 +79,10 @@ INLINE void NAMED(scale_unit)(const scaling *s, int kind)
                 sum = __riscv_vwmacc(sum, run, factors, vl);
         });
         const head_t second = has_minima ? NAMED(head)(second_line, vl) : first;
-        sums = __riscv_vfmacc(sums, scale, __riscv_vfcvt_f(sum, vl), vl);
+        const floats_t converted = __riscv_vfcvt_f(sum, vl);
+        const float total_steps = (float)((back[0] + back[1]) >> (2 + runs));
+        sums = __riscv_vfmacc(sums, scale, converted, vl);
+        const float total_input = scale * total_steps;
         if (has_minima)
             minima = __riscv_vfmacc(minima, total_input, __riscv_vfwcvt_f(NAMED(widened)(second, vl), vl), vl);
     }
@@ -184,7 +136,3 @@ SCALING(TC_Q5_0, 5)
 SCALING(TC_Q4_K, 4)
 SCALING(TC_Q5_K, 5)
 SCALING(TC_Q6_K, 6)
-
-#undef floats_t
-#undef head_t
-#undef bits_t

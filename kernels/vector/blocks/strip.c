@@ -4,11 +4,6 @@
 #include "kernels/vector/blocks/passes.h"
 #include "kernels/vector/intrinsics.h"
 
-static size_t most_tokens(unsigned bits, bool is_wide)
-{
-    return bits == 8 ? 2 : bits == 4 && !is_wide ? 4 : 3;
-}
-
 size_t tc_run_bytes(const tc_block_format *format, size_t lanes, size_t units, size_t tokens)
 {
     const size_t widest = (tokens > 2 ? 6 : 4) * __riscv_vlenb(); /* lanes, times their tokens */
@@ -42,9 +37,16 @@ void tc_multiply_quantized_strip(const tc_strip *strip)
             s.first_block = strip->first + block;
             s.totals = strip->totals + lane;
             for (size_t left = tokens;;) {
-                const size_t together = s.tokens = tc_next_tokens(left, most_tokens(f->bits, some > one));
-                first[together - 1][(some > one) + (some > 2 * one)](&s);
-                if (f->bits != 8) second[(some == strip->pitch ? rows : some) > one](&s);
+                const unsigned width = (some > one) + (some > 2 * one);
+                size_t together;
+                if (f->bits == 8) {
+                    s.tokens = together = left > 1 ? left - left % 2 : 1;
+                    first[together > 1][width](&s);
+                } else {
+                    s.tokens = together = tc_next_tokens(left, f->bits == 4 && width == 0 ? 4 : 3);
+                    first[together - 1][width](&s);
+                    second[(some == strip->pitch ? rows : some) > one](&s);
+                }
                 if ((left -= together) == 0)
                     break;
                 s.first_block += together * strip->apart;

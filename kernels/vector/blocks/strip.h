@@ -2,7 +2,8 @@
  * weights, and an input is a scalar, so nothing is ever added across lanes.
  *
  * Quantised weights go a stretch at a time, in two passes. The first multiplies bytes and leaves a
- * sum for each run (run_sums.h). The second applies the scales (scaling.h). */
+ * sum for each run (run_sums.h). The second applies the scales (scaling.h). Weights of 8 bits
+ * need only one (byte_sums.h). */
 #ifndef KERNELS_VECTOR_BLOCKS_STRIP_H
 #define KERNELS_VECTOR_BLOCKS_STRIP_H
 
@@ -48,7 +49,7 @@ typedef struct tc_strip {
  * the slowest. */
 static inline size_t tc_next_tokens(size_t left, size_t most)
 {
-    return left <= most ? left : left == most + 1 && most > 2 ? most - 1 : most;
+    return left <= most ? left : left == most + 1 ? most - 1 : most;
 }
 
 /* Of `runs`, for strips of up to so many lanes, units and tokens. */
