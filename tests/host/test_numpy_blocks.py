@@ -31,18 +31,20 @@ def rounded(name, x):
         return x.astype("float16" if name == "F16" else "float32").astype(float)
     blocks = x.reshape(-1, 32)
     sizes = np.abs(blocks).max(1, keepdims=True).clip(2.0**-100)
-    return (np.rint(blocks * (np.float32(127) / sizes)) * (sizes / 127.0)).reshape(x.shape)
+    digits, exponents = np.frexp(sizes * (np.float32(1) / 127))
+    scales = np.ldexp(np.floor(digits * 2048 + 0.5), exponents - 11)  # to an f16's digits
+    return (np.rint(blocks * (1 / scales)).astype(float) * scales).reshape(x.shape)
 
 
 def product(call, name, x, stored):
     return call("BlockGemm", x, pack(name, stored), format=name, rows=len(stored))
 
 
-def assert_product(call, name, x, stored):
+def assert_product(call, name, x, stored, slack=1e-30):
     weights, inputs = dequantized(name, stored), rounded(name, x)
     actual = product(call, name, x, stored)
     assert actual.shape == (*x.shape[:-1], len(stored))
-    bound = 3e-6 * np.abs(inputs) @ np.abs(weights).T + 1e-30
+    bound = 3e-6 * np.abs(inputs) @ np.abs(weights).T + slack
     np.testing.assert_array_less(np.abs(actual - inputs @ weights.T), bound)
 
 
@@ -56,8 +58,9 @@ def some_matrix(case):
 @for_examples(40)
 def test_products(case):
     name, stored, depth = some_matrix(case)
-    tokens = case.pick((), (1,), (2,), (3,), (4,), (2, 3), (19,), (0,))
-    x = case.random.uniform(-4, 4, (*tokens, depth)).astype("float32")
+    tokens = case.pick((), (1,), (2,), (3,), (4,), (5,), (2, 3), (19,), (0,))
+    size = case.pick(4, 4, 0.008)  # At the last, only some scales are normal f16.
+    x = case.random.uniform(-size, size, (*tokens, depth)).astype("float32")
     assert_product(case.call, name, x, stored)
 
 
@@ -73,14 +76,14 @@ def test_rows(case):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_the_largest_weights_and_inputs_do_not_overflow(name):
-    """Each row repeats one byte, but for its floats."""
+    """Each row repeats one byte, but for its floats. In one, a minimum cancels the rest."""
     form = FORMATS[name]
     stored = np.arange(256, dtype=np.uint8).repeat(512 // form.unit * form.stored_bytes)
     for at in FLOATS.get(name, (0,)):
         stored.reshape(-1, form.stored_bytes)[:, at + 1] = 0x3C
     x = np.array([[1], [-1]], "float32").repeat(512, 1)
     for tokens in (x[0], x):
-        assert_product(device().run, name, tokens, stored.reshape(256, -1))
+        assert_product(device().run, name, tokens, stored.reshape(256, -1), slack=1e-3)
 
 
 @pytest.mark.parametrize("name", FORMATS)

@@ -31,7 +31,7 @@ static void quantize(const tc_block_inputs *inputs, tc_strip *strip, size_t bloc
         const tc_tile raw = fetch(tc_floats_in(inputs->scratch, floats * sizeof(float), 1, floats), offset, floats);
         strip->by_halves &= tc_quantize_blocks(tc_tile_mutable_data(inputs->prepared), block,
                            (tc_input_note *)strip->notes, tc_tile_data(raw), tc_tile_mutable_data(inputs->scratch), some,
-                           strip->format->bits);
+                           strip->format);
     }
 }
 

@@ -6,7 +6,8 @@ INLINE void NAMED(add_scaled)(const place *at, JOIN(vint32, WORDS, _t, ) sums, u
 {
     const floats_t converted = __riscv_vfcvt_f(sums, vl);
     const floats_t scales = NAMED(both_scales)(NAMED(bits_at)(at->low_line, at->high_line, most_byte, vl), at->of_input, vl);
-    __riscv_vse32(at->totals, __riscv_vfmacc(JOIN(__riscv_vle32_v_f32, WORDS, , )(at->totals, vl), converted, scales, vl), vl);
+    const floats_t totals = JOIN(__riscv_vle32_v_f32, WORDS, , )(at->totals, vl);
+    __riscv_vse32(at->totals, __riscv_vfmadd(scales, converted, totals, vl), vl);
 }
 #endif
 

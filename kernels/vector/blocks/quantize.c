@@ -55,11 +55,10 @@ static __attribute__((noinline)) void turn(float *turned, uint32_t *sizes, const
 }
 
 /* Notes the scales, rounded to the digits of an f16, and replaces the sizes with their inverses.
- * Returns whether all are normal f16. */
-static __attribute__((noinline)) bool note_scales(tc_input_note *notes, uint32_t *sizes, size_t place, size_t count)
+ * Returns whether all are normal f16, if those are wanted. */
+static __attribute__((noinline)) bool note_scales(tc_input_note *notes, uint32_t *sizes, size_t place, size_t count, bool are_halves)
 {
     const ptrdiff_t pair = 2 * sizeof *sizes;
-    bool are_halves = true;
     for (size_t vl; count > 0; count -= vl, notes += vl, sizes += 2 * vl, place += 2 * vl) {
         vl = __riscv_vsetvl_e32m2(count);
         const vuint32m2_t first = __riscv_vlse32_v_u32m2(sizes, pair, vl);
@@ -67,15 +66,17 @@ static __attribute__((noinline)) bool note_scales(tc_input_note *notes, uint32_t
         const vuint32m2_t exact = __riscv_vreinterpret_u32m2(
             __riscv_vfmul(__riscv_vreinterpret_f32m2(size), 1.0F / INT8_MAX, vl));
         const vuint32m2_t scale = __riscv_vand(__riscv_vadd(exact, LAST_DIGIT / 2, vl), -LAST_DIGIT, vl);
-        const vuint32m2_t above = __riscv_vsub(scale, LEAST_HALF_BITS, vl);
         const vuint32m2_t places = __riscv_vadd(__riscv_vsll(__riscv_vid_v_u32m2(vl), 1, vl), (uint32_t)place, vl);
-        const vbool16_t abnormal = __riscv_vmsgtu(above, MOST_HALF_BITS - LEAST_HALF_BITS, vl);
         const vfloat32m2_t inverse = __riscv_vfrdiv(__riscv_vreinterpret_f32m2(scale), 1, vl);
         __riscv_vsse32((uint32_t *)&notes->scale, sizeof *notes, scale, vl);
         __riscv_vsse32(&notes->place, sizeof *notes, places, vl);
         UNROLL(i, 2, __riscv_vsse32((float *)sizes + i, pair, inverse, vl));
+        if (!are_halves)
+            continue;
+        const vuint32m2_t above = __riscv_vsub(scale, LEAST_HALF_BITS, vl);
+        const vbool16_t abnormal = __riscv_vmsgtu(above, MOST_HALF_BITS - LEAST_HALF_BITS, vl);
         __riscv_vsse16(&notes->half, sizeof *notes, __riscv_vadd(__riscv_vnsrl(above, 13, vl), 1 << 10, vl), vl);
-        are_halves &= __riscv_vfirst(abnormal, vl) < 0;
+        are_halves = __riscv_vfirst(abnormal, vl) < 0;
     }
     return are_halves;
 }
@@ -140,7 +141,7 @@ static __attribute__((noinline)) void round_rows(int8_t *steps, tc_input_note *n
 }
 
 bool tc_quantize_blocks(tc_input_group *groups, size_t first, tc_input_note *notes, const float *x,
-                        float *scratch, size_t count, unsigned bits)
+                        float *scratch, size_t count, const tc_block_format *format)
 {
     const size_t place = first / TC_GROUP_BLOCKS * sizeof *groups + first % TC_GROUP_BLOCKS * 2;
     const size_t most = __riscv_vsetvlmax_e32m4() / 2;
@@ -148,9 +149,9 @@ bool tc_quantize_blocks(tc_input_group *groups, size_t first, tc_input_note *not
     notes += first;
     for (size_t at = 0; at < count; at += most)
         turn(scratch + at * TC_BLOCK, sizes + 2 * at, x + at * TC_BLOCK, 2 * MIN(count - at, most));
-    const bool are_halves = note_scales(notes, sizes, place, count);
+    const bool are_halves = note_scales(notes, sizes, place, count, format->unit == TC_BLOCK);
     for (size_t at = 0; at < count; at += most)
-        round_rows((int8_t *)groups + place + 2 * at, notes + at, scratch + at * TC_BLOCK, (const float *)sizes + 2 * at, 2 * MIN(count - at, most), bits);
+        round_rows((int8_t *)groups + place + 2 * at, notes + at, scratch + at * TC_BLOCK, (const float *)sizes + 2 * at, 2 * MIN(count - at, most), format->bits);
     return are_halves;
 }
 

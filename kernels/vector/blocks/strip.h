@@ -21,13 +21,13 @@ typedef struct tc_input_note {
     uint32_t place; /* of its first step, in bytes from the first group */
     /* What each run's sum starts from, as unsigned weights stand for less than they are. */
     int16_t offsets[TC_MOST_RUNS];
-    uint16_t half; /* the scale as an f16, if it is a normal one */
+    uint16_t half; /* the scale as an f16, if it is a normal one and the unit is a block */
 } tc_input_note;
 
 /* Quantises `count` blocks from block `first` on, all of one group. x is aligned to 8 bytes, and
- * `scratch` is as large. Returns whether every scale is a normal f16. */
+ * `scratch` is as large. Returns whether every note has its `half`. */
 bool tc_quantize_blocks(tc_input_group *groups, size_t first, tc_input_note *notes, const float *x,
-                        float *scratch, size_t count, unsigned bits);
+                        float *scratch, size_t count, const tc_block_format *format);
 
 typedef struct tc_strip {
     const tc_block_format *format;
