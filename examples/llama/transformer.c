@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "operators.h"
+enum { LAUNCHES_PER_LAYER = 10, LAUNCHES_TO_KEY = 3, FINAL_LAUNCHES = 3 };
 
-enum { LAUNCHES_PER_LAYER = 10, FINAL_LAUNCHES = 3 };
-
+/* Both are [1, heads, positions, size]. Attention is fastest with adjacent keys, and with adjacent
+ * elements of a value, so their strides differ. */
 typedef struct cache {
     tc_tensor keys, values;
 } cache;
@@ -14,11 +14,11 @@ typedef struct cache {
 struct transformer {
     const checkpoint *model;
     /* The residual goes back and forth between two tensors, since `direct` stages work in place. */
-    tc_tensor x, attended, normed, projected, query, mixed, gate_up, activated, gated, logits,
-        turns;
-    tc_tensor projected_heads, mixed_row, gate, up; /* other views of those */
-    tc_tensor position, choice;
-    int32_t position_value;
+    tc_tensor x, attended, normed, projected, mixed, gate_up, activated, gated, logits;
+    tc_tensor cosines, sines;
+    tc_tensor query, query_and_key, mixed_heads, gate, up; /* views of those */
+    tc_tensor position, length, choice;
+    int32_t position_value, length_value;
     int64_t choice_value;
     cache *caches;
     tc_plan *plans;
@@ -46,16 +46,20 @@ static void lay_out(transformer *net, size_t longest)
     net->attended = carve(net, TC_SHAPE(1, m->width));
     net->normed = carve(net, TC_SHAPE(1, m->width));
     net->projected = carve(net, TC_SHAPE(1, m->width + 2 * m->kv_width));
-    net->query = carve(net, TC_SHAPE(m->heads, m->head_size));
-    net->mixed = carve(net, TC_SHAPE(m->heads, m->head_size));
+    net->mixed = carve(net, TC_SHAPE(1, m->width));
     net->gate_up = carve(net, TC_SHAPE(1, 2 * m->hidden));
     net->activated = carve(net, TC_SHAPE(1, m->hidden));
     net->gated = carve(net, TC_SHAPE(1, m->hidden));
     net->logits = carve(net, TC_SHAPE(1, m->vocabulary));
-    net->turns = carve(net, TC_SHAPE(longest, 2, m->head_size / 2));
-    for (size_t layer = 0; layer < m->layer_count; layer++) {
-        net->caches[layer].keys = carve(net, TC_SHAPE(m->kv_heads, m->head_size, longest));
-        net->caches[layer].values = carve(net, TC_SHAPE(longest, m->kv_heads, m->head_size));
+    net->cosines = carve(net, TC_SHAPE(longest, m->head_size / 2));
+    net->sines = carve(net, TC_SHAPE(longest, m->head_size / 2));
+    for (cache *c = net->caches; c < net->caches + m->layer_count; c++) {
+        c->keys = carve(net, TC_SHAPE(1, m->kv_heads, longest, m->head_size));
+        c->keys.stride[2] = 1;
+        c->keys.stride[3] = (ptrdiff_t)longest;
+        c->values = carve(net, c->keys.shape);
+        c->values.stride[1] = (ptrdiff_t)m->head_size;
+        c->values.stride[2] = (ptrdiff_t)m->kv_width;
     }
 }
 
@@ -63,24 +67,25 @@ static void make_views(transformer *net)
 {
     const checkpoint *m = net->model;
     float *gate = net->gate_up.data;
-    net->projected_heads = tc_tensor_wrap(net->projected.data, TC_F32,
-                                          TC_SHAPE(m->heads + 2 * m->kv_heads, m->head_size));
-    net->mixed_row = tc_tensor_wrap(net->mixed.data, TC_F32, net->x.shape);
+    net->query = tc_tensor_wrap(net->projected.data, TC_F32, TC_SHAPE(1, m->heads, 1, m->head_size));
+    net->query_and_key = tc_tensor_wrap(net->projected.data, TC_F32, TC_SHAPE(1, m->heads + m->kv_heads, 1, m->head_size));
+    net->mixed_heads = tc_tensor_wrap(net->mixed.data, TC_F32, net->query.shape);
     net->gate = tc_tensor_wrap(gate, TC_F32, net->gated.shape);
     net->up = tc_tensor_wrap(gate + m->hidden, TC_F32, net->gated.shape);
-    net->position = tc_tensor_wrap(&net->position_value, TC_I32, TC_SHAPE(1));
+    net->position = tc_tensor_wrap(&net->position_value, TC_I32, TC_SHAPE(1, 1));
+    net->length = tc_tensor_wrap(&net->length_value, TC_I32, TC_SHAPE(1));
     net->choice = tc_tensor_wrap(&net->choice_value, TC_I64, TC_SHAPE(1, 1));
 }
 
-static void fill_turns(const tc_tensor *turns)
+static void fill_turns(const transformer *net)
 {
-    size_t pairs = turns->shape.dim[2];
+    float *cosines = net->cosines.data, *sines = net->sines.data;
+    size_t pairs = net->cosines.shape.dim[1];
     for (size_t j = 0; j < pairs; j++) {
         double rate = pow(10000, -(double)j / (double)pairs);
-        for (size_t position = 0; position < turns->shape.dim[0]; position++) {
-            float *row = (float *)turns->data + position * 2 * pairs;
-            row[j] = (float)cos((double)position * rate);
-            row[pairs + j] = (float)sin((double)position * rate);
+        for (size_t position = 0; position < net->cosines.shape.dim[0]; position++) {
+            cosines[position * pairs + j] = (float)cos((double)position * rate);
+            sines[position * pairs + j] = (float)sin((double)position * rate);
         }
     }
 }
@@ -109,16 +114,18 @@ static tc_status project(transformer *net, tc_tensor *y, const tc_tensor *x,
 
 static tc_status plan_layer(transformer *net, const layer_weights *w, cache *c)
 {
+    static const tc_attr interleaved[] = {TC_INT_ATTR("interleaved", 1), TC_END_ATTRS};
     TC_TRY(normalise(net, &net->x, &w->attention_gain));
     TC_TRY(project(net, &net->projected, &net->normed, &w->query_key_value, NULL));
-    TC_TRY(then(
-        net, &llama_rotary,
-        (tc_args){.in = {&net->projected_heads, &net->turns, &net->position, &c->keys, &c->values},
-                  .out = {&net->query, &c->keys, &c->values}}));
-    TC_TRY(then(net, &llama_attention,
-                (tc_args){.in = {&net->query, &c->keys, &c->values, &net->position},
-                          .out = {&net->mixed}}));
-    TC_TRY(project(net, &net->attended, &net->mixed_row, &w->attention_output, &net->x));
+    TC_TRY(then(net, &tc_op_rotary_embedding,
+                (tc_args){.in = {&net->query_and_key, &net->cosines, &net->sines, &net->position},
+                          .out = {&net->query_and_key},
+                          .attrs = interleaved}));
+    /* The last input is the length, so one plan serves every step. */
+    TC_TRY(then(net, &tc_op_attention,
+                (tc_args){.in = {&net->query, &c->keys, &c->values, NULL, NULL, NULL, &net->length},
+                          .out = {&net->mixed_heads}}));
+    TC_TRY(project(net, &net->attended, &net->mixed, &w->attention_output, &net->x));
 
     TC_TRY(normalise(net, &net->attended, &w->feed_forward_gain));
     TC_TRY(project(net, &net->gate_up, &net->normed, &w->gate_up, NULL));
@@ -139,7 +146,7 @@ static tc_status build(transformer *net, size_t longest)
     TC_TRY(tc_malloc(m->context, (void **)&net->memory, net->floats * sizeof(float)));
     lay_out(net, longest);
     make_views(net);
-    fill_turns(&net->turns);
+    fill_turns(net);
 
     for (size_t layer = 0; layer < m->layer_count; layer++)
         TC_TRY(plan_layer(net, &m->layers[layer], &net->caches[layer]));
@@ -168,16 +175,39 @@ void transformer_destroy(transformer *net)
         tc_free(context, parts[i]);
 }
 
-tc_status transformer_step(transformer *net, size_t token, size_t *next)
+/* Each launch needs the one before, so queueing them up would gain nothing. */
+static tc_status run(const transformer *net, size_t first, size_t end)
 {
-    size_t width = net->model->width;
-    memcpy(net->x.data, (const float *)net->model->embeddings.data + token * width,
-           width * sizeof(float));
-    for (size_t i = 0; i < net->plan_count; i++) {
-        /* Each launch needs the one before, so queueing them up would gain nothing. */
-        TC_TRY(tc_launch(&net->plans[i], NULL, net->workspace, net->workspace_bytes));
+    for (const tc_plan *plan = net->plans + first; plan < net->plans + end; plan++) {
+        TC_TRY(tc_launch(plan, NULL, net->workspace, net->workspace_bytes));
         TC_TRY(tc_synchronize(NULL));
     }
+    return TC_OK;
+}
+
+static void remember(const transformer *net, const cache *c)
+{
+    const size_t width = net->model->kv_width, position = (size_t)net->position_value, longest = c->keys.shape.dim[2];
+    const float *key = (const float *)net->projected.data + net->model->width;
+    float *keys = (float *)c->keys.data + position;
+    for (size_t i = 0; i < width; i += 2) /* A head is whole pairs. */
+        keys[i * longest] = key[i], keys[(i + 1) * longest] = key[i + 1];
+    memcpy((float *)c->values.data + position * width, key + width, width * sizeof *key);
+}
+
+tc_status transformer_step(transformer *net, size_t token, size_t *next)
+{
+    size_t width = net->model->width, done = 0;
+    memcpy(net->x.data, (const float *)net->model->embeddings.data + token * width,
+           width * sizeof(float));
+    net->length_value = net->position_value + 1;
+    for (size_t layer = 0; layer < net->model->layer_count; layer++) {
+        const size_t keyed = layer * LAUNCHES_PER_LAYER + LAUNCHES_TO_KEY;
+        TC_TRY(run(net, done, keyed)); /* RotaryEmbedding refuses a position beyond the cache. */
+        remember(net, &net->caches[layer]);
+        done = keyed;
+    }
+    TC_TRY(run(net, done, net->plan_count));
     net->position_value++;
     *next = (size_t)net->choice_value;
     return TC_OK;

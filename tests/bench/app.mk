@@ -1,5 +1,5 @@
 ifneq ($(filter f32,$(VECTOR_TYPES)),)
-APP_SOURCES += $(addprefix examples/llama/,attention.c checkpoint.c file.c rotary.c transformer.c)
+APP_SOURCES += $(addprefix examples/llama/,checkpoint.c file.c transformer.c)
 APP_SOURCES += examples/div_custom/div_custom.c examples/matmul_leaky_relu/matmul_leaky_relu.c
 else
 FLOAT_WORKLOADS := blas elementwise llama matmul movement quantized reduce user_kernels window

@@ -15,7 +15,7 @@ TC_BEGIN_DECLS
  * cache as it fills. K is fastest with adjacent keys, and V with adjacent elements of a head. */
 extern const tc_op tc_op_attention;
 
-/* X, cos_cache, sin_cache and optional position_ids -> Y */
+/* X, cos_cache, sin_cache and optional position_ids -> Y, which may be X */
 extern const tc_op tc_op_rotary_embedding;
 
 TC_END_DECLS

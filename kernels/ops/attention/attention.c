@@ -6,6 +6,7 @@
 
 /* A chunk's scores are passed over several times, so they should stay in a usual L1 cache. */
 enum { MOST_SCORES = 7 << 10 };
+enum { LONG_CHUNK = 256 }; /* Joining it to those before costs little beside it. */
 enum { ONNX_FLOAT = 1, ONNX_FLOAT16 = 10, ONNX_BFLOAT16 = 16 };
 
 static void check_mask(const tc_tensor *mask, const tc_shape *scores)
@@ -58,6 +59,7 @@ static tc_attention read_call(const tc_call *call)
                           .kv_heads = k.heads,
                           .past = past,
                           .total = past + k.sequence,
+                          .group = q.heads / k.heads,
                           .scale = scale != 0 ? scale : 1 / sqrtf((float)MAX(q.size, 1)),
                           .softcap = (float)tc_attr_float(call, "softcap"),
                           .shown = (uint8_t)(call->args.out[OUT_SCORES] ? mode : SHOW_NOTHING),
@@ -91,13 +93,31 @@ static bool fits(const tc_call *call, const tc_attention *plan)
 
 static void take_rows(tc_attention *plan, const tc_heads *k, size_t rows, size_t queries)
 {
-    plan->group_tile = MIN(plan->q_heads / plan->kv_heads, rows);
+    plan->group_tile = MIN(plan->group, rows);
+    plan->head_tile = 1;
     plan->query_tile = MIN(queries, rows / plan->group_tile);
     rows = plan->group_tile * plan->query_tile;
     /* Adjacent keys can fill the lanes too, and do so better than a few queries. */
     plan->down = k->sequence_stride == 1 ? rows >= tc_group_lanes() : rows > TC_TILE_ROWS;
     const size_t keys = MAX(plan->total, 1);
     plan->chunk = howmany(keys, howmany(keys, MOST_SCORES / rows));
+}
+
+/* A task with few rows is mostly overhead, so it takes more heads while its chunk stays long. */
+static void take_heads(const tc_call *call, tc_attention *plan, size_t most)
+{
+    const size_t keys = MAX(plan->total, 1), least = MIN(keys, LONG_CHUNK);
+    for (size_t tiles = howmany(plan->kv_heads, most); tiles < plan->kv_heads; tiles++) {
+        tc_attention more = *plan;
+        more.head_tile = howmany(plan->kv_heads, tiles);
+        more.chunk = MIN(plan->chunk, MOST_SCORES / (more.head_tile * more.group_tile * more.query_tile));
+        while (more.chunk >= least && !fits(call, &more))
+            more.chunk /= 2;
+        if (more.chunk >= least) {
+            *plan = more;
+            return;
+        }
+    }
 }
 
 static tc_status tile(const tc_call *call, tc_tiling *tiling)
@@ -108,7 +128,7 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
                    k = tc_heads_of(call->args.in[IN_K], plan->kv_heads);
     const size_t width = tc_heads_of(call->args.in[IN_V], plan->kv_heads).size,
                  queries = MAX(q.sequence, 1);
-    const size_t group = q.heads / k.heads, shared = MAX(q.batch * k.heads, 1);
+    const size_t group = plan->group, shared = MAX(q.batch * k.heads, 1);
     const tc_product_size products = {queries, plan->total, q.size + width};
     tiling->blocks =
         tc_blocks_for((float)(shared * group) *
@@ -121,10 +141,18 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
         while (!fits(call, plan) && plan->chunk > (rows > 1 ? tc_group_lanes() : 1))
             plan->chunk = howmany(plan->chunk, 2);
         if (fits(call, plan))
-            return TC_OK;
+            break;
     }
-    return tc_fail(TC_ERROR_LOCAL_MEMORY, "heads of %zu and %zu elements do not fit", q.size,
-                   width);
+    if (rows == 0)
+        return tc_fail(TC_ERROR_LOCAL_MEMORY, "heads of %zu and %zu elements do not fit", q.size,
+                       width);
+    plan->query_tiles = howmany(q.sequence, plan->query_tile);
+    plan->group_tiles = howmany(group, plan->group_tile);
+    if (!plan->down && plan->shown == SHOW_NOTHING && plan->query_tiles * plan->group_tiles == 1)
+        take_heads(call, plan, howmany(shared, tiling->blocks));
+    plan->head_tiles = howmany(k.heads, plan->head_tile);
+    tc_keep_attention_sweeps(call, tiling);
+    return TC_OK;
 }
 
 TC_OPERATOR(tc_op_attention) = {

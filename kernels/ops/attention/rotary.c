@@ -1,15 +1,18 @@
-/* RotaryEmbedding. The first and the second elements of the pairs are operands of their own, so
- * that their strides are all that tells the two pairings apart. A tile has some heads of one token.
- */
+/* RotaryEmbedding. A tile has some heads of one token. Unless the pairs are interleaved, their
+ * second elements are operands of their own. */
 #include <tilecore/ops/attention.h>
-#include <tilecore/vector/arithmetic.h>
 
 #include "kernels/ops/attention/heads.h"
 #include "kernels/ops/movement/copy.h"
+#include "kernels/vector/dispatch.h"
+#include "kernels/vector/rowwise/rowwise.h"
 
 enum { IN_X, IN_COS, IN_SIN, IN_POSITIONS };
-enum { PAIR, HEAD, TOKEN, BATCH, AXES };
-enum { X_FIRST, X_SECOND, Y_FIRST, Y_SECOND, HALVES };
+enum { IN_PAIR, PAIR, HEAD, TOKEN, BATCH, AXES };
+enum { X_FIRST, Y_FIRST, X_SECOND, Y_SECOND, HALVES };
+
+#define EACH_TURNED(X, type, name) IF_F16(X(type, name, f16, TC_F16)) IF_F32(X(type, name, f32, TC_F32))
+TYPED_TABLE(tc_rotator, rotate_pairs, EACH_TURNED);
 
 static size_t pairs_in(const tc_call *call, size_t head_size)
 {
@@ -44,22 +47,25 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
     const bool interleaved = tc_attr_int(call, "interleaved");
     tc_sweep sweep = {.call = call,
                       .axes = AXES,
-                      .operands = HALVES,
-                      .length = {pairs, x.heads, x.sequence, x.batch},
-                      .tile = {[TOKEN] = 1, [BATCH] = 1},
-                      .scratch = 3 * TC_LOCAL_ALIGN};
-    for (unsigned i = 0; i < HALVES; i++) {
-        const tc_heads *h = i < Y_FIRST ? &x : &y;
+                      .operands = interleaved ? X_SECOND : HALVES,
+                      .length = {1 + interleaved, pairs, x.heads, x.sequence, x.batch},
+                      .part = {TC_WHOLE},
+                      .tile = {TC_WHOLE, [TOKEN] = 1, [BATCH] = 1},
+                      .scratch = 2 * TC_LOCAL_ALIGN};
+    for (unsigned i = 0; i < sweep.operands; i++) {
+        const bool is_x = i == X_FIRST || i == X_SECOND;
+        const tc_heads *h = is_x ? &x : &y;
         sweep.operand[i] =
-            (tc_operand){.port = i < Y_FIRST ? TC_INPUT(IN_X) : TC_OUTPUT(0),
-                         .cols = TC_AXES(PAIR),
+            (tc_operand){.port = is_x ? TC_INPUT(IN_X) : TC_OUTPUT(0),
+                         .flags = is_x ? TC_READ_FIRST : 0,
+                         .cols = TC_AXES(IN_PAIR, PAIR),
                          .rows = TC_AXES(HEAD),
-                         .offset = i % 2 ? (interleaved ? 1 : (ptrdiff_t)pairs) * h->stride : 0,
-                         .stride = {(interleaved ? 2 : 1) * h->stride, h->head_stride,
+                         .offset = i < X_SECOND ? 0 : (ptrdiff_t)pairs * h->stride,
+                         .stride = {h->stride, (1 + interleaved) * h->stride, h->head_stride,
                                     h->sequence_stride, h->batch_stride}};
     }
-    /* For the cosines, the sines and a product. */
-    sweep.operand[X_FIRST].scratch = (uint16_t)(3 * tc_dtype_size(call->args.in[IN_X]->dtype));
+    /* For the cosines and the sines. */
+    sweep.operand[X_FIRST].scratch = (uint16_t)((2 - interleaved) * tc_dtype_size(call->args.in[IN_X]->dtype));
     *TC_TILING_DATA(tiling, size_t) = x.size;
     return tc_sweep_plan(&sweep, tiling);
 }
@@ -76,37 +82,43 @@ static size_t position_of(const tc_call *call, size_t batch, size_t token)
     return (size_t)position;
 }
 
-/* Starts to fetch the token's row of a table, and gives it as a tile that repeats it for each head.
- */
-static tc_tile fetch_turns(const tc_step *step, unsigned port)
+/* Starts to fetch a step's part of a table, whose row is the position if there are any. */
+TC_INLINE tc_tile fetch_turns(const tc_step *step, unsigned port, size_t position)
 {
     const tc_call *call = step->sweep->call;
     const tc_tensor *table = call->args.in[port];
     const ptrdiff_t *stride = table->stride, along = stride[table->shape.rank - 1];
-    const size_t batch = step->index[BATCH], token = step->index[TOKEN];
     const ptrdiff_t row = call->args.in[IN_POSITIONS]
-                              ? (ptrdiff_t)position_of(call, batch, token) * stride[0]
-                              : (ptrdiff_t)batch * stride[0] + (ptrdiff_t)token * stride[1];
-    tc_tile turns = tc_scratch(table->dtype, 1, step->count[PAIR]);
-    tc_copy_in(turns, tc_global_strided(tc_input(port), row + (ptrdiff_t)step->index[PAIR] * along,
-                                        1, turns.cols, 0, along));
-    turns.rows = step->count[HEAD], turns.pitch = 0;
+                              ? (ptrdiff_t)position * stride[0]
+                              : (ptrdiff_t)step->index[BATCH] * stride[0] + (ptrdiff_t)step->index[TOKEN] * stride[1];
+    const tc_global window = tc_global_strided(tc_input(port), row + (ptrdiff_t)step->index[PAIR] * along, 1, step->count[PAIR], 0, along);
+    tc_tile turns;
+    if (!tc_try_view(&turns, window))
+        tc_copy_in(turns = tc_scratch(table->dtype, 1, window.cols), window);
     return turns;
 }
 
 static void compute(void *state, const tc_step *step)
 {
     (void)state;
+    const tc_call *call = step->sweep->call;
     const tc_tile *t = step->tile;
-    const tc_tile cosines = fetch_turns(step, IN_COS), sines = fetch_turns(step, IN_SIN);
-    const tc_tile product = tc_scratch(sines.dtype, sines.rows, sines.cols);
+    if (t->rows == 0 || t->cols == 0)
+        return;
+    const size_t position = call->args.in[IN_POSITIONS] ? position_of(call, step->index[BATCH], step->index[TOKEN]) : 0;
+    const tc_tile cosines = fetch_turns(step, IN_COS, position), sines = fetch_turns(step, IN_SIN, position);
     tc_copy_wait();
-    tc_mul(t[Y_FIRST], t[X_FIRST], cosines);
-    tc_mul(product, t[X_SECOND], sines);
-    tc_sub(t[Y_FIRST], t[Y_FIRST], product);
-    tc_mul(t[Y_SECOND], t[X_SECOND], cosines);
-    tc_mul(product, t[X_FIRST], sines);
-    tc_add(t[Y_SECOND], t[Y_SECOND], product);
+    tc_rotation rotation = {.x = {{tc_tile_data(t[X_FIRST]), t[X_FIRST].pitch}},
+                            .y = {{tc_tile_mutable_data(t[Y_FIRST]), t[Y_FIRST].pitch}},
+                            .cosines = tc_tile_data(cosines),
+                            .sines = tc_tile_data(sines),
+                            .rows = step->count[HEAD],
+                            .pairs = step->count[PAIR]};
+    if (step->sweep->operands == HALVES) {
+        rotation.x[1].first = tc_tile_data(t[X_SECOND]), rotation.x[1].pitch = t[X_SECOND].pitch;
+        rotation.y[1].first = tc_tile_mutable_data(t[Y_SECOND]), rotation.y[1].pitch = t[Y_SECOND].pitch;
+    }
+    DISPATCH(call->op->name, tc_rotate_pairs_table, t->dtype)(&rotation);
 }
 
 /* The part of each head that is not turned. */
@@ -131,10 +143,11 @@ static void kernel(const tc_block *block)
 {
     const size_t *length = block->sweep->length, head_size = *(const size_t *)block->tiling;
     if (block->call->args.in[IN_POSITIONS]) /* before anything is written */
-        for (size_t i = 0; i < length[BATCH] * length[TOKEN]; i++)
-            position_of(block->call, i / length[TOKEN], i % length[TOKEN]);
+        for (size_t batch = 0; batch < length[BATCH]; batch++)
+            for (size_t token = 0; token < length[TOKEN]; token++)
+                position_of(block->call, batch, token);
     tc_sweep_run(block->sweep, block, compute, NULL);
-    if (2 * length[PAIR] < head_size)
+    if (2 * length[PAIR] < head_size && block->call->args.in[IN_X]->data != block->call->args.out[0]->data)
         copy_rest(block, 2 * length[PAIR]);
 }
 
@@ -147,6 +160,7 @@ TC_OPERATOR(tc_op_rotary_embedding) = {
     .attrs = TC_ATTRS(TC_INT_ATTR("interleaved", 0), TC_INT_ATTR("num_heads", 0),
                       TC_INT_ATTR("rotary_embedding_dim", 0)),
     .strided = true,
+    .in_place = 1U << IN_X,
     .infer = infer,
     .tiling = tile,
     .kernel = kernel,

@@ -9,6 +9,12 @@ tc_status tc_require_choices(const tc_call *call, int axis)
     return TC_OK;
 }
 
+void tc_refuse_index(int64_t index, int axis, size_t choices)
+{
+    tc_abort(TC_ERROR_ARGUMENT, "indices holds %lld, but axis %d of data has %zu elements",
+             (long long)index, axis, choices);
+}
+
 static void check_tile(void *state, const tc_step *step)
 {
     const int axis = *(const int *)state;
@@ -16,8 +22,7 @@ static void check_tile(void *state, const tc_step *step)
     const tc_picks picks = tc_picks_in(*step->tile, choices);
     size_t bad = tc_first_bad_pick(&picks);
     if (bad < picks.count)
-        tc_abort(TC_ERROR_ARGUMENT, "indices holds %lld, but axis %d of data has %zu elements",
-                 (long long)tc_pick(&picks, bad), axis, choices);
+        tc_refuse_index(tc_pick(&picks, bad), axis, choices);
 }
 
 void tc_check_indices(const tc_block *block, int axis)

@@ -15,6 +15,8 @@ static inline tc_picks tc_picks_in(tc_tile indices, size_t choices)
 /* For tiling: fails unless the axis of data has a length that indices can choose from. */
 tc_status tc_require_choices(const tc_call *call, int axis);
 
+void tc_refuse_index(int64_t index, int axis, size_t choices) __attribute__((noreturn, cold));
+
 /* Every block calls it first, so that nothing is written unless all the indices are good. */
 void tc_check_indices(const tc_block *block, int axis);
 

@@ -8,7 +8,6 @@
 #include "kernels/ops/movement/indices.h"
 
 enum { PORT_UPDATES = PORT_INDICES + 1 };
-enum { UPDATES, INDICES }; /* operands */
 enum { ROWS, COLS };
 
 typedef void combination(tc_tile z, tc_tile x, tc_tile y);
@@ -50,7 +49,7 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
     *TC_TILING_DATA(tiling, combination *) = reduction_of(call);
     tc_sweep sweep = {.call = call,
                       .axes = 2,
-                      .operands = 2,
+                      .operands = 1,
                       .length = {updates->shape.dim[0], updates->shape.dim[1]},
                       .part = {TC_WHOLE},
                       .scratch = TC_LOCAL_ALIGN,
@@ -58,24 +57,29 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
                                    .cols = TC_AXES(COLS),
                                    .rows = TC_AXES(ROWS),
                                    .scratch = (uint16_t)tc_dtype_size(updates->dtype),
-                                   .stride = {updates->stride[0], updates->stride[1]}},
-                                  {.port = TC_INPUT(PORT_INDICES),
-                                   .cols = TC_AXES(ROWS),
-                                   .stride = {call->args.in[PORT_INDICES]->stride[0]}}}};
+                                   .stride = {updates->stride[0], updates->stride[1]}}}};
     return tc_sweep_plan(&sweep, tiling);
+}
+
+static ptrdiff_t row_at(const tc_call *call, size_t place, size_t rows)
+{
+    const int64_t index = tc_global_get_int(tc_input(PORT_INDICES), (ptrdiff_t)place * call->args.in[PORT_INDICES]->stride[0]);
+    const int64_t row = index < 0 ? index + (int64_t)rows : index;
+    if ((uint64_t)row >= rows)
+        tc_refuse_index(index, 0, rows);
+    return (ptrdiff_t)row;
 }
 
 static void compute(void *state, const tc_step *step)
 {
     combination *combine = *(combination *const *)state;
     const tc_tensor *output = step->sweep->call->args.out[0];
-    const tc_tile updates = step->tile[UPDATES];
+    const tc_tile updates = step->tile[0];
     if (step->count[ROWS] == 0)
         return;
     const tc_tile combined = tc_scratch(updates.dtype, 1, updates.cols);
     for (size_t i = 0; i < updates.rows; i++) {
-        ptrdiff_t row = (ptrdiff_t)tc_tile_get_int(step->tile[INDICES], 0, i);
-        row += row < 0 ? (ptrdiff_t)output->shape.dim[0] : 0;
+        const ptrdiff_t row = row_at(step->sweep->call, step->index[ROWS] + i, output->shape.dim[0]);
         const tc_global place = tc_global_strided(
             tc_output(0),
             row * output->stride[0] + (ptrdiff_t)step->index[COLS] * output->stride[1], 1,
@@ -106,7 +110,9 @@ static __attribute__((noinline)) void copy_data(const tc_block *block)
 
 static void kernel(const tc_block *block)
 {
-    tc_check_indices(block, 0);
+    const size_t rows = block->call->args.out[0]->shape.dim[0];
+    for (size_t i = 0; i < block->sweep->length[ROWS]; i++) /* before anything is written */
+        row_at(block->call, i, rows);
     if (block->call->args.in[PORT_DATA]->data != block->call->args.out[0]->data) {
         copy_data(block);
         tc_barrier();

@@ -110,6 +110,10 @@ void tc_multiply(const tc_product_kernels *kernels, const tc_product *p)
         cover(kernels, TC_WIDTH_STRIDED, p, 0, cols);
         return;
     }
+    if (cols <= tc_sums_per_register(kernels)) {
+        cover(kernels, TC_WIDTH_1, p, 0, cols);
+        return;
+    }
     /* Each width leaves to the next the columns that would not fill half of it. */
     tc_tile_width width = widest_tile(kernels, p->rows);
     for (size_t col = 0, tile_cols = tc_sums_per_register(kernels) << width; col < cols;
@@ -130,7 +134,7 @@ void tc_multiply_stack(const tc_product_kernels *kernels, tc_product *p, const t
     const ptrdiff_t size = 1 << kernels->element_shift;
     const bool narrow = p->cols <= tc_sums_per_register(kernels) &&
                         p->rows >= TC_LEAST_NARROW_ROWS && p->a.col_step == size &&
-                        p->b.col_step == size && !p->by_dots && !p->scaled;
+                        p->b.col_step == size && !p->by_dots && !p->scaled && !p->wide_y;
     tc_stack some = *stack;
     for (size_t left = stack->count; left > 0; left -= some.count) {
         some.count = narrow ? MIN(left, NARROW_AT_ONCE) : 1;
@@ -141,6 +145,7 @@ void tc_multiply_stack(const tc_product_kernels *kernels, tc_product *p, const t
         p->a.start += (ptrdiff_t)some.count * stack->a_step;
         p->b.start += (ptrdiff_t)some.count * stack->b_step;
         p->y.start += (ptrdiff_t)some.count * stack->y_step;
+        p->begun.start = p->begun.start ? p->y.start : NULL;
     }
 }
 

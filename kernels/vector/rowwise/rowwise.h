@@ -61,4 +61,20 @@ static inline size_t tc_centred_carry(size_t lanes)
 
 typedef void tc_rowwise(const tc_rowwise_job *job, unsigned stages);
 
+/* The pairs' first elements and their second; or, if the latter are null, both by turns. y may be x. */
+typedef struct tc_rotation {
+    struct {
+        const void *first;
+        size_t pitch;
+    } x[2];
+    struct {
+        void *first;
+        size_t pitch;
+    } y[2];
+    const void *cosines, *sines;
+    size_t rows, pairs;
+} tc_rotation;
+
+typedef void tc_rotator(const tc_rotation *rotation);
+
 #endif
