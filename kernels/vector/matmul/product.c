@@ -99,22 +99,10 @@ static tc_tile_width widest_tile(const tc_product_kernels *kernels, size_t rows)
     return rows <= TC_WIDEST_TILE_ROWS || affordable ? TC_WIDTH_8 : TC_WIDTH_4;
 }
 
-void tc_multiply(const tc_product_kernels *kernels, const tc_product *p)
+/* Each width leaves to the next the columns that would not fill half of it. */
+static __attribute__((noinline)) void cover_by_widths(const tc_product_kernels *kernels, const tc_product *p)
 {
-    if (p->by_dots) {
-        kernels->dots(p);
-        return;
-    }
-    size_t cols = p->cols;
-    if (p->b.col_step != 1 << kernels->element_shift && cols > 1) {
-        cover(kernels, TC_WIDTH_STRIDED, p, 0, cols);
-        return;
-    }
-    if (cols <= tc_sums_per_register(kernels)) {
-        cover(kernels, TC_WIDTH_1, p, 0, cols);
-        return;
-    }
-    /* Each width leaves to the next the columns that would not fill half of it. */
+    const size_t cols = p->cols;
     tc_tile_width width = widest_tile(kernels, p->rows);
     for (size_t col = 0, tile_cols = tc_sums_per_register(kernels) << width; col < cols;
          width--, tile_cols /= 2) {
@@ -126,25 +114,44 @@ void tc_multiply(const tc_product_kernels *kernels, const tc_product *p)
     }
 }
 
+void tc_multiply(const tc_product_kernels *kernels, const tc_product *p)
+{
+    const size_t cols = p->cols;
+    if (p->by_dots)
+        kernels->dots(p);
+    else if (p->b.col_step != 1 << kernels->element_shift && cols > 1)
+        cover(kernels, TC_WIDTH_STRIDED, p, 0, cols);
+    else if (cols <= tc_sums_per_register(kernels))
+        cover(kernels, TC_WIDTH_1, p, 0, cols);
+    else
+        cover_by_widths(kernels, p);
+}
+
 /* Few enough products that their b stays in a cache for the next tile of rows. */
 enum { NARROW_AT_ONCE = 16 };
+
+static inline void step_on(tc_product *p, const tc_stack *stack, size_t products)
+{
+    p->a.start += (ptrdiff_t)products * stack->a_step;
+    p->b.start += (ptrdiff_t)products * stack->b_step;
+    p->y.start += (ptrdiff_t)products * stack->y_step;
+}
 
 void tc_multiply_stack(const tc_product_kernels *kernels, tc_product *p, const tc_stack *stack)
 {
     const ptrdiff_t size = 1 << kernels->element_shift;
-    const bool narrow = p->cols <= tc_sums_per_register(kernels) &&
+    const bool narrow = !p->wide_y && p->cols <= tc_sums_per_register(kernels) &&
                         p->rows >= TC_LEAST_NARROW_ROWS && p->a.col_step == size &&
-                        p->b.col_step == size && !p->by_dots && !p->scaled && !p->wide_y;
+                        p->b.col_step == size && !p->by_dots && !p->scaled;
     tc_stack some = *stack;
-    for (size_t left = stack->count; left > 0; left -= some.count) {
-        some.count = narrow ? MIN(left, NARROW_AT_ONCE) : 1;
-        if (narrow)
-            kernels->narrow_stack(p, &some);
-        else
-            tc_multiply(kernels, p);
-        p->a.start += (ptrdiff_t)some.count * stack->a_step;
-        p->b.start += (ptrdiff_t)some.count * stack->b_step;
-        p->y.start += (ptrdiff_t)some.count * stack->y_step;
+    for (size_t left = narrow ? stack->count : 0; left > 0; left -= some.count) {
+        some.count = MIN(left, NARROW_AT_ONCE);
+        kernels->narrow_stack(p, &some);
+        step_on(p, stack, some.count);
+    }
+    for (size_t left = narrow ? 0 : stack->count; left > 0; left--) {
+        tc_multiply(kernels, p);
+        step_on(p, stack, 1);
         p->begun.start = p->begun.start ? p->y.start : NULL;
     }
 }
