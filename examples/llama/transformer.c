@@ -67,8 +67,10 @@ static void make_views(transformer *net)
 {
     const checkpoint *m = net->model;
     float *gate = net->gate_up.data;
-    net->query = tc_tensor_wrap(net->projected.data, TC_F32, TC_SHAPE(1, m->heads, 1, m->head_size));
-    net->query_and_key = tc_tensor_wrap(net->projected.data, TC_F32, TC_SHAPE(1, m->heads + m->kv_heads, 1, m->head_size));
+    net->query =
+        tc_tensor_wrap(net->projected.data, TC_F32, TC_SHAPE(1, m->heads, 1, m->head_size));
+    net->query_and_key = tc_tensor_wrap(net->projected.data, TC_F32,
+                                        TC_SHAPE(1, m->heads + m->kv_heads, 1, m->head_size));
     net->mixed_heads = tc_tensor_wrap(net->mixed.data, TC_F32, net->query.shape);
     net->gate = tc_tensor_wrap(gate, TC_F32, net->gated.shape);
     net->up = tc_tensor_wrap(gate + m->hidden, TC_F32, net->gated.shape);
@@ -187,7 +189,8 @@ static tc_status run(const transformer *net, size_t first, size_t end)
 
 static void remember(const transformer *net, const cache *c)
 {
-    const size_t width = net->model->kv_width, position = (size_t)net->position_value, longest = c->keys.shape.dim[2];
+    const size_t width = net->model->kv_width, position = (size_t)net->position_value,
+                 longest = c->keys.shape.dim[2];
     const float *key = (const float *)net->projected.data + net->model->width;
     float *keys = (float *)c->keys.data + position;
     for (size_t i = 0; i < width; i += 2) /* A head is whole pairs. */

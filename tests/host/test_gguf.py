@@ -1,5 +1,6 @@
 """`tilecore model` with GGUF language models."""
 
+import dataclasses
 import os
 import re
 from pathlib import Path
@@ -38,14 +39,19 @@ def vocabulary():
 
 
 @pytest.mark.parametrize(
-    ("style", "flags", "tolerance"),
+    ("model", "style", "flags", "tolerance"),
     [
-        ({"formats": MIXED}, ["--vlen", 128, "--harts", 3, "--local-kib", 8], 0.1),
-        ({"vocabulary": "gpt2", "formats": FLOATS, "tied": True}, [], 0.003),
+        (TINY, {"formats": MIXED}, ["--vlen", 128, "--harts", 3, "--local-kib", 8], 0.1),
+        (
+            dataclasses.replace(TINY, turned=12, stretch=4),
+            {"vocabulary": "gpt2", "formats": FLOATS, "tied": True, "shapes": {"rope_freqs": (6,)}},
+            ["--copy", "direct"],
+            0.003,
+        ),
     ],
 )
-def test_logits_and_text(tilecore, style, flags, tolerance):
-    weights = TINY.write("m.gguf", **style)
+def test_logits_and_text(tilecore, model, style, flags, tolerance):
+    weights = model.write("m.gguf", **style)
     status, printed = tilecore(
         "model", "m.gguf", "--prompt", PROMPT, "--steps", 12, "-o", "y.npy", *flags
     )
@@ -53,7 +59,7 @@ def test_logits_and_text(tilecore, style, flags, tolerance):
     logits, words = np.load("y.npy"), vocabulary()
     chosen = logits.argmax(1).tolist()
     assert len(chosen) == 12 or chosen[-1] in words.ends
-    exact = TINY.logits(weights, words.encode(PROMPT) + chosen[:-1])[-len(chosen) :]
+    exact = model.logits(weights, words.encode(PROMPT) + chosen[:-1])[-len(chosen) :]
     np.testing.assert_allclose(logits, exact, 0, tolerance * exact.std())
     assert printed.endswith(
         f"{PROMPT}{b''.join(map(words.bytes_of, chosen)).decode(errors='replace')}\n"
@@ -80,6 +86,7 @@ def test_an_emitted_project_stops_at_the_end_of_its_context(tilecore):
     [
         ("llama", "hi hié</s>h", [1, 263, 263, 3 + 0xC3, 3 + 0xA9, 2, 261, 259], " hi hié h"),
         ("gpt2", "hi hié<|end|>12\n", [256, 257, 0xC3, 0xA9, 259, *b"12\n"], "hi hié12\n"),
+        ("gpt2 llama-bpe", "hi 1212 912", [256, 32, 258, *b"12 9", 258], "hi 1212 912"),
     ],
 )
 def test_vocabularies(tilecore, kind, text, tokens, back):
@@ -114,6 +121,20 @@ def test_a_truncated_file(tilecore, kept):
     Path("m.gguf").write_bytes(Path("m.gguf").read_bytes()[:kept])
     status, printed = tilecore("model", "m.gguf", "--prompt", "hi")
     assert status and "m.gguf: it is truncated" in printed
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", ["llama-spm", "llama-bpe", "gpt-2", "starcoder", "phi-3"])
+def test_llama_cpps_own_cases_of_tokenising(name):
+    path = Path(os.environ.get("MODELS", ""), "vocabularies", f"ggml-vocab-{name}.gguf")
+    if not path.exists():
+        pytest.skip(f"there is no {path}")
+    words = Vocabulary(File(path))
+    *texts, _ = Path(f"{path}.inp").read_bytes().decode().split("\n__ggml_vocab_test__\n")
+    expected = [
+        list(map(int, line.split())) for line in Path(f"{path}.out").read_text().splitlines()
+    ]
+    assert [words.encode(text)[len(words.encode("")) :] for text in texts] == expected
 
 
 @pytest.mark.long

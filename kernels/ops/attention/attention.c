@@ -110,7 +110,8 @@ static void take_heads(const tc_call *call, tc_attention *plan, size_t most)
     for (size_t tiles = howmany(plan->kv_heads, most); tiles < plan->kv_heads; tiles++) {
         tc_attention more = *plan;
         more.head_tile = howmany(plan->kv_heads, tiles);
-        more.chunk = MIN(plan->chunk, MOST_SCORES / (more.head_tile * more.group_tile * more.query_tile));
+        more.chunk =
+            MIN(plan->chunk, MOST_SCORES / (more.head_tile * more.group_tile * more.query_tile));
         while (more.chunk >= least && !fits(call, &more))
             more.chunk /= 2;
         if (more.chunk >= least) {

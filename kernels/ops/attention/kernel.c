@@ -18,7 +18,7 @@ typedef struct job {
     tc_tile queries, scores, sums;      /* with room for any task's */
     tc_tile halves;                     /* for whatever must be f16 */
     tc_tile weights;                    /* the scores, in the type of V */
-    size_t end_key;  /* of the visited ones that the sweeps cover */
+    size_t end_key;                     /* of the visited ones that the sweeps cover */
     const tc_sweep *of_keys, *of_values;
     tc_attention_sweeps planned; /* if the plan keeps none */
 } job;
@@ -37,14 +37,16 @@ size_t tc_attention_bytes(const tc_call *call, const tc_attention *plan)
     const size_t width = tc_heads_of(call->args.in[IN_V], plan->kv_heads).size;
     const size_t in_a_row = 4 * (depth + plan->chunk + width + STATISTICS) +
                             2 * halves_in_a_row(&call->args, plan, depth, width);
-    return plan->query_tile * plan->group_tile * plan->head_tile * in_a_row + SCRATCH_TILES * TC_LOCAL_ALIGN;
+    return plan->query_tile * plan->group_tile * plan->head_tile * in_a_row +
+           SCRATCH_TILES * TC_LOCAL_ALIGN;
 }
 
 /* From `skipped` elements into the room: `count` for each of the task's rows. */
 TC_INLINE tc_tile matrix(const tc_attention_task *t, tc_tile room, size_t skipped, size_t count)
 {
     const size_t rows = t->plan->down ? count : t->rows, cols = t->plan->down ? t->rows : count;
-    return tc_tile_wrap(tc_tile_view(room, 0, skipped, 1, rows * cols).address, room.dtype, rows, cols, cols);
+    return tc_tile_wrap(tc_tile_view(room, 0, skipped, 1, rows * cols).address, room.dtype, rows,
+                        cols, cols);
 }
 
 static size_t valid_keys(const job *j, size_t batch)
@@ -57,7 +59,8 @@ static size_t valid_keys(const job *j, size_t batch)
     return (size_t)MIN((uint64_t)MAX(length, 0), j->task.plan->total);
 }
 
-static ptrdiff_t first_element(const tc_attention_task *t, const tc_heads *h, size_t batch, size_t first_head)
+static ptrdiff_t first_element(const tc_attention_task *t, const tc_heads *h, size_t batch,
+                               size_t first_head)
 {
     return (ptrdiff_t)batch * h->batch_stride + (ptrdiff_t)first_head * h->head_stride +
            (ptrdiff_t)t->first_query * h->sequence_stride;
@@ -93,7 +96,8 @@ TC_INLINE bool view_rows(const job *j, tc_tile *x, bool outwards, size_t batch, 
     const tc_heads *h = outwards ? &j->y : &j->q;
     const tc_global whole = outwards ? tc_output(OUT_Y) : tc_input(IN_Q);
     return t->queries == 1 && !t->plan->down && whole.dtype == x->dtype &&
-           tc_try_view(x, tc_global_strided(whole, first_element(t, h, batch, first_head), t->rows, h->size, h->head_stride, h->stride));
+           tc_try_view(x, tc_global_strided(whole, first_element(t, h, batch, first_head), t->rows,
+                                            h->size, h->head_stride, h->stride));
 }
 
 /* In the type of K, at the end of `halves` if that is f16. */
@@ -103,10 +107,9 @@ static tc_tile fetch_queries(const job *j, size_t batch, size_t first_head)
     const tc_tile wide = matrix(t, j->queries, 0, j->q.size);
     const tc_tile given =
         j->call->args.in[IN_Q]->dtype == TC_F16 ? matrix(t, j->halves, 0, j->q.size) : wide;
-    tc_tile wanted =
-        j->call->args.in[IN_K]->dtype == TC_F16
-            ? matrix(t, j->halves, j->halves.cols - t->rows * j->q.size, j->q.size)
-            : wide;
+    tc_tile wanted = j->call->args.in[IN_K]->dtype == TC_F16
+                         ? matrix(t, j->halves, j->halves.cols - t->rows * j->q.size, j->q.size)
+                         : wide;
     if (view_rows(j, &wanted, false, batch, first_head))
         return wanted;
     copy_rows(j, given.dtype == wanted.dtype ? wanted : given, false, batch, first_head);
@@ -126,7 +129,8 @@ static void add_values(void *state, const tc_step *step)
     const tc_tile sums = tc_rows_of_step(t, step, t->sums);
     const tc_grid values = tc_grid_of(step->tile[KEY], across != down);
     const tc_grid weights = tc_grid_of(
-        tc_attention_part(t, tc_rows_of_step(t, step, j->weights), first - t->first_key, keys), false);
+        tc_attention_part(t, tc_rows_of_step(t, step, j->weights), first - t->first_key, keys),
+        false);
     tc_product p = {.y = tc_grid_at(tc_tile_mutable_data(sums), &sums),
                     .a = down ? values : weights,
                     .b = down ? weights : values,
@@ -137,7 +141,8 @@ static void add_values(void *state, const tc_step *step)
     p.begun = first ? p.y : p.begun;
     const ptrdiff_t rows = (ptrdiff_t)p.rows;
     tc_multiply_stack(tc_product_kernels_for(j->weights.dtype, false), &p,
-                      &(tc_stack){step->count[HEAD], rows * p.a.row_step, tc_head_step(step), rows * p.y.row_step});
+                      &(tc_stack){step->count[HEAD], rows * p.a.row_step, tc_head_step(step),
+                                  rows * p.y.row_step});
 }
 
 /* Plans the sweeps for the past, or for K and V, unless they are so already. */
@@ -157,7 +162,7 @@ static void turn_to(job *j, size_t chunk)
 
 /* A sweep has a task for each chunk, of each thing that `index` counts. */
 TC_INLINE void run_chunk(const job *j, const tc_sweep *sweep, size_t chunk, size_t index,
-                      tc_compute *compute, void *state)
+                         tc_compute *compute, void *state)
 {
     const tc_block one = {.call = j->call,
                           .index = index * j->planned_chunks + chunk - j->first_chunk,
@@ -177,8 +182,7 @@ static void score_chunk(job *j, size_t task, size_t chunk)
     tc_attention_task *t = &j->task;
     turn_to(j, chunk);
     t->first_key = first_key_of(j, chunk);
-    t->scores = matrix(t, j->scores, 0,
-                       MIN(t->plan->chunk, j->end_key - t->first_key));
+    t->scores = matrix(t, j->scores, 0, MIN(t->plan->chunk, j->end_key - t->first_key));
     run_chunk(j, j->of_keys, chunk, task, tc_find_scores, t);
 }
 
@@ -259,7 +263,8 @@ static size_t keys_to_visit(job *j)
     size_t keys = 0;
     for (size_t batch = 0; batch < j->q.batch; batch++)
         j->task.valid = valid_keys(j, batch), keys = MAX(keys, j->task.valid);
-    return j->task.plan->shown != SHOW_NOTHING ? j->task.plan->total : MIN(keys, tc_unmasked_keys(j->call, j->task.plan));
+    return j->task.plan->shown != SHOW_NOTHING ? j->task.plan->total
+                                               : MIN(keys, tc_unmasked_keys(j->call, j->task.plan));
 }
 
 static __attribute__((noinline)) void attend(const tc_block *block)
@@ -270,7 +275,8 @@ static __attribute__((noinline)) void attend(const tc_block *block)
     j.call = block->call;
     j.q = tc_heads_of(j.call->args.in[IN_Q], plan->q_heads);
     j.y = tc_heads_of(j.call->args.out[OUT_Y], plan->q_heads);
-    const tc_range share = tc_block_share(block, j.q.batch * plan->head_tiles * plan->group_tiles * plan->query_tiles);
+    const tc_range share =
+        tc_block_share(block, j.q.batch * plan->head_tiles * plan->group_tiles * plan->query_tiles);
     if (share.count == 0)
         return;
     j.end_key = j.keys = keys_to_visit(&j);

@@ -11,7 +11,8 @@ enum { IN_X, IN_COS, IN_SIN, IN_POSITIONS };
 enum { IN_PAIR, PAIR, HEAD, TOKEN, BATCH, AXES };
 enum { X_FIRST, Y_FIRST, X_SECOND, Y_SECOND, HALVES };
 
-#define EACH_TURNED(X, type, name) IF_F16(X(type, name, f16, TC_F16)) IF_F32(X(type, name, f32, TC_F32))
+#define EACH_TURNED(X, type, name)                                                                 \
+    IF_F16(X(type, name, f16, TC_F16)) IF_F32(X(type, name, f32, TC_F32))
 TYPED_TABLE(tc_rotator, rotate_pairs, EACH_TURNED);
 
 static size_t pairs_in(const tc_call *call, size_t head_size)
@@ -65,7 +66,8 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
                                     h->sequence_stride, h->batch_stride}};
     }
     /* For the cosines and the sines. */
-    sweep.operand[X_FIRST].scratch = (uint16_t)((2 - interleaved) * tc_dtype_size(call->args.in[IN_X]->dtype));
+    sweep.operand[X_FIRST].scratch =
+        (uint16_t)((2 - interleaved) * tc_dtype_size(call->args.in[IN_X]->dtype));
     *TC_TILING_DATA(tiling, size_t) = x.size;
     return tc_sweep_plan(&sweep, tiling);
 }
@@ -88,10 +90,12 @@ TC_INLINE tc_tile fetch_turns(const tc_step *step, unsigned port, size_t positio
     const tc_call *call = step->sweep->call;
     const tc_tensor *table = call->args.in[port];
     const ptrdiff_t *stride = table->stride, along = stride[table->shape.rank - 1];
-    const ptrdiff_t row = call->args.in[IN_POSITIONS]
-                              ? (ptrdiff_t)position * stride[0]
-                              : (ptrdiff_t)step->index[BATCH] * stride[0] + (ptrdiff_t)step->index[TOKEN] * stride[1];
-    const tc_global window = tc_global_strided(tc_input(port), row + (ptrdiff_t)step->index[PAIR] * along, 1, step->count[PAIR], 0, along);
+    const ptrdiff_t row =
+        call->args.in[IN_POSITIONS]
+            ? (ptrdiff_t)position * stride[0]
+            : (ptrdiff_t)step->index[BATCH] * stride[0] + (ptrdiff_t)step->index[TOKEN] * stride[1];
+    const tc_global window = tc_global_strided(
+        tc_input(port), row + (ptrdiff_t)step->index[PAIR] * along, 1, step->count[PAIR], 0, along);
     tc_tile turns;
     if (!tc_try_view(&turns, window))
         tc_copy_in(turns = tc_scratch(table->dtype, 1, window.cols), window);
@@ -105,8 +109,10 @@ static void compute(void *state, const tc_step *step)
     const tc_tile *t = step->tile;
     if (t->rows == 0 || t->cols == 0)
         return;
-    const size_t position = call->args.in[IN_POSITIONS] ? position_of(call, step->index[BATCH], step->index[TOKEN]) : 0;
-    const tc_tile cosines = fetch_turns(step, IN_COS, position), sines = fetch_turns(step, IN_SIN, position);
+    const size_t position =
+        call->args.in[IN_POSITIONS] ? position_of(call, step->index[BATCH], step->index[TOKEN]) : 0;
+    const tc_tile cosines = fetch_turns(step, IN_COS, position),
+                  sines = fetch_turns(step, IN_SIN, position);
     tc_copy_wait();
     tc_rotation rotation = {.x = {{tc_tile_data(t[X_FIRST]), t[X_FIRST].pitch}},
                             .y = {{tc_tile_mutable_data(t[Y_FIRST]), t[Y_FIRST].pitch}},
@@ -116,7 +122,8 @@ static void compute(void *state, const tc_step *step)
                             .pairs = step->count[PAIR]};
     if (step->sweep->operands == HALVES) {
         rotation.x[1].first = tc_tile_data(t[X_SECOND]), rotation.x[1].pitch = t[X_SECOND].pitch;
-        rotation.y[1].first = tc_tile_mutable_data(t[Y_SECOND]), rotation.y[1].pitch = t[Y_SECOND].pitch;
+        rotation.y[1].first = tc_tile_mutable_data(t[Y_SECOND]),
+        rotation.y[1].pitch = t[Y_SECOND].pitch;
     }
     DISPATCH(call->op->name, tc_rotate_pairs_table, t->dtype)(&rotation);
 }
@@ -147,7 +154,8 @@ static void kernel(const tc_block *block)
             for (size_t token = 0; token < length[TOKEN]; token++)
                 position_of(block->call, batch, token);
     tc_sweep_run(block->sweep, block, compute, NULL);
-    if (2 * length[PAIR] < head_size && block->call->args.in[IN_X]->data != block->call->args.out[0]->data)
+    if (2 * length[PAIR] < head_size &&
+        block->call->args.in[IN_X]->data != block->call->args.out[0]->data)
         copy_rest(block, 2 * length[PAIR]);
 }
 

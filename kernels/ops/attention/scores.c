@@ -24,7 +24,8 @@ static void multiply(const tc_attention_task *t, const tc_step *step, tc_tile sc
                     .wide_y = true};
     p.by_dots = !down && !across && tc_suits_dots(kernels, p.rows, p.depth);
     const ptrdiff_t rows = (ptrdiff_t)p.rows;
-    tc_stack heads = {step->count[HEAD], rows * p.a.row_step, tc_head_step(step), rows * p.y.row_step};
+    tc_stack heads = {step->count[HEAD], rows * p.a.row_step, tc_head_step(step),
+                      rows * p.y.row_step};
     if (p.by_dots) {
         tc_transpose_product(&p);
         heads = (tc_stack){heads.count, heads.b_step, heads.a_step, heads.y_step};
@@ -85,7 +86,8 @@ void tc_find_scores(void *state, const tc_step *step)
     const tc_attention_task *t = state;
     const size_t first = t->base + step->index[KEYS], done = first - t->first_key;
     /* A view may reach past the keys that are visited. */
-    const size_t count = MIN(step->count[KEYS], (t->plan->down ? t->scores.rows : t->scores.cols) - done);
+    const size_t count =
+        MIN(step->count[KEYS], (t->plan->down ? t->scores.rows : t->scores.cols) - done);
     const tc_tile scores = tc_attention_part(t, tc_rows_of_step(t, step, t->scores), done, count);
     multiply(t, step, scores);
     show(t, step, SHOW_PRODUCTS, scores);

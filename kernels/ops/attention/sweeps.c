@@ -22,7 +22,8 @@ static void sweep_over_keys(tc_sweep *sweep, const tc_call *call, const tc_atten
     sweep->part[KEYS] = plan->chunk;
     sweep->tile[KEYS] = 0;
     sweep->part[HEAD] = plan->head_tile;
-    const size_t bytes = plan->head_tile * x.size * MIN(keys, plan->chunk) * tc_dtype_size(call->args.in[port]->dtype);
+    const size_t bytes = plan->head_tile * x.size * MIN(keys, plan->chunk) *
+                         tc_dtype_size(call->args.in[port]->dtype);
     if (x.head_stride == (ptrdiff_t)x.size * x.stride && bytes <= room)
         sweep->tile[HEAD] = plan->head_tile;
     const bool across = x.sequence_stride == 1 && x.stride != 1 &&
@@ -107,7 +108,8 @@ void tc_plan_attention_sweeps(tc_attention_sweeps *sweeps, const tc_call *call,
 size_t tc_unmasked_keys(const tc_call *call, const tc_attention *plan)
 {
     const tc_tensor *mask = call->args.in[IN_MASK];
-    return mask && plan->shown == SHOW_NOTHING ? mask->shape.dim[mask->shape.rank - 1] : plan->total;
+    return mask && plan->shown == SHOW_NOTHING ? mask->shape.dim[mask->shape.rank - 1]
+                                               : plan->total;
 }
 
 static bool has_only_views(tc_sweep *sweep)
@@ -128,7 +130,8 @@ void tc_keep_attention_sweeps(const tc_call *call, tc_tiling *tiling)
     s.of_keys.tile[KEYS] = s.of_values.tile[KEYS] = plan->chunk;
     const bool views = has_only_views(&s.of_keys) && has_only_views(&s.of_values);
     if ((views || !call->args.in[IN_LENGTHS]) &&
-        plan_both(&s, call, plan, false, keys, views ? SIZE_MAX : room_for_a_copy(), tc_attention_bytes(call, plan)) &&
+        plan_both(&s, call, plan, false, keys, views ? SIZE_MAX : room_for_a_copy(),
+                  tc_attention_bytes(call, plan)) &&
         tc_sweep_keep(&s.of_keys, tiling) && tc_sweep_keep(&s.of_values, tiling))
         plan->kept_chunks = howmany(keys, plan->chunk);
 }

@@ -77,15 +77,16 @@ static void decode_unit(const tc_block_format *f, float *y, const uint8_t *unit,
                 of_minima = has_minima ? half_at(head + TC_MINIMA_SCALE, TC_F16) : 0;
     const int zero = has_minima || f->bits == 8 ? 0 : 1 << (f->bits - 1);
     for (unsigned first = 0; first < f->unit; first += LEAST_RUN) {
-        const int factor = has_minima           ? head[TC_FACTORS + first / TC_BLOCK]
-                           : f->kind == TC_Q6_K ? (int8_t)head[TC_SIGNED_FACTORS + first / LEAST_RUN]
-                                                : 1;
+        const int factor = has_minima ? head[TC_FACTORS + first / TC_BLOCK]
+                           : f->kind == TC_Q6_K
+                               ? (int8_t)head[TC_SIGNED_FACTORS + first / LEAST_RUN]
+                               : 1;
         const int minimum = has_minima ? head[TC_MINIMA + first / TC_BLOCK] : 0;
         int16_t steps[LEAST_RUN];
         for (unsigned k = 0; k < LEAST_RUN; k++)
             steps[k] = (int16_t)(weight_at(f->bits, quants, first + k, half) - zero);
-        _Pragma("GCC unroll 16") for (unsigned k = 0; k < LEAST_RUN; k++)
-            y[first + k] = scale * (float)factor * (float)steps[k] - of_minima * (float)minimum;
+        _Pragma("GCC unroll 16") for (unsigned k = 0; k < LEAST_RUN; k++) y[first + k] =
+            scale * (float)factor * (float)steps[k] - of_minima * (float)minimum;
     }
 }
 

@@ -21,17 +21,18 @@ TC_INLINE tc_tile fetch(tc_tile room, size_t offset, size_t depth)
 }
 
 /* `count` adjacent blocks of x, from `offset`. */
-static void quantize(const tc_block_inputs *inputs, tc_strip *strip, size_t block,
-                     size_t offset, size_t count)
+static void quantize(const tc_block_inputs *inputs, tc_strip *strip, size_t block, size_t offset,
+                     size_t count)
 {
     const size_t most = inputs->scratch.cols / (TC_BLOCK * sizeof(float)) / 2;
     for (size_t some; count > 0; count -= some, block += some, offset += some * TC_BLOCK) {
         some = MIN(MIN(count, most), TC_GROUP_BLOCKS - block % TC_GROUP_BLOCKS);
         const size_t floats = some * TC_BLOCK;
-        const tc_tile raw = fetch(tc_floats_in(inputs->scratch, floats * sizeof(float), 1, floats), offset, floats);
-        strip->by_halves &= tc_quantize_blocks(tc_tile_mutable_data(inputs->prepared), block,
-                           (tc_input_note *)strip->notes, tc_tile_data(raw), tc_tile_mutable_data(inputs->scratch), some,
-                           strip->format);
+        const tc_tile raw =
+            fetch(tc_floats_in(inputs->scratch, floats * sizeof(float), 1, floats), offset, floats);
+        strip->by_halves &= tc_quantize_blocks(
+            tc_tile_mutable_data(inputs->prepared), block, (tc_input_note *)strip->notes,
+            tc_tile_data(raw), tc_tile_mutable_data(inputs->scratch), some, strip->format);
     }
 }
 
@@ -71,7 +72,8 @@ void tc_prepare_inputs(tc_block_inputs *inputs, tc_strip *strip, const tc_block_
     strip->inputs = f->unit > 1 ? factors : factors + tokens;
     strip->shrunk = factors;
     if (f->kind == TC_BRAINS) {
-        const tc_tile whole = fetch(tc_floats_in(inputs->prepared, 0, tokens, count), offset, depth);
+        const tc_tile whole =
+            fetch(tc_floats_in(inputs->prepared, 0, tokens, count), offset, depth);
         strip->inputs = tc_tile_data(whole);
         strip->apart = whole.pitch;
     } else if (f->kind == TC_HALVES) {

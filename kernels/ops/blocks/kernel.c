@@ -11,14 +11,16 @@ typedef struct job {
     tc_strip strip;
     tc_block_inputs inputs;
     tc_tile totals;
-    tc_global results; /* y, or the workspace */
+    tc_global results;              /* y, or the workspace */
     size_t token, share, first_row; /* of the task */
 } job;
 
-/* One token's results for whole panels lie as its totals do, so a view of them may serve as those. */
+/* One token's results for whole panels lie as its totals do, so a view of them may serve as those.
+ */
 TC_INLINE float *results_in_place(const job *j, size_t width, size_t row, size_t panels)
 {
-    const size_t rows = j->plan->matrix.rows, count = panels * j->strip.format->rows_in_lane * width;
+    const size_t rows = j->plan->matrix.rows,
+                 count = panels * j->strip.format->rows_in_lane * width;
     const size_t first = (j->share * j->plan->tokens + j->token) * rows + row;
     tc_tile view;
     return j->strip.tokens == 1 && j->strip.lanes == width && row + count <= rows &&
@@ -94,7 +96,8 @@ static void run_task(job *j, const tc_block *block, size_t task)
     tc_sweep_run(sweep, &one, multiply, j);
 }
 
-static __attribute__((noinline)) void add_shares(const tc_block *block, tc_global shares, tc_tile room)
+static __attribute__((noinline)) void add_shares(const tc_block *block, tc_global shares,
+                                                 tc_tile room)
 {
     const tc_block_plan *plan = block->tiling;
     const size_t results = plan->tokens * plan->matrix.rows,

@@ -136,7 +136,7 @@ static bool shrink(tc_block_plan *plan)
 {
     size_t *part = plan->unit_tile > MAX(4 * TC_BLOCK / plan->matrix.format->unit, 1)
                        ? &plan->unit_tile
-                   : plan->token_tile > ENOUGH_TOKENS / 2 - 2       ? &plan->token_tile
+                   : plan->token_tile > ENOUGH_TOKENS / 2 - 2    ? &plan->token_tile
                    : plan->strip_lanes > 2 * tc_register_bytes() ? &plan->strip_lanes
                    : plan->unit_tile > 1                         ? &plan->unit_tile
                    : plan->token_tile > 1                        ? &plan->token_tile
@@ -152,7 +152,8 @@ static size_t panels_together(const tc_block_plan *plan, size_t blocks)
     const size_t lots = howmany(plan->tokens, plan->token_tile) * plan->shares;
     if (lots % blocks == 0)
         return TC_WHOLE;
-    const bool alike = !plan->matrix.last_lanes && plan->strip_lanes == plan->matrix.format->panel_lanes;
+    const bool alike =
+        !plan->matrix.last_lanes && plan->strip_lanes == plan->matrix.format->panel_lanes;
     return alike && blocks % lots == 0 ? howmany(plan->matrix.panels, blocks / lots) : 1;
 }
 

@@ -63,7 +63,8 @@ static tc_status tile(const tc_call *call, tc_tiling *tiling)
 
 static ptrdiff_t row_at(const tc_call *call, size_t place, size_t rows)
 {
-    const int64_t index = tc_global_get_int(tc_input(PORT_INDICES), (ptrdiff_t)place * call->args.in[PORT_INDICES]->stride[0]);
+    const int64_t index = tc_global_get_int(
+        tc_input(PORT_INDICES), (ptrdiff_t)place * call->args.in[PORT_INDICES]->stride[0]);
     const int64_t row = index < 0 ? index + (int64_t)rows : index;
     if ((uint64_t)row >= rows)
         tc_refuse_index(index, 0, rows);
@@ -79,7 +80,8 @@ static void compute(void *state, const tc_step *step)
         return;
     const tc_tile combined = tc_scratch(updates.dtype, 1, updates.cols);
     for (size_t i = 0; i < updates.rows; i++) {
-        const ptrdiff_t row = row_at(step->sweep->call, step->index[ROWS] + i, output->shape.dim[0]);
+        const ptrdiff_t row =
+            row_at(step->sweep->call, step->index[ROWS] + i, output->shape.dim[0]);
         const tc_global place = tc_global_strided(
             tc_output(0),
             row * output->stride[0] + (ptrdiff_t)step->index[COLS] * output->stride[1], 1,

@@ -2,16 +2,19 @@
  * up in 32 bits, and scaled while those are in registers: there is no second pass. */
 
 #if PARTS == 1
-INLINE void NAMED(add_scaled)(const place *at, JOIN(vint32, WORDS, _t, ) sums, uint8_t most_byte, size_t vl)
+INLINE void NAMED(add_scaled)(const place *at, JOIN(vint32, WORDS, _t, ) sums, uint8_t most_byte,
+                              size_t vl)
 {
     const floats_t converted = __riscv_vfcvt_f(sums, vl);
-    const floats_t scales = NAMED(both_scales)(NAMED(bits_at)(at->low_line, at->high_line, most_byte, vl), at->of_input, vl);
+    const floats_t scales = NAMED(both_scales)(
+        NAMED(bits_at)(at->low_line, at->high_line, most_byte, vl), at->of_input, vl);
     const floats_t totals = JOIN(__riscv_vle32_v_f32, WORDS, , )(at->totals, vl);
     __riscv_vse32(at->totals, __riscv_vfmadd(scales, converted, totals, vl), vl);
 }
 #endif
 
-/* Where the registers allow, two runs are made together, so that neither waits: of two tokens, or of four lines. */
+/* Where the registers allow, two runs are made together, so that neither waits: of two tokens, or
+ * of four lines. */
 INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
 {
     words_t s0, s1, *const sums[] = {&s0, &s1}; /* for each part, or for each token */
@@ -64,10 +67,12 @@ INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
     });
     if (__builtin_expect(at->by_halves, 1)) {
         UNROLL(i, tokens * PARTS, places[i].of_input = scale_of(at->notes[i / PARTS], true));
-        UNROLL(i, tokens * PARTS, OF_PART(add_scaled)(&places[i], *sums[i], at->most_byte, lanes[i % PARTS]));
+        UNROLL(i, tokens * PARTS,
+               OF_PART(add_scaled)(&places[i], *sums[i], at->most_byte, lanes[i % PARTS]));
     } else {
         UNROLL(i, tokens * PARTS, places[i].of_input = scale_of(at->notes[i / PARTS], false));
-        UNROLL(i, tokens * PARTS, OF_PART(add_scaled)(&places[i], *sums[i], at->most_byte, lanes[i % PARTS]));
+        UNROLL(i, tokens * PARTS,
+               OF_PART(add_scaled)(&places[i], *sums[i], at->most_byte, lanes[i % PARTS]));
     }
 }
 
@@ -78,9 +83,14 @@ INLINE void NAMED(byte_sums)(const tc_stretch *s, int tokens)
     const int8_t *const inputs = strip->inputs, *lines = s->lines + s->head_bytes;
     const size_t vl = s->lanes, part = vl / PARTS, apart = strip->apart, lanes = strip->lanes;
     float *const end = s->totals + s->tokens * lanes;
-    cursor at = {.pitch = strip->pitch, .top = s->top, .by_halves = strip->by_halves, .most_byte = (uint8_t)OPAQUE(UINT8_MAX)};
+    cursor at = {.pitch = strip->pitch,
+                 .top = s->top,
+                 .by_halves = strip->by_halves,
+                 .most_byte = (uint8_t)OPAQUE(UINT8_MAX)};
     for (float *totals = s->totals; !s->begun && totals != end; totals += lanes)
-        UNROLL(i, PARTS, __riscv_vse32(totals + i * part, JOIN(__riscv_vfmv_v_f_f32, WORDS, , )(0, part), part));
+        UNROLL(
+            i, PARTS,
+            __riscv_vse32(totals + i * part, JOIN(__riscv_vfmv_v_f_f32, WORDS, , )(0, part), part));
     const tc_input_note *note = strip->notes + s->first_block, *const last = note + s->blocks;
     do {
         UNROLL(t, tokens, at.notes[t] = note + t * apart, at.totals[t] = s->totals + t * lanes);

@@ -22,7 +22,8 @@ INLINE floats_t NAMED(scale)(bits_t bits, size_t vl)
 }
 
 /* The f16 whose bytes are in two lines of a head. */
-INLINE bits_t NAMED(bits_at)(const uint8_t *low_line, const uint8_t *high_line, uint8_t most_byte, size_t vl)
+INLINE bits_t NAMED(bits_at)(const uint8_t *low_line, const uint8_t *high_line, uint8_t most_byte,
+                             size_t vl)
 {
     const head_t low = NAMED(head)(low_line, vl), high = NAMED(head)(high_line, vl);
     return __riscv_vwmaccu(__riscv_vwaddu_vv(low, high, vl), most_byte, high, vl);

@@ -74,40 +74,40 @@ INLINE void take_scalars(cursor *at, int tokens, int first, int inputs, int line
     {                                                                                              \
         NAMED(run_sums)(s, bits, tokens);                                                          \
     }
-#define BYTE_SUMS(tokens) \
-    static void NAMED(sums_8_##tokens)(const tc_stretch *s) \
-    { \
-        NAMED(byte_sums)(s, tokens); \
+#define BYTE_SUMS(tokens)                                                                          \
+    static void NAMED(sums_8_##tokens)(const tc_stretch *s)                                        \
+    {                                                                                              \
+        NAMED(byte_sums)(s, tokens);                                                               \
     }
-#define SCALING(kind, bits) \
-    static void NAMED(scale_##kind)(const tc_stretch *s) \
-    { \
-        NAMED(scale_stretch)(s, kind, bits); \
+#define SCALING(kind, bits)                                                                        \
+    static void NAMED(scale_##kind)(const tc_stretch *s)                                           \
+    {                                                                                              \
+        NAMED(scale_stretch)(s, kind, bits);                                                       \
     }
 
-#define PARTS 1
+#define PARTS                  1
 #define PART_OF(shorts, index) (shorts)
-#define OF_PART NAMED
-#define BYTES m1
-#define SHORTS m2
-#define WORDS m4
+#define OF_PART                NAMED
+#define BYTES                  m1
+#define SHORTS                 m2
+#define WORDS                  m4
 #include "kernels/vector/blocks/width.h"
 
-#define BYTES m2
+#define BYTES  m2
 #define SHORTS m4
-#define WORDS m8
+#define WORDS  m8
 #include "kernels/vector/blocks/width.h" // NOLINT(readability-duplicate-include)
 #undef PARTS
 #undef PART_OF
 #undef OF_PART
 
 #define PARTS 2 /* It is only for full vectors. */
-#define PART_OF(shorts, index) \
+#define PART_OF(shorts, index)                                                                     \
     ((index) ? __riscv_vget_i16m4(shorts, 1) : __riscv_vget_i16m4(shorts, 0))
 #define OF_PART(name) name##_m2
-#define BYTES m4
-#define SHORTS m8
-#define WORDS m8
+#define BYTES         m4
+#define SHORTS        m8
+#define WORDS         m8
 #include "kernels/vector/blocks/width.h" // NOLINT(readability-duplicate-include)
 
 static void sums_4_4_m1(const tc_stretch *s)
@@ -126,11 +126,12 @@ static void sums_4_4_m1(const tc_stretch *s)
     {                                                                                              \
         WIDTHS(sums_##bits##_3)                                                                    \
     }
-tc_pass *const tc_first_passes[][TC_MOST_TOKENS][3] = {
-    [4] = {UP_TO_THREE(4), {sums_4_4_m1}}, [5] = {UP_TO_THREE(5)}, [6] = {UP_TO_THREE(6)}, [8] = {UP_TO_TWO(8)}};
+tc_pass *const tc_first_passes[][TC_MOST_TOKENS][3] = {[4] = {UP_TO_THREE(4), {sums_4_4_m1}},
+                                                       [5] = {UP_TO_THREE(5)},
+                                                       [6] = {UP_TO_THREE(6)},
+                                                       [8] = {UP_TO_TWO(8)}};
 #define OF_KIND(kind) [kind] = {WIDTHS(scale_##kind)}
 tc_pass *const tc_second_passes[TC_BLOCK_KINDS][2] = {
-    OF_KIND(TC_Q4_0), OF_KIND(TC_Q5_0),
-    OF_KIND(TC_Q4_K), OF_KIND(TC_Q5_K), OF_KIND(TC_Q6_K)};
+    OF_KIND(TC_Q4_0), OF_KIND(TC_Q5_0), OF_KIND(TC_Q4_K), OF_KIND(TC_Q5_K), OF_KIND(TC_Q6_K)};
 
 #endif

@@ -28,14 +28,16 @@ INLINE vfloat32m4_t load_pairs(const float *x, size_t lanes)
         __riscv_vlse64_v_u64m4((const uint64_t *)x, TC_BLOCK * sizeof *x, lanes / 2)));
 #else
     const vuint16m2_t lane = __riscv_vid_v_u16m2(lanes);
-    const vuint16m2_t index = __riscv_vmacc(lane, TC_BLOCK - 2, __riscv_vsrl(lane, 1, lanes), lanes);
+    const vuint16m2_t index =
+        __riscv_vmacc(lane, TC_BLOCK - 2, __riscv_vsrl(lane, 1, lanes), lanes);
     return __riscv_vluxei16(x, __riscv_vsll(index, 2, lanes), lanes);
 #endif
 }
 
 /* Gives `turned` a row for each pair, and `sizes` each lane's largest size. Those are compared as
  * integers, so that NaN is the largest and spoils its block's scale. */
-static __attribute__((noinline)) void turn(float *turned, uint32_t *sizes, const float *x, size_t lanes)
+static __attribute__((noinline)) void turn(float *turned, uint32_t *sizes, const float *x,
+                                           size_t lanes)
 {
     vfloat32m4_t v0, v1, v2, v3, *const v[] = {&v0, &v1, &v2, &v3};
     vuint32m4_t largest = __riscv_vmv_v_x_u32m4(LEAST_SIZE_BITS, lanes), size;
@@ -56,17 +58,21 @@ static __attribute__((noinline)) void turn(float *turned, uint32_t *sizes, const
 
 /* Notes the scales, rounded to the digits of an f16, and replaces the sizes with their inverses.
  * Returns whether all are normal f16, if those are wanted. */
-static __attribute__((noinline)) bool note_scales(tc_input_note *notes, uint32_t *sizes, size_t place, size_t count, bool are_halves)
+static __attribute__((noinline)) bool note_scales(tc_input_note *notes, uint32_t *sizes,
+                                                  size_t place, size_t count, bool are_halves)
 {
     const ptrdiff_t pair = 2 * sizeof *sizes;
     for (size_t vl; count > 0; count -= vl, notes += vl, sizes += 2 * vl, place += 2 * vl) {
         vl = __riscv_vsetvl_e32m2(count);
         const vuint32m2_t first = __riscv_vlse32_v_u32m2(sizes, pair, vl);
-        const vuint32m2_t size = __riscv_vmaxu(first, __riscv_vlse32_v_u32m2(sizes + 1, pair, vl), vl);
+        const vuint32m2_t size =
+            __riscv_vmaxu(first, __riscv_vlse32_v_u32m2(sizes + 1, pair, vl), vl);
         const vuint32m2_t exact = __riscv_vreinterpret_u32m2(
             __riscv_vfmul(__riscv_vreinterpret_f32m2(size), 1.0F / INT8_MAX, vl));
-        const vuint32m2_t scale = __riscv_vand(__riscv_vadd(exact, LAST_DIGIT / 2, vl), -LAST_DIGIT, vl);
-        const vuint32m2_t places = __riscv_vadd(__riscv_vsll(__riscv_vid_v_u32m2(vl), 1, vl), (uint32_t)place, vl);
+        const vuint32m2_t scale =
+            __riscv_vand(__riscv_vadd(exact, LAST_DIGIT / 2, vl), -LAST_DIGIT, vl);
+        const vuint32m2_t places =
+            __riscv_vadd(__riscv_vsll(__riscv_vid_v_u32m2(vl), 1, vl), (uint32_t)place, vl);
         const vfloat32m2_t inverse = __riscv_vfrdiv(__riscv_vreinterpret_f32m2(scale), 1, vl);
         __riscv_vsse32((uint32_t *)&notes->scale, sizeof *notes, scale, vl);
         __riscv_vsse32(&notes->place, sizeof *notes, places, vl);
@@ -75,7 +81,8 @@ static __attribute__((noinline)) bool note_scales(tc_input_note *notes, uint32_t
             continue;
         const vuint32m2_t above = __riscv_vsub(scale, LEAST_HALF_BITS, vl);
         const vbool16_t abnormal = __riscv_vmsgtu(above, MOST_HALF_BITS - LEAST_HALF_BITS, vl);
-        __riscv_vsse16(&notes->half, sizeof *notes, __riscv_vadd(__riscv_vnsrl(above, 13, vl), 1 << 10, vl), vl);
+        __riscv_vsse16(&notes->half, sizeof *notes,
+                       __riscv_vadd(__riscv_vnsrl(above, 13, vl), 1 << 10, vl), vl);
         are_halves = __riscv_vfirst(abnormal, vl) < 0;
     }
     return are_halves;
@@ -84,12 +91,14 @@ static __attribute__((noinline)) bool note_scales(tc_input_note *notes, uint32_t
 INLINE void note_offsets(int16_t *offsets, vint16m2_t sums, unsigned bits, size_t blocks)
 {
     const vint32m2_t pairs = __riscv_vreinterpret_i32m2(sums);
-    const vint16m1_t sum = __riscv_vadd(__riscv_vncvt_x(pairs, blocks), __riscv_vnsra(pairs, 16, blocks), blocks);
-    __riscv_vsse16(offsets, sizeof(tc_input_note), __riscv_vmul(sum, (int16_t)-(1 << (bits - 1)), blocks), blocks);
+    const vint16m1_t sum =
+        __riscv_vadd(__riscv_vncvt_x(pairs, blocks), __riscv_vnsra(pairs, 16, blocks), blocks);
+    __riscv_vsse16(offsets, sizeof(tc_input_note),
+                   __riscv_vmul(sum, (int16_t)-(1 << (bits - 1)), blocks), blocks);
 }
 
 INLINE void round_to(int8_t *steps, tc_input_note *notes, const float *next, const float *inverses,
-                       size_t vl, unsigned bits)
+                     size_t vl, unsigned bits)
 {
     const bool has_offsets = bits != 8;
     vfloat32m4_t v0, v1, v2, v3, *const v[] = {&v0, &v1, &v2, &v3};
@@ -128,7 +137,9 @@ INLINE void round_to(int8_t *steps, tc_input_note *notes, const float *next, con
     });
 }
 
-static __attribute__((noinline)) void round_rows(int8_t *steps, tc_input_note *notes, const float *turned, const float *inverses, size_t vl, unsigned bits)
+static __attribute__((noinline)) void round_rows(int8_t *steps, tc_input_note *notes,
+                                                 const float *turned, const float *inverses,
+                                                 size_t vl, unsigned bits)
 {
     if (bits == 8)
         round_to(steps, notes, turned, inverses, vl, 8);
@@ -151,7 +162,8 @@ bool tc_quantize_blocks(tc_input_group *groups, size_t first, tc_input_note *not
         turn(scratch + at * TC_BLOCK, sizes + 2 * at, x + at * TC_BLOCK, 2 * MIN(count - at, most));
     const bool are_halves = note_scales(notes, sizes, place, count, format->unit == TC_BLOCK);
     for (size_t at = 0; at < count; at += most)
-        round_rows((int8_t *)groups + place + 2 * at, notes + at, scratch + at * TC_BLOCK, (const float *)sizes + 2 * at, 2 * MIN(count - at, most), format->bits);
+        round_rows((int8_t *)groups + place + 2 * at, notes + at, scratch + at * TC_BLOCK,
+                   (const float *)sizes + 2 * at, 2 * MIN(count - at, most), format->bits);
     return are_halves;
 }
 

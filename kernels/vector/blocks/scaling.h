@@ -15,7 +15,8 @@ INLINE floats_t NAMED(zeros)(size_t vl)
 {
     uint32_t zero = 0;
     __asm__ volatile("" : "+r"(zero));
-    return JOIN(__riscv_vreinterpret_f32, WORDS, , )(JOIN(__riscv_vmv_v_x_u32, WORDS, , )(zero, vl));
+    return JOIN(__riscv_vreinterpret_f32, WORDS,
+                , )(JOIN(__riscv_vmv_v_x_u32, WORDS, , )(zero, vl));
 }
 
 INLINE floats_t NAMED(totals)(const scaling *s)
@@ -37,7 +38,10 @@ INLINE void NAMED(scale_blocks)(const scaling *s, int kind, bool by_halves)
         const __auto_type run = NAMED(run)(runs, vl);
         const floats_t scales = NAMED(both_scales)(bits, of_input, vl);
         const floats_t sums =
-            kind == TC_Q4_0 ? __riscv_vfwcvt_f(run, vl) : __riscv_vfcvt_f(__riscv_vwadd_vv(run, NAMED(run)(runs + run_pitch / 2, vl), vl), vl);
+            kind == TC_Q4_0
+                ? __riscv_vfwcvt_f(run, vl)
+                : __riscv_vfcvt_f(__riscv_vwadd_vv(run, NAMED(run)(runs + run_pitch / 2, vl), vl),
+                                  vl);
         totals = __riscv_vfmacc(totals, sums, scales, vl);
         low_line += s->unit_bytes, high_line += s->unit_bytes, runs += run_pitch;
     } while (++note != end);
@@ -54,7 +58,7 @@ INLINE void NAMED(scale_unit)(const scaling *s, int kind)
                  to_next = (has_minima ? 1 : 2) * pitch;
     const uint8_t *line = s->heads + (has_minima ? TC_FACTORS : TC_SIGNED_FACTORS) * pitch;
     const char *next_run = s->runs;
-        floats_t sums = NAMED(zeros)(vl), minima = NAMED(zeros)(vl);
+    floats_t sums = NAMED(zeros)(vl), minima = NAMED(zeros)(vl);
     for (const tc_input_note *note = s->notes, *end = note + TC_STRETCH_BLOCKS; note != end;
          note++, line += to_next) {
         const uint8_t *second_line = line + to_second;
@@ -84,12 +88,16 @@ INLINE void NAMED(scale_unit)(const scaling *s, int kind)
         sums = __riscv_vfmacc(sums, scale, converted, vl);
         const float total_input = scale * total_steps;
         if (has_minima)
-            minima = __riscv_vfmacc(minima, total_input, __riscv_vfwcvt_f(NAMED(widened)(second, vl), vl), vl);
+            minima = __riscv_vfmacc(minima, total_input,
+                                    __riscv_vfwcvt_f(NAMED(widened)(second, vl), vl), vl);
     }
     line = s->heads + TC_MINIMA_SCALE * pitch;
-    sums = __riscv_vfmul(sums, NAMED(scale)(NAMED(bits_at)(s->heads, s->heads + pitch, s->most_byte, vl), vl), vl);
+    sums = __riscv_vfmul(
+        sums, NAMED(scale)(NAMED(bits_at)(s->heads, s->heads + pitch, s->most_byte, vl), vl), vl);
     if (has_minima)
-        sums = __riscv_vfnmsac(sums, minima, NAMED(scale)(NAMED(bits_at)(line, line + pitch, s->most_byte, vl), vl), vl);
+        sums = __riscv_vfnmsac(
+            sums, minima, NAMED(scale)(NAMED(bits_at)(line, line + pitch, s->most_byte, vl), vl),
+            vl);
     if (s->begun)
         sums = __riscv_vfadd(sums, JOIN(__riscv_vle32_v_f32, WORDS, , )(s->totals, vl), vl);
     __riscv_vse32(s->totals, sums, vl);
@@ -106,7 +114,8 @@ INLINE void NAMED(scale_stretch)(const tc_stretch *s, int kind, int bits)
                     .blocks = s->blocks,
                     .unit_bytes = s->unit_bytes,
                     .run_pitch = rows * s->lanes,
-                    .begun = s->begun, .most_byte = (uint8_t)OPAQUE(UINT8_MAX)};
+                    .begun = s->begun,
+                    .most_byte = (uint8_t)OPAQUE(UINT8_MAX)};
     for (size_t first = 0; first < part.run_pitch; first += part.lanes) {
         const bool second = rows > 1 && first >= span;
         const size_t lane = second ? first - span : first;

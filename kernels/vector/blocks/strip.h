@@ -38,7 +38,7 @@ typedef struct tc_strip {
     const void *inputs;
     size_t first, apart;
     const tc_input_note *notes;
-    bool by_halves; /* Every note has its `half`. */
+    bool by_halves;      /* Every note has its `half`. */
     const float *shrunk; /* for f16: the power of two that each token was multiplied by */
     float *totals;       /* [tokens][rows in a lane][lanes] */
     bool begun;          /* The totals are added to; otherwise they are set. */

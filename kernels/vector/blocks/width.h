@@ -5,8 +5,8 @@
 #define shorts_t JOIN(vint16, SHORTS, _t, )
 #define words_t  JOIN(vint32, WORDS, _t, )
 #define floats_t JOIN(vfloat32, WORDS, _t, )
-#define bits_t JOIN(vuint16, SHORTS, _t, )
-#define head_t JOIN(vuint8, BYTES, _t, )
+#define bits_t   JOIN(vuint16, SHORTS, _t, )
+#define head_t   JOIN(vuint8, BYTES, _t, )
 
 INLINE bytes_t NAMED(next_line)(cursor *at, size_t vl)
 {

@@ -100,7 +100,8 @@ static tc_tile_width widest_tile(const tc_product_kernels *kernels, size_t rows)
 }
 
 /* Each width leaves to the next the columns that would not fill half of it. */
-static __attribute__((noinline)) void cover_by_widths(const tc_product_kernels *kernels, const tc_product *p)
+static __attribute__((noinline)) void cover_by_widths(const tc_product_kernels *kernels,
+                                                      const tc_product *p)
 {
     const size_t cols = p->cols;
     tc_tile_width width = widest_tile(kernels, p->rows);

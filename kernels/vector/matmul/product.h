@@ -49,8 +49,8 @@ enum { TC_TILE_ROWS = 6, TC_WIDEST_TILE_ROWS = 2 };
 /* Dot products that share each load of b. An even number, as two buffers of a take turns. */
 enum { TC_DOT_ROWS = 4, TC_DOT_REGISTERS = 4 /* that hold the sums of each */ };
 
-/* Products of one shape, with no c, and with nothing begun but perhaps a wide y. The steps from each
- * to the next are in bytes. */
+/* Products of one shape, with no c, and with nothing begun but perhaps a wide y. The steps from
+ * each to the next are in bytes. */
 typedef struct tc_stack {
     size_t count;
     ptrdiff_t a_step, b_step, y_step;

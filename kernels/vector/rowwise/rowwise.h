@@ -61,7 +61,8 @@ static inline size_t tc_centred_carry(size_t lanes)
 
 typedef void tc_rowwise(const tc_rowwise_job *job, unsigned stages);
 
-/* The pairs' first elements and their second; or, if the latter are null, both by turns. y may be x. */
+/* The pairs' first elements and their second; or, if the latter are null, both by turns. y may be
+ * x. */
 typedef struct tc_rotation {
     struct {
         const void *first;

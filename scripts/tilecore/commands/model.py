@@ -188,7 +188,8 @@ def run(options: argparse.Namespace) -> int:
     )
 
     if options.emit:
-        emitter.write(request.project(program, options.name) | _make_files({}), options.emit)
+        make_files = _make_files(execution.memory_for(program, len(request.samples)))
+        emitter.write(request.project(program, options.name) | make_files, options.emit)
     image, result = None, None
     if options.output or options.verify:
         request.make_up_sample()

@@ -29,7 +29,10 @@ from tilecore.model.program import Program
 from tilecore.model.refusal import Problem, UnsupportedError, refuse, require
 from tilecore.model.source import Source, Supplier, Terminal, Traced, Translation
 
-MAX_ARENA = MAX_CONSTANTS = 1 << 30
+MAX_ARENA = 1 << 30
+# Code reaches data within 2 GiB, which must hold the stacks and the plans too.
+MAX_IMAGE = 1950 << 20
+IMAGE_LIMIT = f"an image holds {MAX_IMAGE >> 20:,} MiB"
 # An input of up to this many elements, such as a shape or a sample rate, may settle the graph.
 MOST_PINNED = 64
 
@@ -182,6 +185,6 @@ def compile_graph(
     program.arena_bytes = arena.arrange(arena.lifetimes(program))
     if program.arena_bytes > MAX_ARENA:
         raise TilecoreError(f"the arena would take {program.arena_bytes} bytes; the limit is 1 GiB")
-    if (size := sum(buffer.size for buffer in program.constants)) > MAX_CONSTANTS:
-        raise TilecoreError(f"the constants would take {size} bytes; the limit is 1 GiB")
+    if (size := program.arena_bytes + sum(each.size for each in program.constants)) > MAX_IMAGE:
+        raise TilecoreError(f"the constants and the arena would take {size:,} bytes; {IMAGE_LIMIT}")
     return program

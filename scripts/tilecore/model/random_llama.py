@@ -16,13 +16,15 @@ SPACE = "\N{LOWER ONE EIGHTH BLOCK}"
 
 
 def _add_vocabulary(writer: gguf.GGUFWriter, kind: str) -> int:
-    """It has every byte, and a few words. A kind of "none" has as few tokens as it can."""
+    """It has every byte, and a few words. A kind of "none" has as few tokens as it can, and one
+    of "gpt2 NAME" cuts words in the way of that name."""
+    kind, _, splitting = kind.partition(" ")
     writer.add_tokenizer_model(kind)
     if kind == "gpt2":
         characters = bytes_to_unicode()
         tokens = [*(characters[byte] for byte in range(256)), "hi", "Ġhi", "12", "<|end|>"]
         kinds = [TokenType.NORMAL] * 259 + [TokenType.CONTROL]
-        writer.add_tokenizer_pre("smollm")
+        writer.add_tokenizer_pre(splitting or "smollm")
         writer.add_token_merges(["h i", "Ġ hi", "1 2"])
         writer.add_eos_token_id(259)
     elif kind == "none":
@@ -32,6 +34,7 @@ def _add_vocabulary(writer: gguf.GGUFWriter, kind: str) -> int:
         tokens = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256)), *words]
         kinds = [TokenType.UNKNOWN, *[TokenType.CONTROL] * 2, *[TokenType.BYTE] * 256]
         kinds += [TokenType.NORMAL] * len(words)
+        tokens, kinds = [*tokens, "[PAD]", "[PAD]"], [*kinds, *[TokenType.UNKNOWN] * 2]
         writer.add_token_scores([-float(index) for index in range(len(tokens))])
     writer.add_token_list(tokens)
     writer.add_token_types(kinds)
@@ -46,6 +49,8 @@ class RandomLlama:
     kv_heads: int
     layers: int
     context: int
+    turned: int | None = None  # of each head; by default all of it
+    stretch: float = 1  # the factor of linear rotary scaling
 
     def _shapes(self, tokens: int, tied: bool) -> dict[str, Shape]:
         width = self.width
@@ -81,6 +86,11 @@ class RandomLlama:
         writer.add_head_count(self.heads)
         writer.add_head_count_kv(self.kv_heads)
         writer.add_rope_freq_base(BASE)
+        if self.turned:
+            writer.add_rope_dimension_count(self.turned)
+        if self.stretch != 1:
+            writer.add_rope_scaling_type(gguf.RopeScalingType.LINEAR)
+            writer.add_rope_scaling_factor(self.stretch)
         writer.add_layer_norm_rms_eps(EPSILON)
         usual, weights = self._shapes(_add_vocabulary(writer, vocabulary), tied), {}
         for name, shape in {**usual, **(shapes or {})}.items():
@@ -102,7 +112,10 @@ class RandomLlama:
     def logits(self, weights: Mapping[str, Array], tokens: Sequence[int]) -> Array:
         """After each of the tokens."""
         count, size = len(tokens), self.width // self.heads
-        turns = np.exp(1j * np.outer(np.arange(count), BASE ** -(np.arange(0, size, 2) / size)))
+        turned, rates = self.turned or size, np.zeros(size // 2)
+        periods = BASE ** (np.arange(0, turned, 2) / turned) * weights.get("rope_freqs", 1)
+        rates[: turned // 2] = 1 / (periods * self.stretch)
+        turns = np.exp(1j * np.outer(np.arange(count), rates))
 
         def project(x: Array, gain: str, name: str) -> Array:
             normed = x / np.sqrt((x * x).mean(1, keepdims=True) + EPSILON) * weights[gain]

@@ -55,6 +55,13 @@ class File:
             )
         return value
 
+    def length(self, key: str) -> int:
+        """Of a list, whose items are not decoded."""
+        field = self._reader.get_field(key)
+        if not field or field.types[0] != gguf.GGUFValueType.ARRAY:
+            raise self.refusal(f"it has no list {key}")
+        return len(field.data)
+
     def count(self, key: str, default: int | None = None) -> int:
         if (value := self.setting(key, int, default)) <= 0:
             raise self.refusal(f"{key} is {value}")

@@ -11,7 +11,7 @@ import gguf
 import numpy as np
 
 from tilecore import blocks
-from tilecore.model.compiler import MAX_CONSTANTS
+from tilecore.model.compiler import IMAGE_LIMIT, MAX_IMAGE
 from tilecore.model.graph import Graph, State, Value, constant, make, within
 from tilecore.model.ops import attention, moving, products
 from tilecore.model.ops.elementwise import apply, cast
@@ -75,7 +75,7 @@ class Llama:
         self._size = file.count("llama.attention.key_length", self._width // self._heads)
         self._turned = file.count("llama.rope.dimension_count", self._size)
         self._epsilon = file.setting("llama.attention.layer_norm_rms_epsilon", float)
-        self.vocabulary = len(file.setting("tokenizer.ggml.tokens", list))
+        self.vocabulary = file.length("tokenizer.ggml.tokens")
         trained = file.count("llama.context_length")
         self.context = context or min(trained, USUAL_CONTEXT)
         if self.context > trained:
@@ -115,8 +115,8 @@ class Llama:
             raise file.refusal(
                 f"it has blocks of {', '.join(sorted(others))}; tilecore runs {', '.join(known)}"
             )
-        if (size := sum(tensor.n_bytes for tensor in left.values())) > MAX_CONSTANTS:
-            raise file.refusal(f"its weights take {size:,} bytes; the limit is 1 GiB")
+        if (size := sum(tensor.n_bytes for tensor in left.values())) > MAX_IMAGE:
+            raise file.refusal(f"its weights take {size:,} bytes; {IMAGE_LIMIT}")
         for name, shape in self._shapes():
             if not (tensor := left.pop(f"{name}.weight", None)):
                 raise file.refusal(f"it has no tensor {name}.weight")

@@ -28,6 +28,8 @@ SPLITS = {
     **{name: [r"\p{N}", _GPT2] for name in ("smollm", "starcoder")},
     **{name: [_LLAMA3] for name in ("llama-bpe", "llama3", "llama-v3")},
 }
+# Files of chat models often leave these out of their settings.
+ENDS_OF_TURNS = ("<|eot_id|>", "<|im_end|>", "<|end|>")
 
 
 def _byte_pairs(file: File, pieces: list[str]) -> Encoder:
@@ -57,8 +59,16 @@ def _sentence_pieces(file: File, pieces: list[str], kinds: list[int]) -> Encoder
         "tokenizer.ggml.add_space_prefix", bool, True
     )
     scores = file.setting("tokenizer.ggml.scores", list)
-    for piece, score, kind in zip(pieces, scores, kinds, strict=True):
-        model.pieces.add(piece=piece, score=score, type=kind)  # GGUF's kinds are SentencePiece's.
+    # SentencePiece wants one unknown token and no piece twice. Files that were padded break both.
+    unknown = kinds.index(TokenType.UNKNOWN) if TokenType.UNKNOWN in kinds else None
+    ids = {piece: index for index, piece in enumerate(pieces)}
+    for index, (piece, score, kind) in enumerate(zip(pieces, scores, kinds, strict=True)):
+        is_text = kind in (TokenType.NORMAL, TokenType.BYTE) and piece and ids[piece] == index
+        if is_text and index != unknown:  # GGUF's kinds are SentencePiece's.
+            model.pieces.add(piece=piece, score=score, type=kind)
+        else:
+            kind = TokenType.UNKNOWN if index == unknown else TokenType.CONTROL
+            model.pieces.add(piece=f"token {index}", type=kind)
     processor = sentencepiece.SentencePieceProcessor(model_proto=model.SerializeToString())
     return lambda text: list(processor.encode(text))
 
@@ -103,7 +113,8 @@ class Vocabulary:
         usually = not self._of_bytes or SPLITS[file.setting("tokenizer.ggml.pre", str)] == [_LLAMA3]
         begins = file.setting("tokenizer.ggml.add_bos_token", bool, usually)
         self._beginning = special("bos", 1) if begins else []
-        self.ends = special("eos", 2) + special("eot", -1)
+        named = [self._whole[name] for name in ENDS_OF_TURNS if name in self._whole]
+        self.ends = sorted({*special("eos", 2), *special("eot", -1), *named})
 
     def encode(self, text: str) -> list[int]:
         """A special token's name, such as <|im_start|>, stands for that token."""
