@@ -136,8 +136,9 @@ void tc_sweep_suit_caches(tc_sweep *sweep, unsigned free_axes);
  * memory that is then free. A launch that works in place where its plan did not may shrink the
  * tiles that planning chose, so a compute function must go by its step. */
 tc_status tc_sweep_plan(tc_sweep *sweep, tc_tiling *tiling);
-/* For a kernel with several sweeps. Keeps a planned one after any that the plan has, or returns
- * false if there is no room. The first is `block->sweep`, and tc_sweep_after gives each next. */
+/* For a kernel with several sweeps. Keeps one that was planned with a null `tiling`, after any that
+ * the plan has, or returns false if there is no room. The first is `block->sweep`, and
+ * tc_sweep_after gives each next. */
 bool tc_sweep_keep(const tc_sweep *sweep, tc_tiling *tiling);
 static inline const tc_sweep *tc_sweep_after(const tc_sweep *kept);
 

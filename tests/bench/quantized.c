@@ -131,6 +131,7 @@ WORKLOADS(quantized)
         {"gemm_q8_0_16x128x512", 1, &q8_0, {16, 128, 512}},
         {"gemm_q4_0_16x128x512", 1, &q4_0, {16, 128, 512}},
         {"gemm_q4_K_16x128x512", 1, &q4_k, {16, 128, 512}},
+        {"gemm_q4_K_8x512x1024", 1, &q4_k, {8, 512, 1024}},
     };
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         bench_register((workload){blocks[i].name, blocks[i].harts, run_blocks, &blocks[i]});

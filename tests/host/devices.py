@@ -8,6 +8,7 @@ CONFIGURATIONS = {
     "default": {},
     "tight": {"VLEN": 128, "HARTS": 3, "LOCAL_KIB": 8, "HOSTILE": 1},
     "direct": {"VLEN": 1024, "HARTS": 2, "COPY": "direct", "HOSTILE": 1},
+    "alone": {"HARTS": 1, "COPY": "direct"},
     "checked": {"VLEN": 128, "HARTS": 3, "LOCAL_KIB": 8, "CHECK": 1, "WATCHDOG": 0},
 }
 

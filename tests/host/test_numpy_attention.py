@@ -5,6 +5,7 @@ import pytest
 
 from arrays import assert_same, for_examples, wide
 from devices import device
+from support import make
 from tilecore import Device, DeviceError
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -101,6 +102,32 @@ def test_with_a_past_and_its_scores(case):
     assert_near(scores, stages[mode], q)
     assert_same(present_key, k)
     assert_same(present_value, v)
+
+
+@pytest.mark.parametrize("configuration", ["default", "tight", "direct", "checked"])
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_a_decoders_cache_whose_heads_go_together(configuration, dtype):
+    """Keys are adjacent, or else a row has those of every head, as a row of values does."""
+    chance = np.random.default_rng(0)
+    for queries, keys, length, adjacent in (
+        (1, 40, 17, True),
+        (2, 40, None, False),
+        (1, 1300, 1100, True),
+        (1, 1300, 3, False),
+    ):
+        q = chance.normal(size=(2, 14, queries, 8)).astype("float32")
+        k, v = chance.normal(size=(2, 2, keys, 7, 8)).astype(dtype).swapaxes(2, 3)
+        k = k.swapaxes(2, 3).copy().swapaxes(2, 3) if adjacent else k
+        lengths = length and np.array([length, length // 2])
+        inputs, causal = [q, k, v, None, None, None, lengths], {"is_causal": queries - 1}
+        (actual,) = device(configuration).call("Attention", inputs, causal, keep_strides=True)
+        assert_near(actual, attention(q, k, v, None, lengths, **causal)[0], q, k)
+
+
+@pytest.mark.parametrize("copy", ["vector", "direct"])
+def test_in_place_and_unaligned(copy):
+    printed = make("run", APP="tests/programs/decoder_addresses", COPY=copy, HOSTILE=1).stdout
+    assert printed.count("PASS ") == 2
 
 
 def test_every_engine_gives_the_same_bits():

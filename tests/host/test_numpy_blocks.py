@@ -87,6 +87,17 @@ def test_the_largest_weights_and_inputs_do_not_overflow(name):
 
 
 @pytest.mark.parametrize("name", FORMATS)
+def test_a_token_gets_the_same_bits_in_any_company(name):
+    random = np.random.default_rng(0)
+    stored = stored_matrix(random, name, 300, 512 // FORMATS[name].unit)
+    x = random.standard_normal((7, 512), "float32")
+    x[6] *= 1e-6  # Its scales are no f16, so the others' are not taken as such either.
+    with_one_hart = device("alone").run
+    together = product(with_one_hart, name, x, stored)
+    np.testing.assert_array_equal(product(with_one_hart, name, x[2], stored), together[2])
+
+
+@pytest.mark.parametrize("name", FORMATS)
 def test_inputs_of_any_size(name):
     random = np.random.default_rng(0)
     stored = stored_matrix(random, name, 9, 256 // FORMATS[name].unit)

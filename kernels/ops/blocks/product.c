@@ -5,6 +5,7 @@
 
 enum {
     ENOUGH_TOKENS = 16, /* With these many, fetching the weights again costs little. */
+    FEW_TOKENS = 6,     /* Two sets that go together; with fewer, a narrower strip costs less. */
     LEAST_LANES = 8,
     MOST_SHARED_RESULTS =
         1 << 14, /* More would make for a large workspace, and are tasks enough. */
@@ -136,7 +137,7 @@ static bool shrink(tc_block_plan *plan)
 {
     size_t *part = plan->unit_tile > MAX(4 * TC_BLOCK / plan->matrix.format->unit, 1)
                        ? &plan->unit_tile
-                   : plan->token_tile > ENOUGH_TOKENS / 2 - 2    ? &plan->token_tile
+                   : plan->token_tile > FEW_TOKENS               ? &plan->token_tile
                    : plan->strip_lanes > 2 * tc_register_bytes() ? &plan->strip_lanes
                    : plan->unit_tile > 1                         ? &plan->unit_tile
                    : plan->token_tile > 1                        ? &plan->token_tile

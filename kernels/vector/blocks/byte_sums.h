@@ -2,8 +2,7 @@
  * up in 32 bits, and scaled while those are in registers: there is no second pass. */
 
 #if PARTS == 1
-INLINE void NAMED(add_scaled)(const place *at, JOIN(vint32, WORDS, _t, ) sums, uint8_t most_byte,
-                              size_t vl)
+INLINE void NAMED(add_scaled)(const place *at, words_t sums, uint8_t most_byte, size_t vl)
 {
     const floats_t converted = __riscv_vfcvt_f(sums, vl);
     const floats_t scales = NAMED(both_scales)(
@@ -21,12 +20,13 @@ INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
     shorts_t p0, p1, *const pairs[] = {&p0, &p1};
     bytes_t l0, l1, l2, l3, *const lines[] = {&l0, &l1, &l2, &l3};
     const int runs = PARTS > 1 ? 1 : 2, group = 2 * runs / tokens;
-    const size_t lanes[] = {PARTS > 1 ? vl / 2 : vl, vl / 2};
-    const int16_t one =
-        (uint8_t)at->top; /* A widening multiplication is faster than such an addition. */
+    const size_t part = vl / PARTS;
+    /* A widening multiplication is faster than such an addition. */
+    const int16_t one = (uint8_t)at->top;
     const uint8_t *const heads = (const uint8_t *)at->line - 2 * at->pitch;
     /* Lines load behind the long multiplications, where those have as many lanes as a line. */
     const int early = PARTS > 1 ? group : group / 2;
+    /* The scalar instructions stand where an in-order core would be waiting anyway. */
     UNROLL(i, group, *lines[i] = NAMED(next_line)(at, vl));
     take_scalars(at, tokens, 0, group, early);
     EACH_OF_BLOCK(j, group, {
@@ -47,10 +47,9 @@ INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
         });
         UNROLL(i, 2, {
             words_t *sum = sums[i % (tokens * PARTS)];
-            const size_t n = lanes[i % PARTS];
             *sum = j || i >= tokens * PARTS
-                       ? __riscv_vwmacc(*sum, one, PART_OF(*pairs[i / PARTS], i), n)
-                       : __riscv_vwmul(PART_OF(*pairs[i / PARTS], i), one, n);
+                       ? __riscv_vwmacc(*sum, one, PART_OF(*pairs[i / PARTS], i), part)
+                       : __riscv_vwmul(PART_OF(*pairs[i / PARTS], i), one, part);
             if (more && early + i < group)
                 *lines[early + i] = NAMED(line_ahead)(at, early + i, vl);
             if (more && i == 0)
@@ -61,18 +60,16 @@ INLINE void NAMED(block_of_8)(cursor *at, int tokens, size_t vl)
     });
     place places[2];
     UNROLL(i, tokens * PARTS, {
-        const size_t lane = i % PARTS * lanes[0];
+        const size_t lane = i % PARTS * part;
         places[i].low_line = heads + lane, places[i].high_line = heads + at->pitch + lane;
         places[i].totals = at->totals[i / PARTS] + lane;
     });
     if (__builtin_expect(at->by_halves, 1)) {
         UNROLL(i, tokens * PARTS, places[i].of_input = scale_of(at->notes[i / PARTS], true));
-        UNROLL(i, tokens * PARTS,
-               OF_PART(add_scaled)(&places[i], *sums[i], at->most_byte, lanes[i % PARTS]));
+        UNROLL(i, tokens * PARTS, OF_PART(add_scaled)(&places[i], *sums[i], at->most_byte, part));
     } else {
         UNROLL(i, tokens * PARTS, places[i].of_input = scale_of(at->notes[i / PARTS], false));
-        UNROLL(i, tokens * PARTS,
-               OF_PART(add_scaled)(&places[i], *sums[i], at->most_byte, lanes[i % PARTS]));
+        UNROLL(i, tokens * PARTS, OF_PART(add_scaled)(&places[i], *sums[i], at->most_byte, part));
     }
 }
 

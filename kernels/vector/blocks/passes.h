@@ -24,8 +24,7 @@ typedef struct tc_stretch {
 typedef void tc_pass(const tc_stretch *stretch);
 
 /* By bits, tokens less one, and log2 of the registers that a line fills: 4 is for one token only.
- * Those for two tokens of 8 bits take any even number.
- */
+ * Those for two tokens of 8 bits take any even number. */
 extern tc_pass *const tc_first_passes[9][TC_MOST_TOKENS][3];
 /* By kind, and whether the rows fill more than a register of bytes. */
 extern tc_pass *const tc_second_passes[TC_BLOCK_KINDS][2];

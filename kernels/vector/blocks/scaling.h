@@ -1,11 +1,11 @@
 /* The second pass over a stretch, for one width (width.h). `kind` is a constant. */
 
-INLINE JOIN(vint16, SHORTS, _t, ) NAMED(run)(const char *sums, size_t vl)
+INLINE shorts_t NAMED(run)(const char *sums, size_t vl)
 {
     return JOIN(__riscv_vle16_v_i16, SHORTS, , )((const int16_t *)sums, vl);
 }
 
-INLINE JOIN(vint16, SHORTS, _t, ) NAMED(widened)(head_t factors, size_t vl)
+INLINE shorts_t NAMED(widened)(head_t factors, size_t vl)
 {
     return __riscv_vwcvt_x(JOIN(__riscv_vreinterpret_i8, BYTES, , )(factors), vl);
 }
@@ -19,19 +19,14 @@ INLINE floats_t NAMED(zeros)(size_t vl)
                 , )(JOIN(__riscv_vmv_v_x_u32, WORDS, , )(zero, vl));
 }
 
-INLINE floats_t NAMED(totals)(const scaling *s)
-{
-    return s->begun ? JOIN(__riscv_vle32_v_f32, WORDS, , )(s->totals, s->lanes)
-                    : JOIN(__riscv_vfmv_v_f_f32, WORDS, , )(0, s->lanes);
-}
-
 INLINE void NAMED(scale_blocks)(const scaling *s, int kind, bool by_halves)
 {
     const size_t vl = s->lanes, run_pitch = s->run_pitch * (kind == TC_Q4_0 ? 2 : 4);
     const uint8_t *low_line = s->heads, *high_line = low_line + s->pitch;
     const char *runs = s->runs;
     const tc_input_note *note = s->notes, *const end = note + s->blocks;
-    floats_t totals = NAMED(totals)(s);
+    floats_t totals = s->begun ? JOIN(__riscv_vle32_v_f32, WORDS, , )(s->totals, vl)
+                               : JOIN(__riscv_vfmv_v_f_f32, WORDS, , )(0, vl);
     do {
         const input_scale of_input = scale_of(note, by_halves);
         const bits_t bits = NAMED(bits_at)(low_line, high_line, s->most_byte, vl);

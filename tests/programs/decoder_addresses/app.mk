@@ -1,0 +1,2 @@
+APP_SOURCES += $(wildcard tests/harness/*.c)
+APP_CFLAGS += -Itests/harness
