@@ -26,4 +26,12 @@ static inline size_t tc_group_lanes(void)
     return tc_register_bytes();
 }
 
+/* Takes the last digit, in a base of at least 1, off a number. Small cores divide slowly. */
+static inline size_t tc_next_digit(size_t *number, size_t base)
+{
+    const size_t whole = *number;
+    *number = base <= 1 ? whole : whole < base ? 0 : whole / base;
+    return whole - *number * base;
+}
+
 #endif

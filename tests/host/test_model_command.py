@@ -90,6 +90,12 @@ def test_emitted_project_runs_at_any_vlen(tilecore, net, tmp_path):
         assert "warning" not in done.stdout + (done.stderr or "")
 
 
+def test_an_emitted_project_asks_for_the_memory_that_it_needs(tilecore, tmp_path, monkeypatch):
+    monkeypatch.setattr(execution, "SPARE_MIB", 700)
+    assert tilecore("m.tflite", "--emit", "p")[0] == 0
+    assert "MEMORY_MIB ?= 700" in (tmp_path / "p/Makefile").read_text()
+
+
 def test_emitting_again_keeps_the_users_files(tilecore, tmp_path):
     assert tilecore("m.tflite", "--emit", ".")[0] == 0
     generated = (tmp_path / "model.c").read_text()

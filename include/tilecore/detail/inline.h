@@ -10,9 +10,11 @@
 /* Whether a test of x, an argument, is worth making only to skip other tests. Unless inlining is
  * forced, GCC 14 may answer __builtin_constant_p twice, differently, and drop both branches. */
 #define TC_WORTH_TESTING(x) 1
+#define TC_IS_CONSTANT(x)   0 /* for the same reason */
 #else
 #define TC_INLINE           static inline __attribute__((always_inline))
 #define TC_WORTH_TESTING(x) __builtin_constant_p(x)
+#define TC_IS_CONSTANT(x)   __builtin_constant_p(x)
 #endif
 
 /* An inline call only notices a misuse. A function marked so explains it, and ends the block. */

@@ -107,7 +107,7 @@ TC_INLINE void tc_run_loop(tc_loop_run run)
 TC_INLINE void tc_tile_loop(const tc_loop *loop)
 {
     const tc_loop known = *loop; /* The callbacks cannot change a copy. */
-    if (!__builtin_constant_p(known.inputs + known.outputs) || known.inputs > TC_INLINE_OPERANDS ||
+    if (!TC_IS_CONSTANT(known.inputs + known.outputs) || known.inputs > TC_INLINE_OPERANDS ||
         known.outputs > TC_INLINE_OPERANDS - known.inputs) {
         tc_any_tile_loop(known);
         return;

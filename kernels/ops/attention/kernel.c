@@ -214,14 +214,6 @@ static void sum_values(job *j, size_t task, size_t pair)
         tc_finish_sums(t);
 }
 
-/* Small cores divide slowly. */
-static size_t next_digit(size_t *number, size_t base)
-{
-    const size_t whole = *number;
-    *number = base == 1 ? whole : whole < base ? 0 : whole / base;
-    return whole - *number * base;
-}
-
 static size_t chunks_of(const tc_attention *plan, size_t keys)
 {
     return keys <= plan->chunk ? keys > 0 : howmany(keys, plan->chunk);
@@ -232,9 +224,9 @@ static void run_task(job *j, size_t task)
     tc_attention_task *t = &j->task;
     const tc_attention *plan = t->plan;
     size_t rest = task;
-    t->first_query = next_digit(&rest, plan->query_tiles) * plan->query_tile;
-    const size_t member = next_digit(&rest, plan->group_tiles) * plan->group_tile, pair = rest;
-    t->first_head = next_digit(&rest, plan->head_tiles) * plan->head_tile;
+    t->first_query = tc_next_digit(&rest, plan->query_tiles) * plan->query_tile;
+    const size_t member = tc_next_digit(&rest, plan->group_tiles) * plan->group_tile, pair = rest;
+    t->first_head = tc_next_digit(&rest, plan->head_tiles) * plan->head_tile;
     const size_t batch = rest, first_head = t->first_head * plan->group + member;
     t->queries = MIN(plan->query_tile, j->q.sequence - t->first_query);
     t->head_rows = t->queries * MIN(plan->group_tile, plan->group - member);

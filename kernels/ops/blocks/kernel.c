@@ -15,8 +15,7 @@ typedef struct job {
     size_t token, share, first_row; /* of the task */
 } job;
 
-/* One token's results for whole panels lie as its totals do, so a view of them may serve as those.
- */
+/* One token's results for whole panels lie as its totals do, so a view of them can be those. */
 TC_INLINE float *results_in_place(const job *j, size_t width, size_t row, size_t panels)
 {
     const size_t rows = j->plan->matrix.rows,
@@ -136,11 +135,9 @@ void tc_block_product_kernel(const tc_block *block)
 
     const tc_range own = tc_block_share(block, plan->all_tasks);
     const size_t tasks = (size_t)plan->tasks[0] + plan->tasks[1];
-    const size_t lot = own.first < tasks ? 0 : own.first / tasks;
-    const size_t tile = lot < plan->shares ? 0 : lot / plan->shares;
-    size_t task = own.first - lot * tasks;
-    j.share = lot - tile * plan->shares;
-    j.token = tile * plan->token_tile;
+    size_t rest = own.first, task = tc_next_digit(&rest, tasks);
+    j.share = tc_next_digit(&rest, plan->shares);
+    j.token = rest * plan->token_tile;
     for (size_t left = own.count; left > 0; left--) {
         j.strip.tokens = MIN(plan->token_tile, plan->tokens - j.token);
         run_task(&j, block, task);

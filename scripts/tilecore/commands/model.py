@@ -163,7 +163,7 @@ def run(options: argparse.Namespace) -> int:
     import numpy as np
 
     from tilecore import npy
-    from tilecore.model import emitter, reader, references, report, verify
+    from tilecore.model import emitter, execution, reader, references, report, verify
     from tilecore.model.request import Request
 
     emitter.check_name(options.name)
