@@ -60,6 +60,18 @@ def test_scatter_rows_refuses_an_index_out_of_range():
         device("tight").run("ScatterRows", x, np.array([0, 3, 1]), x)
 
 
+@pytest.mark.parametrize("configuration", ["tight", "direct"])
+@pytest.mark.parametrize(("a", "b"), [(-128, -128), (-128, -127), (-127, -128), (127, -128)])
+def test_q_gemm_of_the_largest_bytes(configuration, a, b):
+    """Terms are summed in pairs, in 16 bits, and two of the first case would not fit."""
+    random = np.random.default_rng(0)
+    for depth, first in (40, 38), (41, 1), (41, 39):
+        x = random.integers(-127, 128, (5, depth), "int8")
+        w = random.integers(-127, 128, (depth, 400), "int8")
+        x[3, first : first + 2], w[first : first + 2, 250:] = a, b
+        assert_same(device(configuration).run("QGemm", x, w), x.astype("int32") @ w)
+
+
 @for_examples(25)
 def test_q_gemm(case):
     m, k, n = case.pick(1, 16, 5, 50), case.pick(130, 1, 7, 600), case.pick(33, 1, 9, 300)

@@ -1,7 +1,8 @@
 /* All the product kernels for one type: register tiles of each width and height (register_tile.h),
  * stacks of narrow products (narrow.h), and dot products (dots.h). The includer sets WIDENS, to 1
  * for f32 sums of f16 or i32 sums of i8, and FAMILY, the name of the table. With LISTED, the steps
- * between b's rows come from a list. Integers have only the register tiles, and no alpha or c. */
+ * between b's rows come from a list. Integers have the register tiles and pairs of terms
+ * (byte_pairs.h), and no alpha or c. */
 #include "kernels/vector/in_order.h"
 /* The rest must follow that. */
 #include <sys/param.h>
@@ -112,6 +113,10 @@ typedef struct cursor {
 #include "kernels/vector/matmul/dots.h"
 #endif
 
+#if !IS_FLOAT
+#include "kernels/vector/matmul/byte_pairs.h"
+#endif
+
 #define ALL_HEIGHTS(width)                                                                         \
     .tile[width] = {rows_1_##width, rows_2_##width, rows_3_##width,                                \
                     rows_4_##width, rows_5_##width, rows_6_##width}
@@ -130,5 +135,7 @@ const tc_product_kernels TYPED(FAMILY) = {
     .narrow_stack = narrow_stack,
     .dots = dots,
     .stretch_of_dots = stretch_of_dots,
+#elif !IS_FLOAT
+    .by_pairs = cover_by_pairs,
 #endif
 };

@@ -100,15 +100,25 @@ static tc_tile_width widest_tile(const tc_product_kernels *kernels, size_t rows)
 }
 
 /* Each width leaves to the next the columns that would not fill half of it. */
+static inline size_t end_of_tiles(size_t cols, size_t tile_cols)
+{
+    const size_t ragged = cols & (tile_cols - 1);
+    return ragged > tile_cols / 2 ? cols : cols - ragged;
+}
+
 static __attribute__((noinline)) void cover_by_widths(const tc_product_kernels *kernels,
                                                       const tc_product *p)
 {
     const size_t cols = p->cols;
     tc_tile_width width = widest_tile(kernels, p->rows);
-    for (size_t col = 0, tile_cols = tc_sums_per_register(kernels) << width; col < cols;
+    size_t col = 0;
+    if (kernels->by_pairs) {
+        const size_t end = end_of_tiles(cols, tc_sums_per_register(kernels) << TC_WIDTH_8);
+        col = end && kernels->by_pairs(p, end) ? end : 0;
+    }
+    for (size_t tile_cols = tc_sums_per_register(kernels) << width; col < cols;
          width--, tile_cols /= 2) {
-        size_t ragged = cols & (tile_cols - 1);
-        size_t end_col = width == TC_WIDTH_1 || ragged > tile_cols / 2 ? cols : cols - ragged;
+        size_t end_col = width == TC_WIDTH_1 ? cols : end_of_tiles(cols, tile_cols);
         if (col < end_col)
             cover(kernels, width, p, col, end_col);
         col = end_col;

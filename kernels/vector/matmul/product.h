@@ -68,11 +68,14 @@ typedef struct tc_product_kernels {
      * `lanes` holds TC_DOT_REGISTERS of sums for each result; only the `last` writes y. All but
      * that have a depth that is a multiple of the sums in those registers. */
     void (*stretch_of_dots)(const tc_product *p, void *lanes, bool first, bool last);
+    /* Of integers: covers the first `cols` with the widest tiles, faster, unless it returns false.
+     */
+    bool (*by_pairs)(const tc_product *p, size_t cols);
 } tc_product_kernels;
 
 extern const tc_product_kernels tc_product_f16, tc_product_f32, tc_product_f64,
     tc_widening_product_f16;
-/* It has only register tiles, and takes neither an alpha nor a c. */
+/* It has no dot products or stacks, and takes neither an alpha nor a c. */
 extern const tc_product_kernels tc_widening_product_i8;
 /* For tc_multiply alone, with adjacent elements in the rows of b. */
 extern const tc_product_kernels tc_listed_product_f16, tc_listed_product_f32, tc_listed_product_f64;
