@@ -85,6 +85,10 @@ void tc_global_set_int(tc_global window, ptrdiff_t offset, int64_t value);
 TC_INLINE void tc_copy_in(tc_tile to, tc_global from);
 TC_INLINE void tc_copy_out(tc_global to, tc_tile from);
 
+/* For a window that is only read, and does not change meanwhile. As tc_copy_in, but the runtime
+ * chooses the route: use the const tile that it returns, at any pitch, and not `room`. */
+TC_INLINE tc_tile tc_fetch(tc_tile room, tc_global from);
+
 /* A copy-out that adds each element to the one in global memory, atomically with respect to other
  * such copies. Integers wrap. The order of blocks varies, and with it the rounding of floats. */
 void tc_copy_out_add(tc_global to, tc_tile from);

@@ -152,6 +152,17 @@ TC_INLINE void tc_copy_wait(void)
         tc_wait_for_copies();
 }
 
+TC_INLINE tc_tile tc_fetch(tc_tile room, tc_global from)
+{
+    const uint32_t owner = TC_OWNER_CONST | tc_gaps_of(from);
+    tc_require_match("tc_fetch", room, from);
+    if (tc_can_view(from))
+        return tc_view_of(from, owner);
+    tc_copy_in(room, from);
+    room.owner |= owner;
+    return room;
+}
+
 TC_INLINE void tc_copy_out(tc_global to, tc_tile from)
 {
     tc_require_match("tc_copy_out", from, to);

@@ -89,17 +89,6 @@ static void copy_rows(const job *j, tc_tile x, bool outwards, size_t batch, size
     tc_copy_wait();
 }
 
-/* Makes `*x` a view of the task's part of Q, or of Y, if that is one token's rows of its type. */
-TC_INLINE bool view_rows(const job *j, tc_tile *x, bool outwards, size_t batch, size_t first_head)
-{
-    const tc_attention_task *t = &j->task;
-    const tc_heads *h = outwards ? &j->y : &j->q;
-    const tc_global whole = outwards ? tc_output(OUT_Y) : tc_input(IN_Q);
-    return t->queries == 1 && !t->plan->down && whole.dtype == x->dtype &&
-           tc_try_view(x, tc_global_strided(whole, first_element(t, h, batch, first_head), t->rows,
-                                            h->size, h->head_stride, h->stride));
-}
-
 /* In the type of K, at the end of `halves` if that is f16. */
 static tc_tile fetch_queries(const job *j, size_t batch, size_t first_head)
 {
@@ -110,8 +99,13 @@ static tc_tile fetch_queries(const job *j, size_t batch, size_t first_head)
     tc_tile wanted = j->call->args.in[IN_K]->dtype == TC_F16
                          ? matrix(t, j->halves, j->halves.cols - t->rows * j->q.size, j->q.size)
                          : wide;
-    if (view_rows(j, &wanted, false, batch, first_head))
+    if (t->queries == 1 && !t->plan->down && given.dtype == wanted.dtype) {
+        wanted = tc_fetch(
+            wanted, tc_global_strided(tc_input(IN_Q), first_element(t, &j->q, batch, first_head),
+                                      t->rows, j->q.size, j->q.head_stride, j->q.stride));
+        tc_copy_wait();
         return wanted;
+    }
     copy_rows(j, given.dtype == wanted.dtype ? wanted : given, false, batch, first_head);
     if (given.dtype != wanted.dtype)
         tc_cast(wanted, given);
@@ -235,14 +229,12 @@ static void run_task(job *j, size_t task)
         t->valid = valid_keys(j, batch);
     t->queried = fetch_queries(j, batch, first_head);
     t->sums = matrix(t, j->sums, 0, j->y.size);
-    const bool in_place = view_rows(j, &t->sums, true, batch, first_head);
     t->showing = false;
     sum_values(j, task, pair);
     tc_tile y = t->sums;
     if (j->call->args.in[IN_Q]->dtype == TC_F16)
         tc_cast(y = matrix(t, j->halves, 0, j->y.size), t->sums);
-    if (!in_place)
-        copy_rows(j, y, true, batch, first_head);
+    copy_rows(j, y, true, batch, first_head);
     t->showing = plan->shown == SHOW_PROBABILITIES;
     for (size_t chunk = 0; t->showing && chunk < j->chunks; chunk++)
         score_chunk(j, task, chunk);

@@ -96,10 +96,7 @@ TC_INLINE tc_tile fetch_turns(const tc_step *step, unsigned port, size_t positio
             : (ptrdiff_t)step->index[BATCH] * stride[0] + (ptrdiff_t)step->index[TOKEN] * stride[1];
     const tc_global window = tc_global_strided(
         tc_input(port), row + (ptrdiff_t)step->index[PAIR] * along, 1, step->count[PAIR], 0, along);
-    tc_tile turns;
-    if (!tc_try_view(&turns, window))
-        tc_copy_in(turns = tc_scratch(table->dtype, 1, window.cols), window);
-    return turns;
+    return tc_fetch(tc_scratch(table->dtype, 1, window.cols), window);
 }
 
 static void compute(void *state, const tc_step *step)

@@ -8,16 +8,13 @@
 
 #if __riscv_v_elen_fp >= 32
 
-/* Rows of x that lie `depth` apart: in `room`, unless they can be read in pairs where they are. */
+/* Rows of x that lie `depth` apart. */
 TC_INLINE tc_tile fetch(tc_tile room, size_t offset, size_t depth)
 {
-    const tc_global window = tc_global_matrix(tc_input(IN_X), offset, room.rows, room.cols, depth);
-    tc_tile view;
-    if (tc_try_view(&view, window) && (uintptr_t)view.address % sizeof(uint64_t) == 0)
-        return view;
-    tc_copy_in(room, window);
+    const tc_tile rows =
+        tc_fetch(room, tc_global_matrix(tc_input(IN_X), offset, room.rows, room.cols, depth));
     tc_copy_wait();
-    return room;
+    return rows;
 }
 
 /* `count` adjacent blocks of x, from `offset`. */
@@ -28,8 +25,12 @@ static void quantize(const tc_block_inputs *inputs, tc_strip *strip, size_t bloc
     for (size_t some; count > 0; count -= some, block += some, offset += some * TC_BLOCK) {
         some = MIN(MIN(count, most), TC_GROUP_BLOCKS - block % TC_GROUP_BLOCKS);
         const size_t floats = some * TC_BLOCK;
-        const tc_tile raw =
-            fetch(tc_floats_in(inputs->scratch, floats * sizeof(float), 1, floats), offset, floats);
+        const tc_tile room = tc_floats_in(inputs->scratch, floats * sizeof(float), 1, floats);
+        tc_tile raw = fetch(room, offset, floats);
+        if (TC_UNLIKELY((uintptr_t)raw.address % sizeof(uint64_t))) { /* They are read in pairs. */
+            tc_tile_copy(room, raw);
+            raw = room;
+        }
         strip->by_halves &= tc_quantize_blocks(
             tc_tile_mutable_data(inputs->prepared), block, (tc_input_note *)strip->notes,
             tc_tile_data(raw), tc_tile_mutable_data(inputs->scratch), some, strip->format);

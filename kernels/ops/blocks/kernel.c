@@ -15,20 +15,7 @@ typedef struct job {
     size_t token, share, first_row; /* of the task */
 } job;
 
-/* One token's results for whole panels lie as its totals do, so a view of them can be those. */
-TC_INLINE float *results_in_place(const job *j, size_t width, size_t row, size_t panels)
-{
-    const size_t rows = j->plan->matrix.rows,
-                 count = panels * j->strip.format->rows_in_lane * width;
-    const size_t first = (j->share * j->plan->tokens + j->token) * rows + row;
-    tc_tile view;
-    return j->strip.tokens == 1 && j->strip.lanes == width && row + count <= rows &&
-                   tc_try_view(&view, tc_global_slice(j->results, first, count))
-               ? tc_tile_mutable_data(view)
-               : NULL;
-}
-
-static __attribute__((noinline)) void write_totals(const job *j, size_t width, size_t row)
+TC_INLINE void write_totals(const job *j, size_t width, size_t row)
 {
     const size_t rows = j->plan->matrix.rows, tokens = j->strip.tokens, lanes = j->strip.lanes;
     const size_t in_panel = j->strip.format->rows_in_lane * lanes;
@@ -56,8 +43,6 @@ static void multiply(void *state, const tc_step *step)
     const char *weights = tc_tile_data(*tile);
     const size_t unit_bytes = tc_unit_lines(f) * strip->pitch << shift;
     size_t row = j->first_row + step->index[PANELS] * f->rows_in_lane * width + step->index[LANES];
-    float *const in_place = results_in_place(j, width, row, step->count[PANELS]);
-    strip->totals = in_place ? in_place : tc_tile_mutable_data(j->totals);
     for (size_t panels = step->count[PANELS]; panels > 0; panels--) {
         strip->begun = step->begun >> UNITS & 1;
         for (size_t unit = first; unit < end; unit += strip->units, strip->begun = true) {
@@ -69,9 +54,7 @@ static void multiply(void *state, const tc_step *step)
             strip->first = f->unit > 1 ? done * f->unit / TC_BLOCK : done;
             (f->unit > 1 ? tc_multiply_quantized_strip : tc_multiply_float_strip)(strip);
         }
-        if (in_place)
-            strip->totals += f->rows_in_lane * width;
-        else if (!(step->unfinished >> UNITS & 1))
+        if (!(step->unfinished >> UNITS & 1))
             write_totals(j, width, row);
         weights += tile->pitch << shift;
         row += f->rows_in_lane * width;
@@ -106,10 +89,9 @@ static __attribute__((noinline)) void add_shares(const tc_block *block, tc_globa
     for (size_t at = own.first, count; at < own.first + own.count; at += count) {
         count = MIN(most, own.first + own.count - at);
         const tc_tile sums = tc_floats_in(room, 0, 1, count);
-        const tc_global window = tc_global_matrix(shares, at, plan->shares, count, results);
-        tc_tile parts = tc_floats_in(room, count * sizeof(float), plan->shares, count);
-        if (!tc_try_view(&parts, window))
-            tc_copy_in(parts, window);
+        const tc_tile parts =
+            tc_fetch(tc_floats_in(room, count * sizeof(float), plan->shares, count),
+                     tc_global_matrix(shares, at, plan->shares, count, results));
         tc_copy_wait();
         tc_col_sum(sums, parts);
         tc_copy_out(tc_global_slice(tc_output(0), at, count), sums);
@@ -131,6 +113,7 @@ void tc_block_product_kernel(const tc_block *block)
     j.totals = tc_scratch(TC_F32, 1, plan->token_tile * f->rows_in_lane * plan->strip_lanes);
     j.results = plan->shares > 1 ? tc_workspace(TC_F32) : tc_output(0);
     j.strip.format = f;
+    j.strip.totals = tc_tile_mutable_data(j.totals);
     j.strip.runs = tc_tile_mutable_data(j.inputs.scratch);
 
     const tc_range own = tc_block_share(block, plan->all_tasks);

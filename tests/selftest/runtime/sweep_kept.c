@@ -45,7 +45,8 @@ static void kernel(const tc_block *block)
     size_t seen = 0;
     tc_sweep_run(block->sweep, block, look, &seen);
     tc_sweep_run(tc_sweep_after(block->sweep), block, negate, NULL);
-    tc_global_set_int(tc_output(0), 0, (int64_t)seen + *(const int32_t *)block->tiling);
+    for (ptrdiff_t i = 0; i < FIRST; i++)
+        tc_global_set_int(tc_output(0), i, (int64_t)seen + *(const int32_t *)block->tiling);
 }
 
 TEST(a_plan_keeps_the_sweeps_that_fit_in_their_order)
