@@ -12,7 +12,7 @@ from flatbuffers import flexbuffers
 
 from model_support import command
 from onnx_networks import Network
-from support import ROOT, make
+from support import ROOT, build_unchecked, make
 from tflite_builder import Layer, Model, Tensor, constant, serialize
 from tilecore.errors import TilecoreError
 from tilecore.model import compiler, emitter, reader
@@ -195,7 +195,7 @@ def test_a_model_with_state_runs_over_a_stream_and_is_reset(tilecore, tmp_path):
     ]
 
 
-def test_only_the_branch_that_is_taken_runs_and_is_profiled(tilecore):
+def test_only_the_branch_that_is_taken_runs_and_is_profiled(tilecore, monkeypatch):
     net, then, otherwise = (Network(prefix=name) for name in "tab")
     x = y = net.input(2, 8)
     for _ in range(300):  # more than one sequence holds
@@ -209,6 +209,7 @@ def test_only_the_branch_that_is_taken_runs_and_is_profiled(tilecore):
     status, text = tilecore("model", "m.onnx", "x.npy", "--stream", "--verify", "--harts", 2)
     assert status == 0 and re.search(r"plans: [\d,]+ bytes \([\d,]+ are used", text), text
     np.save("x", abs(net.sample[0]))
+    build_unchecked(monkeypatch)
     status, text = tilecore("profile", "m.onnx", "x.npy", "--harts", 2)
     assert status == 0 and "Softmax" not in text, text
     assert re.search(r"\n +3 +MatMul +float32\[2,8\] +[\d,]+ +[\d.]+% +0\.\d\d +Gemm\n", text), text
